@@ -1,0 +1,14 @@
+# Nearly every file includes these, and parsing them once for each layer halves a fresh build.
+set(common_headers <algorithm> <array> <atomic> <cmath> <complex> <functional> <map> <memory> <mutex> <numeric>
+    <optional> <span> <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
+
+# add_layer(NAME FOLDERS ... USES ... [PRECOMPILE ...]): a static library of every source below the folders.
+function(add_layer name)
+    cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;USES;PRECOMPILE")
+    list(TRANSFORM layer_FOLDERS APPEND /*.cpp OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_link_libraries(${name} PUBLIC ${layer_USES})
+    target_precompile_headers(${name} PRIVATE ${common_headers} ${layer_PRECOMPILE})
+endfunction()

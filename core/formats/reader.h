@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/input_file.h"
+#include "core/model/model.h"
+
+#include <memory>
+
+namespace tensorscope {
+
+class Progress;
+
+enum class Match { No, Plausible, Certain };
+
+/// Content decides the format: the reader with the best match reads a file, whatever it is called.
+class FormatReader {
+public:
+    virtual ~FormatReader() = default;
+    /// Cheap and bounded. It throws only if the file cannot be read at all.
+    virtual Match sniff(const InputFile& file) const = 0;
+    /// The Model may keep the file, to read values later.
+    virtual Model read(const std::shared_ptr<const InputFile>& file, Progress& progress) const = 0;
+};
+
+}  // namespace tensorscope

@@ -1,0 +1,17 @@
+#include "core/ops/builtin_ops.h"
+
+namespace tensorscope {
+
+// Declared here and in no header, so that adding a family recompiles no other.
+void registerBasicOps(OpRegistry& ops);
+
+const OpRegistry& builtinOps() {
+    static const OpRegistry registry = [] {
+        OpRegistry ops;
+        registerBasicOps(ops);
+        return ops;
+    }();
+    return registry;
+}
+
+}  // namespace tensorscope

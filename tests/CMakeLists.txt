@@ -1,0 +1,26 @@
+# Tests are built without optimization, which keeps them quick to compile; the code under test keeps its own.
+add_compile_options(-O0)
+
+add_layer(tensorscope_test_support FOLDERS support USES tensorscope_core Qt6::Test PRECOMPILE <QTest> <filesystem>)
+
+# Each *_test.cpp is a program of its own, named after its path: ops/basic_test.cpp is ops_basic_test.
+function(add_qt_test source support)
+    string(REGEX REPLACE "\\.cpp$" "" stem ${source})
+    string(REPLACE "/" "_" name ${stem})
+    get_filename_component(file_stem ${source} NAME_WE)
+    set(moc_folder ${CMAKE_CURRENT_BINARY_DIR}/moc/${name})
+    file(MAKE_DIRECTORY ${moc_folder})
+    qt_generate_moc(${source} ${moc_folder}/${file_stem}.moc)
+    add_executable(${name} ${source} ${moc_folder}/${file_stem}.moc)
+    target_include_directories(${name} SYSTEM PRIVATE ${moc_folder})
+    target_link_libraries(${name} PRIVATE ${support})
+    target_precompile_headers(${name} REUSE_FROM ${support})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 300
+                         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+foreach(source IN LISTS sources)
+    add_qt_test(${source} tensorscope_test_support)
+endforeach()
