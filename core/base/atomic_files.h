@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/callback.h"
+#include "core/base/output_file.h"
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace tensorscope {
+
+class InputFile;
+
+using FileFiller = Callback<void(OutputFile&)>;
+
+/// Changes one file or several, all or nothing. At every moment, and so after an error, a full disk or a kill,
+/// all the paths give their old contents or all give their new ones, to any program. Files that are open keep
+/// their old contents. Without commit(), nothing is changed and nothing is left behind.
+class AtomicFiles {
+public:
+    AtomicFiles();
+    ~AtomicFiles();
+    AtomicFiles(const AtomicFiles&) = delete;
+    AtomicFiles& operator=(const AtomicFiles&) = delete;
+
+    /// Lets files be written at any depth below `path`: commit() makes the folders that are missing.
+    /// What the folder already holds stays, unless it is written or removed.
+    void addFolder(const std::string& path);
+
+    void write(const std::string& path, FileFiller fill);
+    void write(const std::string& path, std::string_view contents);
+    void copy(const std::string& path, const InputFile& source);
+    /// Does nothing if there is no such file, or if `path` is also written.
+    void remove(const std::string& path);
+
+    void commit();
+
+private:
+    class Changes;
+    std::unique_ptr<Changes> changes_;
+};
+
+/// One file, all or nothing.
+void writeAtomically(const std::string& path, FileFiller fill);
+void writeAtomically(const std::string& path, std::string_view contents);
+
+}  // namespace tensorscope
