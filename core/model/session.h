@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/model/network.h"
+#include "core/runtime/engine.h"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tensorscope {
+
+class ResourceSetup;
+
+struct Input {
+    Endpoint endpoint;
+    /// Any dtype that convertInput() accepts.
+    Tensor value;
+};
+
+struct Job {
+    std::vector<Input> inputs = {};
+    std::vector<Output> fetches = {};
+    /// Run before the fetches, one after the other, each with the inputs.
+    std::vector<NodeId> targets = {};
+    /// A fetch from a branch that is not taken gives no tensor, instead of an error.
+    bool allowDeadFetches = false;
+};
+
+/// A Network with values. Variables start as the checkpoint has them, and are read from it when first needed;
+/// tables are filled when a run first needs them. One thread uses a Session at a time.
+class Session {
+public:
+    /// To keep a run for look() costs a copy of each variable that the run changes.
+    enum class Replay { Off, On };
+
+    explicit Session(NetworkPointer network, Replay replay = Replay::Off);
+    ~Session();
+
+    const Network& network() const { return *network_; }
+
+    /// Gives every variable that has an initializer its first value. One whose initializer cannot run is an
+    /// error only when it is read; the result has a message for each of those.
+    std::vector<std::string> initialize(Progress& progress, const std::vector<Input>& inputs = {});
+    /// Gives the variables that the checkpoint holds their stored values again.
+    void restore();
+
+    /// One tensor for each fetch.
+    Tensors run(const Job& job, Progress& progress);
+    /// Runs the last job again, without checking and preparing it anew.
+    Tensors repeat(Progress& progress);
+
+    bool canLook() const { return before_.has_value(); }
+    /// The value that any tensor had in the last run, found by replaying it; nothing changes. Gives no tensor for a
+    /// branch that was not taken. Needs Replay::On.
+    Tensor look(Output tensor, Progress& progress);
+
+    /// A variable's current value, which may still be on disk and may be read from any thread; null if it has none.
+    TensorSourcePointer valueOf(const Variable& variable) const;
+
+private:
+    NetworkPointer network_;
+    Replay replay_;
+    Engine engine_;
+    State state_;
+    std::unique_ptr<ResourceSetup> setup_;
+    /// The last job: a request for each target, then one for the fetches.
+    std::vector<RunRequest> steps_;
+    /// The State before the last of those steps.
+    std::optional<State> before_;
+};
+
+}  // namespace tensorscope
