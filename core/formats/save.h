@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/model/model.h"
+
+#include <string>
+#include <vector>
+
+namespace tensorscope {
+
+class Progress;
+
+struct SaveType {
+    /// With the dot. It is empty for a SavedModel, which is a folder.
+    std::string extension;
+    std::string description;
+};
+
+/// The kinds of file in which the model can be saved, its own kind first.
+std::vector<SaveType> saveTypes(const Model& model);
+
+/// Writes the kind of file that the path's extension names, all or nothing, even onto the model's own files.
+/// Throws rather than lose anything, but that a checkpoint or a tensor file takes only a graph's weights.
+void saveModel(const Model& model, const std::string& path, Progress& progress);
+
+}  // namespace tensorscope
