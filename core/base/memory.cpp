@@ -14,6 +14,7 @@ namespace tensorscope {
 namespace {
 
 constexpr std::int64_t vectorAlignment = 64;
+constexpr std::int64_t smallRequest = 960;
 constexpr std::int64_t hugePageSize = std::int64_t{2} << 20;
 /// Smaller requests are not worth asking the system about.
 constexpr std::int64_t largeRequest = std::int64_t{256} << 20;
@@ -41,10 +42,15 @@ void requireMemory(std::int64_t size) {
 }
 
 std::shared_ptr<std::byte> allocateBytes(std::int64_t size) {
+    if (size <= smallRequest) {
+        // One allocation instead of two, which counts in graphs of many tiny tensors.
+        const auto memory = std::make_shared_for_overwrite<std::max_align_t[]>(size / sizeof(std::max_align_t) + 1);
+        return {memory, reinterpret_cast<std::byte*>(memory.get())};
+    }
     requireMemory(size);
     const bool isHuge = size >= hugePageSize;
     void* memory = nullptr;
-    if (posix_memalign(&memory, isHuge ? hugePageSize : vectorAlignment, std::max<std::int64_t>(size, 1)) != 0) {
+    if (posix_memalign(&memory, isHuge ? hugePageSize : vectorAlignment, size) != 0) {
         fail("{} of memory are needed, but not available", byteCountText(size));
     }
     if (isHuge) {

@@ -6,7 +6,8 @@
 
 namespace tensorscope {
 
-/// Uninitialized memory, aligned for any vector register. Throws an Error when the machine has too little.
+/// Uninitialized memory, aligned for any number and, unless small, to a cache line.
+/// Throws an Error when the machine has too little.
 std::shared_ptr<std::byte> allocateBytes(std::int64_t size);
 
 /// Throws an Error unless `size` more bytes fit in memory. Call it before growing a container by an amount

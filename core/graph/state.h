@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/callback.h"
 #include "core/base/error.h"
 #include "core/tensor/tensor_source.h"
 
@@ -44,8 +43,6 @@ public:
     void restore(const std::string& variable, TensorSourcePointer source);
     /// The value, unshared, to change in place. Throws if it has none.
     Tensor& modify(const std::string& variable);
-    /// Loads several restored variables at once, on all workers. Failures are left for read() to report.
-    void preload(std::span<const std::string> variables);
     /// Equal in two States only if their variables are equal.
     std::uint64_t variablesVersion() const { return variablesVersion_; }
 

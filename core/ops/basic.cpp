@@ -2,6 +2,7 @@
 #include "core/graph/infer_context.h"
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
+#include "core/graph/state.h"
 
 namespace tensorscope {
 namespace {
@@ -42,6 +43,10 @@ void runIdentity(KernelContext& c) {
     for (int i = 0; i < c.outputCount(); ++i) {
         c.setOutput(i, c.takeInput(i));
     }
+}
+
+void runReadRef(KernelContext& c) {
+    c.setOutput(0, c.state().read(keyOf(c.input(0))));
 }
 
 void inferEnsureShape(InferContext& c) {
@@ -91,7 +96,8 @@ void registerBasicOps(OpRegistry& ops) {
              .attributes = "dtype: type, shape: shape = ?",
              .summary = "An input that a run may leave out.",
              .infer = inferDeclaredShape,
-             .kernel = runIdentity});
+             .kernel = runIdentity,
+             .effect = Effect::Stateful});
     ops.add({.name = "_Arg",
              .outputs = "output: T",
              .attributes = "T: type",
@@ -108,6 +114,20 @@ void registerBasicOps(OpRegistry& ops) {
                         "T: type, message: string = ''"));
     ops.add(identityRow("GuaranteeConst", "Passes on an input that is promised to be constant."));
     ops.add(identityRow("IdentityN", "Passes each of its inputs on.", "T: list(type)"));
+    ops.add({.name = "RefIdentity",
+             .inputs = "input: Ref(T)",
+             .outputs = "output: Ref(T)",
+             .attributes = "T: type",
+             .summary = "Passes a variable on.",
+             .infer = inferIdentity,
+             .kernel = runIdentity});
+    ops.add({.name = "_ReadRef",
+             .inputs = "ref: Ref(T)",
+             .outputs = "value: T",
+             .attributes = "T: type",
+             .summary = "Reads a variable for an op that takes its value.",
+             .kernel = runReadRef,
+             .effect = Effect::ReadsVariables});
     ops.add({.name = "EnsureShape",
              .inputs = "input: T",
              .outputs = "output: T",
