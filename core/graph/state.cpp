@@ -51,12 +51,13 @@ std::string resourceKey(const Node& node) {
 State::State() : entropy_(newEntropy()) {}
 
 bool State::isInitialized(const std::string& variable) const {
-    return variables_.contains(variable);
+    const auto found = variables_.find(variable);
+    return found != variables_.end() && (found->second.value || found->second.stored);
 }
 
 State::Variable& State::loaded(const std::string& variable) {
     const auto found = variables_.find(variable);
-    require(found != variables_.end(),
+    require(found != variables_.end() && (found->second.value || found->second.stored),
             "the variable '{}' is not initialized: restore it from a checkpoint, or run the initializers (--init)",
             variable);
     Variable& held = found->second;
@@ -109,7 +110,7 @@ void State::setResource(const std::string& key, std::unique_ptr<Resource> resour
 
 Resource* State::modifyResource(const std::string& key) {
     const auto found = resources_.find(key);
-    if (found == resources_.end()) {
+    if (found == resources_.end() || !found->second) {
         return nullptr;
     }
     if (found->second.use_count() > 1) {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/graph/function.h"
+#include "core/graph/state.h"
+
+namespace tensorscope {
+
+/// What a Plan shares with the Plans of the functions that it calls.
+struct Environment {
+    const FunctionLibrary& library;
+    bool optimize;
+    /// Nothing in the run assigns to a variable, so their values count as constants.
+    bool variablesAreFixed;
+    /// That of the current run.
+    State* state;
+    int callDepth = 0;
+};
+
+}  // namespace tensorscope

@@ -1,0 +1,75 @@
+#include "core/runtime/step_runner.h"
+
+#include "core/base/parallel.h"
+#include "core/graph/inlining.h"
+#include "core/ops/builtin_ops.h"
+#include "core/runtime/plan.h"
+
+namespace tensorscope {
+namespace {
+
+constexpr int deepestCall = 1000;
+
+bool describes(const Fact& fact, const Tensor& tensor) {
+    return fact.dtype == tensor.dtype() && (fact.shape == tensor.shape() || compatible(fact.shape, tensor.shape()));
+}
+
+class NestedCall {
+public:
+    explicit NestedCall(int& depth) : depth_(depth) {
+        require(depth_ < deepestCall, "functions call each other more than {} deep", deepestCall);
+        ++depth_;
+    }
+    ~NestedCall() { --depth_; }
+    NestedCall(const NestedCall&) = delete;
+    NestedCall& operator=(const NestedCall&) = delete;
+
+private:
+    int& depth_;
+};
+
+}  // namespace
+
+StepRunner::StepRunner(const Node& node, std::vector<InputUse> uses, Environment& environment)
+    : KernelRunner(node, std::move(uses)), environment_(environment) {}
+
+StepRunner::~StepRunner() = default;
+
+Tensors StepRunner::call(const FunctionName& name, Tensors arguments, const std::vector<bool>& isFixed) {
+    checkCancelled();
+    const NestedCall nested(environment_.callDepth);
+    auto callee = std::ranges::find(callees_, name.name, &Callee::name);
+    if (callee == callees_.end()) {
+        callee = callees_.insert(callee, {name.name, {}, nullptr});
+    }
+    if (!callee->plan || !std::ranges::equal(callee->arguments, arguments, describes)) {
+        prepare(*callee, arguments, isFixed);
+    }
+    Tensors results = callee->plan->run(std::move(arguments));
+    require(std::ranges::all_of(results, [](const Tensor& result) { return static_cast<bool>(result); }),
+            "a result of the function '{}' lies in a branch that was not taken", name.name);
+    return results;
+}
+
+void StepRunner::prepare(Callee& callee, const Tensors& arguments, const std::vector<bool>& isFixed) {
+    const Function& called = function({callee.name});
+    require(std::ssize(arguments) == called.argumentCount, "the function '{}' takes {} arguments, but is given {}",
+            callee.name, called.argumentCount, arguments.size());
+    PlanRequest request{{}, called.results, called.controlResults};
+    Facts facts;
+    for (NodeId i = 0; i < called.argumentCount; ++i) {
+        const Tensor& argument = arguments[i];
+        Fact fact{argument.dtype(),
+                  callee.plan ? either(callee.arguments[i].shape, argument.shape()) : argument.shape()};
+        facts.push_back(fact);
+        if (environment_.optimize && i < std::ssize(isFixed) && isFixed[i]) {
+            fact.value = argument;
+        }
+        request.inputs.push_back({{i, 0}, std::move(fact)});
+    }
+    callee.plan =
+        std::make_unique<Plan>(*inlineCalls(called.body, environment_.library, builtinOps()), request, environment_);
+    callee.arguments = std::move(facts);
+}
+
+}  // namespace tensorscope

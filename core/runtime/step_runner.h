@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/graph/kernel_runner.h"
+#include "core/runtime/environment.h"
+
+namespace tensorscope {
+
+class Plan;
+
+/// Runs a kernel within a Plan, which gives it the State and the functions.
+class StepRunner final : public KernelRunner {
+public:
+    StepRunner(const Node& node, std::vector<InputUse> uses, Environment& environment);
+    ~StepRunner() override;
+
+    State& state() override { return *environment_.state; }
+    const Function& function(const FunctionName& name) override { return environment_.library.get(name.name); }
+    Tensors call(const FunctionName& name, Tensors arguments, const std::vector<bool>& isFixed) override;
+
+private:
+    /// A function's Plan, made for the arguments' shapes. When one changes, it is made again without that size.
+    struct Callee {
+        std::string name;
+        Facts arguments;
+        std::unique_ptr<Plan> plan;
+    };
+
+    void prepare(Callee& callee, const Tensors& arguments, const std::vector<bool>& isFixed);
+
+    Environment& environment_;
+    std::vector<Callee> callees_;
+};
+
+}  // namespace tensorscope
