@@ -4,6 +4,14 @@ namespace tensorscope {
 
 // Declared here and in no header, so that adding a family recompiles no other.
 void registerBasicOps(OpRegistry& ops);
+void registerShapeOps(OpRegistry& ops);
+void registerFillingOps(OpRegistry& ops);
+void registerJoiningOps(OpRegistry& ops);
+void registerSliceOps(OpRegistry& ops);
+void registerPaddingOps(OpRegistry& ops);
+void registerReorderingOps(OpRegistry& ops);
+void registerGatherOps(OpRegistry& ops);
+void registerScatterOps(OpRegistry& ops);
 void registerVariableOps(OpRegistry& ops);
 void registerRoutingOps(OpRegistry& ops);
 
@@ -11,6 +19,14 @@ const OpRegistry& builtinOps() {
     static const OpRegistry registry = [] {
         OpRegistry ops;
         registerBasicOps(ops);
+        registerShapeOps(ops);
+        registerFillingOps(ops);
+        registerJoiningOps(ops);
+        registerSliceOps(ops);
+        registerPaddingOps(ops);
+        registerReorderingOps(ops);
+        registerGatherOps(ops);
+        registerScatterOps(ops);
         registerVariableOps(ops);
         registerRoutingOps(ops);
         return ops;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor/tensor.h"
+#include "core/kernels/rows.h"
 
 namespace tensorscope {
 
@@ -20,6 +20,11 @@ Tensor gather(const Tensor& params, const Tensor& indices, Index axis = 0, Index
 /// The slices of `params` whose leading coordinates lie along the last axis of `indices`.
 Shape gatheredNdShape(const Shape& params, const Shape& indices);
 Tensor gatherNd(const Tensor& params, const Tensor& indices, BadIndices bad = BadIndices::Fail);
+
+/// `shape`, with its axes [begin, end) as the rows.
+kernels::RowLayout rowsAlong(const Shape& shape, int begin, int end);
+/// The slices along `axis` at positions that the caller has checked.
+Tensor pickRows(const Tensor& tensor, std::span<const Index> rows, int axis = 0);
 
 /// The values of `indices`. Throws unless all lie in [0, size).
 Indices checkedRows(const Tensor& indices, Index size);

@@ -1,0 +1,191 @@
+#include "core/kernels/rows.h"
+
+#include "core/base/parallel.h"
+#include "core/kernels/cast.h"
+#include "core/tensor/dispatch.h"
+
+#include <cstring>
+
+namespace tensorscope::kernels {
+namespace {
+
+using RowCopier = void (*)(std::byte* target, const std::byte* source, std::span<const Index> rows, Index rowBytes);
+
+/// With a `fixedBytes` other than 0, each copy is one instruction.
+template <Index fixedBytes>
+void copyPlainRows(std::byte* target, const std::byte* source, std::span<const Index> rows, Index rowBytes) {
+    const Index bytes = fixedBytes > 0 ? fixedBytes : rowBytes;
+    for (const Index row : rows) {
+        if (row == noRow) {
+            std::memset(target, 0, bytes);
+        } else {
+            std::memcpy(target, source + row * bytes, bytes);
+        }
+        target += bytes;
+    }
+}
+
+RowCopier copierFor(Index rowBytes) {
+    switch (rowBytes) {
+        case 4:
+            return copyPlainRows<4>;
+        case 8:
+            return copyPlainRows<8>;
+        default:
+            return copyPlainRows<0>;
+    }
+}
+
+/// The updates whose rows lie in [firstRow, endRow).
+struct Updates {
+    std::span<const Index> rows;
+    Index length;
+    bool isSingle;
+    Index firstRow;
+    Index endRow;
+};
+
+template <class T, class Operation>
+void updateRows(T* target, const T* values, const Updates& updates, Operation operation) {
+    const Index length = updates.length;
+    for (Index i = 0; i < std::ssize(updates.rows); ++i) {
+        const Index row = updates.rows[i];
+        if (row < updates.firstRow || row >= updates.endRow) {
+            continue;
+        }
+        T* __restrict out = target + row * length;
+        const T* __restrict in = updates.isSingle ? values : values + i * length;
+        const Index step = updates.isSingle ? 0 : 1;
+        for (Index j = 0; j < length; ++j) {
+            out[j] = operation(out[j], in[j * step]);
+        }
+    }
+}
+
+template <class T>
+T quotient(T a, T b) {
+    if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+        return b == -1 ? -a : a / b;  // the lowest value over -1 would trap
+    } else {
+        return a / b;
+    }
+}
+
+template <class T>
+void combineNumbers(T* target, const T* values, const Updates& updates, Combine combine) {
+    if (combine == Combine::Add) {
+        updateRows(target, values, updates, std::plus<T>());
+    } else if (combine == Combine::Subtract) {
+        updateRows(target, values, updates, std::minus<T>());
+    } else if (combine == Combine::Multiply) {
+        updateRows(target, values, updates, std::multiplies<T>());
+    } else if (combine == Combine::Divide) {
+        updateRows(target, values, updates, [](T a, T b) { return quotient(a, b); });
+    } else if constexpr (isComplexType<T>) {
+        fail("complex numbers have no order");
+    } else if (combine == Combine::Min) {
+        updateRows(target, values, updates, [](T a, T b) { return b < a ? b : a; });
+    } else {
+        updateRows(target, values, updates, [](T a, T b) { return a < b ? b : a; });
+    }
+}
+
+/// Numbers are assigned as whatever type has their size.
+void assignRows(Tensor& target, const Tensor& values, const Updates& updates) {
+    const auto assignAs = [&]<class T>() {
+        updateRows(reinterpret_cast<T*>(target.mutableBytes()), reinterpret_cast<const T*>(values.bytes()), updates,
+                   [](const T& /*old*/, const T& value) { return value; });
+    };
+    if (!isPlain(target.dtype())) {
+        dispatch(Types<std::string, ObjectPointer>{}, target.dtype(), assignAs);
+        return;
+    }
+    switch (sizeOf(target.dtype())) {
+        case 1:
+            return assignAs.operator()<std::uint8_t>();
+        case 2:
+            return assignAs.operator()<std::uint16_t>();
+        case 4:
+            return assignAs.operator()<std::uint32_t>();
+        case 8:
+            return assignAs.operator()<std::array<std::uint32_t, 2>>();
+        default:
+            return assignAs.operator()<std::complex<double>>();
+    }
+}
+
+void applyUpdates(Tensor& target, const Tensor& values, const Updates& updates, Combine combine) {
+    if (combine == Combine::Assign) {
+        assignRows(target, values, updates);
+    } else if (combine == Combine::Add && target.dtype() == DType::String) {
+        updateRows(target.mutableData<std::string>(), values.data<std::string>(), updates,
+                   [](std::string& text, const std::string& more) { return std::move(text) + more; });
+    } else {
+        dispatch(wideNumberTypes, target.dtype(),
+                 [&]<class T>() { combineNumbers(target.mutableData<T>(), values.data<T>(), updates, combine); });
+    }
+}
+
+void requireNoZero(const Tensor& divisors) {
+    dispatch(wideIntegerTypes, divisors.dtype(), [&]<class T>() {
+        require(std::ranges::count(divisors.values<T>(), T{0}) == 0, "an integer is divided by zero");
+    });
+}
+
+}  // namespace
+
+Tensor takeRows(const Tensor& source, const RowLayout& layout, std::span<const Index> rows, const Shape& shape) {
+    Tensor result(source.dtype(), shape);
+    if (result.count() == 0) {
+        return result;
+    }
+    const Index count = std::ssize(rows);
+    const Index length = layout.length;
+    if (!isPlain(source.dtype())) {
+        for (Index i = 0; i < layout.blocks * count; ++i) {
+            if (const Index row = rows[i % count]; row != noRow) {
+                copyElements(result, i * length, source, (i / count * layout.rows + row) * length, length);
+            }
+        }
+        return result;
+    }
+    const Index rowBytes = length * sizeOf(source.dtype());
+    const RowCopier copyRows = copierFor(rowBytes);
+    parallelFor(layout.blocks * count, length + 2, [&](Index begin, Index end) {
+        Index first = begin % count;
+        for (Index block = begin / count; begin < end; ++block, first = 0) {
+            const Index taken = std::min(count - first, end - begin);
+            copyRows(result.mutableBytes() + begin * rowBytes, source.bytes() + block * layout.rows * rowBytes,
+                     rows.subspan(first, taken), rowBytes);
+            begin += taken;
+        }
+    });
+    return result;
+}
+
+void combineRows(Tensor& target, std::span<const Index> rows, Index length, const Tensor& updates, Combine combine) {
+    require(target.dtype() == updates.dtype(), "{} values cannot update {} ones", updates.dtype(), target.dtype());
+    if (target.count() == 0 || rows.empty()) {
+        return;
+    }
+    const DType wideType = target.dtype() == DType::Bool ? DType::Int32 : widened(target.dtype());
+    if (combine != Combine::Assign && wideType != target.dtype()) {
+        Tensor wide = cast(target, wideType);
+        combineRows(wide, rows, length, cast(updates, wideType), combine);
+        copyElements(target, 0, cast(wide, target.dtype()), 0, target.count());
+        return;
+    }
+    if (combine == Combine::Divide && isInteger(wideType)) {
+        requireNoZero(updates);
+    }
+    // Each worker reads all the indices and owns some of the rows, so updates to one row keep their order.
+    constexpr Index shortestSharedRow = 16;
+    const Index rowCount = target.count() / length;
+    const Index shares = length < shortestSharedRow ? 1 : threadCount();
+    parallelFor(shares, std::ssize(rows) * length / shares, [&](Index begin, Index end) {
+        const Updates share{rows, length, updates.count() == 1, rowCount * begin / shares, rowCount * end / shares};
+        applyUpdates(target, updates, share, combine);
+    });
+}
+
+}  // namespace tensorscope::kernels

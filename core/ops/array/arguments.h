@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/base/error.h"
+#include "core/graph/infer_context.h"
+#include "core/graph/kernel_context.h"
+#include "core/graph/op_registry.h"
+
+// What the array and sparse families share in reading their small integer arguments.
+namespace tensorscope {
+
+/// The `count` elements of an integer input, with unknownElement in the gaps. Throws if it has another number.
+Indices elementsOf(const InferContext& c, int input, Index count);
+/// An element that stands for a size: unknownSize if it is unknown. Throws if it is negative, calling it `what`.
+Index asSize(Index element, std::string_view what);
+/// The same for an input with one element.
+Index sizeInput(const InferContext& c, int input, std::string_view what);
+/// The value of an input that may be large, if it is known and small enough for `infer` to look at.
+const Tensor* smallValue(const InferContext& c, int input);
+
+/// The length of an input that must be a vector.
+Index vectorLength(const InferContext& c, int input);
+/// Throws if an input is known not to be a scalar.
+void requireScalar(const InferContext& c, int input);
+/// `shape`, given that its rank is `rank`, which may be unknownSize.
+Shape withRankIfKnown(const Shape& shape, Index rank);
+
+/// Makes an output the vector of the sizes of `shape`, as far as they are known.
+void setShapeVector(InferContext& c, int output, const Shape& shape);
+Tensor indexVector(DType dtype, std::span<const Index> values);
+/// `count` copies of `value`. Throws if they do not fit in memory.
+Indices filledIndices(Index count, Index value = 0);
+/// 0, 1, ... up to `count`.
+Indices countingIndices(Index count);
+
+/// A tensor of that shape, full of the only element of `value`.
+Tensor filled(const Shape& shape, const Tensor& value);
+/// The complex conjugate; a real tensor is its own.
+Tensor conjugated(const Tensor& tensor);
+/// The kernel of every op that gives input 0 the inferred shape.
+void runReshape(KernelContext& c);
+
+}  // namespace tensorscope

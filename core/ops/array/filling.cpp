@@ -1,0 +1,164 @@
+// Ops that make a tensor from a few numbers.
+#include "core/kernels/cast.h"
+#include "core/kernels/rows.h"
+#include "core/ops/array/arguments.h"
+#include "core/ops/array/range.h"
+#include "core/tensor/dispatch.h"
+
+namespace tensorscope {
+namespace {
+
+void inferGivenShape(InferContext& c) {
+    c.setShape(0, c.valueAsShape(0));
+}
+
+void inferFill(InferContext& c) {
+    require(!c.shape(1).isComplete() || c.shape(1).count() == 1, "the value must be a scalar, but its shape is {}",
+            c.shape(1));
+    inferGivenShape(c);
+}
+
+void runFill(KernelContext& c) {
+    c.setOutput(0, filled(c.outputShape(0), c.input(1)));
+}
+
+void runZeros(KernelContext& c) {
+    c.setOutput(0, Tensor::zeros(c.outputType(0), c.outputShape(0)));
+}
+
+void runOnes(KernelContext& c) {
+    c.setOutput(0, filled(c.outputShape(0), kernels::cast(Tensor::scalar<std::int32_t>(1), c.outputType(0))));
+}
+
+void inferRange(InferContext& c) {
+    Tensors bounds;
+    for (int i = 0; i < 3; ++i) {
+        if (const Tensor* value = c.value(i)) {
+            bounds.push_back(kernels::cast(*value, widened(value->dtype())));
+        }
+    }
+    const auto length = [&]<class T>() {
+        const T start = bounds[0].only<T>();
+        const T limit = bounds[1].only<T>();
+        const T delta = bounds[2].only<T>();
+        const Index count = rangeLength(start, limit, delta);
+        require(delta > 0 ? start <= limit : start >= limit, "steps of {} never lead from {} to {}", delta, start,
+                limit);
+        return count;
+    };
+    c.setShape(0, {bounds.size() == 3 ? dispatch(wideRealTypes, bounds[0].dtype(), length) : unknownSize});
+}
+
+template <class T>
+void fillWithSteps(std::span<T> values, T start, T step) {
+    for (Index i = 0; i < std::ssize(values); ++i) {
+        values[i] = start + static_cast<T>(i) * step;
+    }
+}
+
+void runRange(KernelContext& c) {
+    Tensor& output = c.makeOutput(0);
+    dispatch(wideRealTypes, output.dtype(),
+             [&]<class T>() { fillWithSteps(output.mutableValues<T>(), c.input(0).only<T>(), c.input(2).only<T>()); });
+}
+
+void inferLinSpace(InferContext& c) {
+    requireScalar(c, 0);
+    requireScalar(c, 1);
+    const Index count = sizeInput(c, 2, "the number of values");
+    require(count != 0, "the number of values cannot be 0");
+    c.setShape(0, {count});
+}
+
+void runLinSpace(KernelContext& c) {
+    Tensor& output = c.makeOutput(0);
+    dispatch(floatTypes, output.dtype(), [&]<class T>() {
+        const std::span<T> values = output.mutableValues<T>();
+        const T start = c.input(0).only<T>();
+        const T stop = c.input(1).only<T>();
+        fillWithSteps(values, start, (stop - start) / static_cast<T>(output.count() - 1));
+        values.back() = stop;
+        values.front() = start;
+    });
+}
+
+void inferOneHot(InferContext& c) {
+    const Index axis = c.node().integer("axis");
+    require(axis >= -1, "the axis cannot be {}", axis);
+    requireScalar(c, 2);
+    requireScalar(c, 3);
+    Shape shape = c.shape(0);
+    shape.insert(axis, sizeInput(c, 1, "the depth"));
+    c.setShape(0, shape);
+}
+
+void runOneHot(KernelContext& c) {
+    const Shape& shape = c.outputShape(0);
+    Tensor output = filled(shape, c.input(3));
+    const int axis = shape.axis(c.node().integer("axis"));
+    const Index depth = shape[axis];
+    const Index inner = shape.count(axis + 1, shape.rank());
+    Indices hot = c.input(0).toIndices();
+    for (Index i = 0; i < std::ssize(hot); ++i) {
+        hot[i] = hot[i] >= 0 && hot[i] < depth ? (i / inner * depth + hot[i]) * inner + i % inner : kernels::noRow;
+    }
+    kernels::combineRows(output, hot, 1, c.input(2), kernels::Combine::Assign);
+    c.setOutput(0, std::move(output));
+}
+
+OpDef likeRow(std::string_view name, std::string_view summary, void (*kernel)(KernelContext&)) {
+    return {.name = name,
+            .inputs = "x: T",
+            .outputs = "y: T",
+            .attributes = "T: type",
+            .summary = summary,
+            .infer = inferSameShape,
+            .kernel = kernel};
+}
+
+}  // namespace
+
+void registerFillingOps(OpRegistry& ops) {
+    ops.add({.name = "Fill",
+             .inputs = "dims: index_type, value: T",
+             .outputs = "output: T",
+             .attributes = "T: type, index_type: type = int32",
+             .summary = "A tensor of the given shape, full of one value.",
+             .infer = inferFill,
+             .kernel = runFill,
+             .moves = "value"});
+    ops.add({.name = "Empty",
+             .inputs = "shape: int32",
+             .outputs = "output: dtype",
+             .attributes = "dtype: type, init: bool = false",
+             .summary = "A tensor of the given shape to be filled in later; it starts as zeros.",
+             .infer = inferGivenShape,
+             .kernel = runZeros});
+    ops.add(likeRow("ZerosLike", "Zeros in the shape of the input.", runZeros));
+    ops.add(likeRow("OnesLike", "Ones in the shape of the input.", runOnes));
+    ops.add({.name = "Range",
+             .inputs = "start: Tidx, limit: Tidx, delta: Tidx",
+             .outputs = "output: Tidx",
+             .attributes = "Tidx: type = int32",
+             .summary = "The numbers from a start, in equal steps, up to but without a limit.",
+             .infer = inferRange,
+             .kernel = runRange,
+             .widens = true});
+    ops.add({.name = "LinSpace",
+             .inputs = "start: T, stop: T, num: Tidx",
+             .outputs = "output: T",
+             .attributes = "T: type, Tidx: type = int32",
+             .summary = "A given number of evenly spaced values, both ends included.",
+             .infer = inferLinSpace,
+             .kernel = runLinSpace,
+             .widens = true});
+    ops.add({.name = "OneHot",
+             .inputs = "indices: TI, depth: int32, on_value: T, off_value: T",
+             .outputs = "output: T",
+             .attributes = "axis: int = -1, T: type, TI: type = int64",
+             .summary = "Turns each index into a vector that has one value there and another elsewhere.",
+             .infer = inferOneHot,
+             .kernel = runOneHot});
+}
+
+}  // namespace tensorscope
