@@ -1,0 +1,84 @@
+#include "core/formats/graphs/event_file.h"
+
+#include "core/base/error.h"
+#include "core/base/progress.h"
+#include "core/formats/wire.h"
+
+#include <cstring>
+
+namespace tensorscope {
+namespace {
+
+/// A record is its length, a checksum of that, an Event message, and a checksum of that.
+constexpr Index lengthSize = 8;
+constexpr Index checksumSize = 4;
+constexpr Index headerSize = lengthSize + checksumSize;
+
+/// An Event has its time and step, and then the one field that says what it is.
+constexpr Index eventStartSize = 48;
+constexpr int fileVersionField = 3;
+constexpr int graphField = 4;
+constexpr int metaGraphField = 9;
+
+struct Record {
+    Index offset = 0;
+    Index size = 0;
+    std::string start;
+
+    Index end() const { return offset + size + checksumSize; }
+};
+
+/// Nothing if the file ends within the record, as it may while it is being written.
+std::optional<Record> recordAt(const InputFile& file, Index position) {
+    const Index room = file.size() - position - headerSize - checksumSize;
+    if (room < 0) {
+        return std::nullopt;
+    }
+    const std::string bytes = file.read(position, headerSize + std::min(room, eventStartSize));
+    Index size = 0;
+    std::memcpy(&size, bytes.data(), lengthSize);
+    if (size <= 0 || size > room) {
+        return std::nullopt;
+    }
+    return Record{position + headerSize, size, bytes.substr(headerSize, size)};
+}
+
+std::optional<LoggedGraph> graphIn(const Record& record, int field, Format format) {
+    const WireField graph = wireField(record.start, field);
+    if (graph.bytes.empty()) {
+        return std::nullopt;
+    }
+    const Index start = graph.bytes.data() - record.start.data();
+    if (graph.value > static_cast<std::uint64_t>(record.size - start)) {
+        return std::nullopt;
+    }
+    return LoggedGraph{format, record.offset + start, static_cast<Index>(graph.value)};
+}
+
+}  // namespace
+
+bool isEventFile(const InputFile& file) {
+    const std::optional<Record> first = recordAt(file, 0);
+    return first && wireField(first->start, fileVersionField).bytes.starts_with("brain.Event:");
+}
+
+LoggedGraph findLoggedGraph(const InputFile& file, Progress& progress) {
+    progress.begin("Looking for the graph", file.size());
+    std::optional<LoggedGraph> found;
+    Index position = 0;
+    while (const std::optional<Record> record = recordAt(file, position)) {
+        if (const auto graph = graphIn(*record, graphField, Format::Graph)) {
+            found = graph;
+        } else if (const auto metaGraph = graphIn(*record, metaGraphField, Format::MetaGraph);
+                   metaGraph && (!found || found->format == Format::MetaGraph)) {
+            found = metaGraph;
+        }
+        progress.advance(record->end() - position);
+        position = record->end();
+    }
+    require(found.has_value(), "{}: is a TensorBoard event file {}", file.path(),
+            position == file.size() ? "that holds no graph" : "that is cut short or damaged before any graph");
+    return *found;
+}
+
+}  // namespace tensorscope

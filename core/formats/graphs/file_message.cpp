@@ -1,0 +1,137 @@
+#include "core/formats/graphs/file_message.h"
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+#include "core/base/progress.h"
+#include "core/base/text.h"
+#include "core/formats/wire.h"
+
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/message.h>
+#include <google/protobuf/text_format.h>
+
+namespace tensorscope {
+namespace {
+
+namespace pb = google::protobuf;
+
+constexpr int readBlockSize = 1 << 18;
+/// The limit that binary messages have by default.
+constexpr int deepestNesting = 100;
+
+/// Reading in blocks puts each constant into memory once: in the message, and not in a copy of the file too.
+class FileRange final : public pb::io::CopyingInputStream {
+public:
+    FileRange(const InputFile& file, Index offset, Index size, Progress& progress)
+        : file_(file), position_(offset), end_(offset + size), progress_(progress) {}
+
+    int Read(void* buffer, int capacity) override {
+        const Index count = std::min<Index>(capacity, end_ - position_);
+        file_.read(position_, std::span(static_cast<std::byte*>(buffer), count));
+        position_ += count;
+        progress_.advance(count);
+        return static_cast<int>(count);
+    }
+
+private:
+    const InputFile& file_;
+    Index position_;
+    Index end_;
+    Progress& progress_;
+};
+
+struct FirstComplaints final : pb::io::ErrorCollector {
+    void AddError(int line, int column, const std::string& message) override {
+        if (error.empty()) {
+            const std::string_view cause = std::string_view(message).substr(0, longestQuote);
+            error = fmt::format("line {}, column {}: {}", line + 1, column + 1,
+                                printable(cause.substr(0, cause.find_last_not_of('.') + 1)));
+        }
+    }
+
+    /// The parser warns of an unknown field, and quotes its name last.
+    void AddWarning(int line, int /*column*/, const std::string& message) override {
+        if (const auto parts = split(message, '"'); unknownField.empty() && parts.size() >= 3) {
+            unknownField = fmt::format("'{}' on line {}", printable(parts[parts.size() - 2]), line + 1);
+        }
+    }
+
+    static constexpr std::size_t longestQuote = 200;
+    std::string error;
+    std::string unknownField;
+};
+
+std::string describeDamage(std::string_view message) {
+    for (WireReader reader(message); const auto field = reader.next();) {
+        if (field->isCut()) {
+            return fmt::format("is cut short by at least {} bytes", field->value - field->bytes.size());
+        }
+    }
+    return "is damaged";
+}
+
+/// Nodes take several times their size in the file. One large block is much quicker to touch than many small ones,
+/// and what stays untouched costs nothing.
+Index firstBlockSizeFor(Index fileSize) {
+    constexpr Index largest = Index{64} << 20;
+    constexpr Index smallest = Index{4} << 10;
+    return std::clamp(std::min(fileSize, largest) * 8, smallest, largest);
+}
+
+}  // namespace
+
+FileMessage::FileMessage(const InputFile& file, Index offset, Index size, Format format, Encoding encoding,
+                         Progress& progress)
+    : path_(file.path()),
+      kind_(messageKind(format)),
+      firstBlockSize_(firstBlockSizeFor(size)),
+      firstBlock_(allocateBytes(firstBlockSize_)),
+      arena_(reinterpret_cast<char*>(firstBlock_.get()), firstBlockSize_),
+      root_(kind_.lazy.New(&arena_)) {
+    require(size <= largestMessage, "{}: is a {} of {}, and the limit for one message is 2 GiB", path_, kind_.name,
+            byteCountText(size));
+    requireMemory(size);
+    const pb::LogSilencer silencer;
+    progress.begin(fmt::format("Reading the {}", kind_.name), encoding == Encoding::Binary ? size : 0);
+    if (encoding == Encoding::Binary) {
+        parseBinary(file, offset, size, progress);
+    } else {
+        parseText(file.read(offset, size));
+    }
+}
+
+void FileMessage::parseBinary(const InputFile& file, Index offset, Index size, Progress& progress) {
+    FileRange range(file, offset, size, progress);
+    pb::io::CopyingInputStreamAdaptor stream(&range, readBlockSize);
+    if (!root_->ParseFromZeroCopyStream(&stream)) {
+        fail("{}: is a binary {} that {}", path_, kind_.name, describeDamage(file.read(offset, size)));
+    }
+}
+
+void FileMessage::parseText(std::string text) {
+    FirstComplaints complaints;
+    pb::TextFormat::Parser parser;
+    parser.RecordErrorsTo(&complaints);
+    parser.AllowUnknownField(true);
+    parser.SetRecursionLimit(deepestNesting);
+
+    pb::Arena scratch;
+    pb::Message& full = *kind_.full.New(&scratch);
+    const std::string_view body = withoutByteOrderMark(text);
+    pb::io::ArrayInputStream stream(body.data(), static_cast<int>(body.size()));
+    const bool isParsed = parser.Merge(&stream, &full);
+    require(isParsed, "{}: is a text {} that is malformed or cut short at {}", path_, kind_.name, complaints.error);
+    if (!complaints.unknownField.empty()) {
+        unknownText_ = {complaints.unknownField, std::move(text)};
+    }
+    require(parseQuietly(full.SerializeAsString(), *root_), "{}: is a text {} with a name that is not UTF-8", path_,
+            kind_.name);
+}
+
+bool parseQuietly(std::string_view bytes, pb::Message& message) {
+    const pb::LogSilencer silencer;
+    return std::ssize(bytes) <= largestMessage && message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+}  // namespace tensorscope

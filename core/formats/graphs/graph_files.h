@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/formats/reader.h"
+
+#include <span>
+
+namespace tensorscope {
+
+/// The readers of files that hold one message, binary or text, and of TensorBoard's event files.
+/// A MetaGraphDef or a SavedModel brings its checkpoint.
+std::span<const FormatReader* const> graphFileReaders();
+
+}  // namespace tensorscope

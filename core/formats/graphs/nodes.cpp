@@ -1,0 +1,175 @@
+#include "core/formats/graphs/nodes.h"
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/base/text.h"
+#include "core/graph/tensor_proto.h"
+#include "core/ops/builtin_ops.h"
+
+namespace tensorscope {
+namespace {
+
+using tensorflow::AttrValue;
+
+template <class Element, class List, class Convert = std::identity>
+AttributeValue listOf(const List& list, Convert convert = {}) {
+    std::vector<Element> elements;
+    elements.reserve(list.size());
+    for (const auto& element : list) {
+        elements.push_back(convert(element));
+    }
+    return elements;
+}
+
+FunctionName functionNameOf(const tensorflow::NameAttrList& function) {
+    return {function.name()};
+}
+
+/// Converts the attributes of one node.
+class AttributeReader {
+public:
+    AttributeReader(const tensorflow::NodeDef& node, const NodeContext& context) : node_(node), context_(context) {}
+
+    Attributes readAll() const {
+        std::vector<Attribute> attributes;
+        attributes.reserve(node_.attr_size());
+        for (const tensorflow::AttrEntry& entry : node_.attr()) {
+            attributes.push_back({entry.key(), readOrDescribe(entry)});
+        }
+        return attributes;
+    }
+
+private:
+    AttributeValue readOrDescribe(const tensorflow::AttrEntry& entry) const {
+        try {
+            return isLegacyUnknownShape(entry) ? Shape::unknown() : read(entry.value());
+        } catch (const Error& error) {
+            return OpaqueAttribute{error.what()};
+        }
+    }
+
+    bool isLegacyUnknownShape(const tensorflow::AttrEntry& entry) const {
+        return entry.value().has_shape() && entry.value().shape().dim().empty() &&
+               context_.producerVersion <= lastVersionWithoutScalarInputs && node_.op() == "Placeholder" &&
+               entry.key() == "shape";
+    }
+
+    AttributeValue read(const AttrValue& value) const {
+        switch (value.value_case()) {
+            case AttrValue::kList:
+                return readList(value.list());
+            case AttrValue::kS:
+                return value.s();
+            case AttrValue::kI:
+                return Index{value.i()};
+            case AttrValue::kF:
+                return value.f();
+            case AttrValue::kB:
+                return value.b();
+            case AttrValue::kType:
+                return dtypeFromProto(value.type());
+            case AttrValue::kShape:
+                return shapeFromProto(value.shape());
+            case AttrValue::kTensor:
+                return readTensor(value.tensor());
+            case AttrValue::kFunc:
+                return functionNameOf(value.func());
+            case AttrValue::kPlaceholder:
+                return OpaqueAttribute{"$" + printable(value.placeholder())};
+            case AttrValue::VALUE_NOT_SET:
+                break;
+        }
+        // TensorFlow lets an empty list be left out.
+        return value.ByteSizeLong() == 0 ? AttributeValue(EmptyList{}) : OpaqueAttribute{"a value of an unknown kind"};
+    }
+
+    AttributeValue readList(const AttrValue::ListValue& list) const {
+        if (!list.shape().empty()) {
+            return listOf<Shape>(list.shape(), shapeFromProto);
+        }
+        if (!list.i().empty()) {
+            return listOf<Index>(list.i());
+        }
+        if (!list.s().empty()) {
+            return listOf<std::string>(list.s());
+        }
+        if (!list.type().empty()) {
+            return listOf<DType>(list.type(), dtypeFromProto);
+        }
+        if (!list.f().empty()) {
+            return listOf<float>(list.f());
+        }
+        if (!list.b().empty()) {
+            return listOf<bool>(list.b());
+        }
+        if (!list.func().empty()) {
+            return listOf<FunctionName>(list.func(), functionNameOf);
+        }
+        if (!list.tensor().empty()) {
+            return listOf<TensorSourcePointer>(list.tensor(), [&](const auto& tensor) { return readTensor(tensor); });
+        }
+        return EmptyList{};
+    }
+
+    TensorSourcePointer readTensor(const tensorflow::TensorProto& tensor) const {
+        return sourceOfProto({context_.owner, &tensor},
+                             fmt::format("{}: constant '{}'", context_.path, printable(node_.name())));
+    }
+
+    const tensorflow::NodeDef& node_;
+    const NodeContext& context_;
+};
+
+}  // namespace
+
+NodeId NodeNames::find(std::string_view name) const {
+    const auto found = ids_.find(name);
+    return found == ids_.end() ? noNode : found->second;
+}
+
+Node nodeFromProto(const tensorflow::NodeDef& proto, const NodeContext& context) {
+    return {.name = proto.name(),
+            .opName = proto.op(),
+            .op = context.functions.contains(proto.op()) ? nullptr : builtinOps().find(proto.op()),
+            .attributes = AttributeReader(proto, context).readAll(),
+            .device = proto.device()};
+}
+
+void connectInputs(Node& node, const tensorflow::NodeDef& proto, const NodeNames& names, InputFinder findTensor) {
+    node.inputs.reserve(proto.input_size());
+    for (const std::string_view name : proto.input()) {
+        if (!name.starts_with('^')) {
+            Output& input = node.inputs.emplace_back(findTensor(name));
+            if (input.node == noNode) {
+                input.index = static_cast<int>(node.missingInputs.size());
+                node.missingInputs.emplace_back(name);
+            }
+        } else if (const NodeId source = names.find(name.substr(1)); source != noNode) {
+            node.controlInputs.push_back(source);
+        } else {
+            node.missingInputs.emplace_back(name);
+        }
+    }
+}
+
+GraphPointer graphFromProto(const tensorflow::LazyGraph& proto, const NodeContext& context) {
+    NodeNames names(proto.node_size());
+    for (NodeId id = 0; id < proto.node_size(); ++id) {
+        names.add(proto.node(id).name(), id);
+    }
+    const auto findTensor = [&](std::string_view name) {
+        const TensorName tensor = parseTensorName(name);
+        return Output{names.find(tensor.node), tensor.index};
+    };
+    std::vector<Node> nodes(proto.node_size());
+    constexpr Index nodeCost = 500;
+    parallelFor(proto.node_size(), nodeCost, [&](Index begin, Index end) {
+        for (auto id = static_cast<NodeId>(begin); id < end; ++id) {
+            nodes[id] = nodeFromProto(proto.node(id), context);
+            connectInputs(nodes[id], proto.node(id), names, findTensor);
+        }
+    });
+    return std::make_shared<const Graph>(std::move(nodes));
+}
+
+}  // namespace tensorscope

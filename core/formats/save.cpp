@@ -1,0 +1,138 @@
+#include "core/formats/save.h"
+
+#include "core/base/atomic_files.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/formats/checkpoint/checkpoint.h"
+#include "core/formats/graphs/graph_writer.h"
+#include "core/formats/graphs/message_writer.h"
+#include "core/formats/graphs/saved_model_folder.h"
+#include "core/formats/tensors/tensor_files.h"
+
+namespace tensorscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool hasMessage(const Model& model) {
+    return dynamic_cast<const FileMessage*>(model.original.get()) != nullptr;
+}
+
+/// The checkpoint's tensors, or a frozen graph's constants.
+std::vector<StoredTensor> weightsOf(const Model& model) {
+    if (model.stored != nullptr) {
+        return {model.stored->tensors().begin(), model.stored->tensors().end()};
+    }
+    std::vector<StoredTensor> constants;
+    if (model.metaGraphs.size() == 1 && model.metaGraphs.front().restoreOp.empty()) {
+        for (const Node& node : model.metaGraphs.front().graph->nodes()) {
+            if (node.opName == "Const") {
+                constants.push_back({node.name, withSubject(node.subject(), [&] { return node.tensor("value"); })});
+            }
+        }
+    }
+    require(!constants.empty(), "{}: has no stored tensors to write", model.path);
+    return constants;
+}
+
+/// As in "model.ckpt" and "model.ckpt-1000".
+bool isCheckpointExtension(std::string_view extension) {
+    constexpr std::string_view withStep = ".ckpt-";
+    return extension == ".ckpt" || (extension.starts_with(withStep) &&
+                                    extension.find_first_not_of("0123456789", withStep.size()) == std::string::npos);
+}
+
+void saveCheckpoint(const Model& model, const std::string& prefix, Progress& progress) {
+    AtomicFiles files;
+    writeCheckpoint(files, prefix, weightsOf(model), progress);
+    files.commit();
+}
+
+void saveGraph(const Model& model, const fs::path& file, Format format, Encoding encoding, Progress& progress) {
+    require(!model.metaGraphs.empty() && hasMessage(model), "{}: a {} needs a graph, and {} has none", file.native(),
+            messageKind(format).name, model.path);
+    writeGraphFiles(model, file, format, encoding, progress);
+}
+
+void saveMessage(const Model& model, const fs::path& file, Encoding encoding, Progress& progress) {
+    if (hasSavedModelName(file)) {
+        saveGraph(model, file, Format::SavedModel, encoding, progress);
+    } else if (hasMessage(model)) {
+        writeGraphFiles(model, file, model.format, encoding, progress);
+    } else {
+        const std::vector<StoredTensor> tensors = weightsOf(model);
+        require(tensors.size() == 1, "{}: a TensorProto holds one tensor, and {} has {}", file.native(), model.path,
+                tensors.size());
+        const std::string contents =
+            withSubject(file.native(), [&] { return encodeTensor(*tensors[0].source, encoding); });
+        writeAtomically(file, std::string_view(contents));
+    }
+}
+
+/// A SavedModel that is saved onto itself keeps its encoding.
+void saveFolder(const Model& model, const fs::path& folder, Progress& progress) {
+    std::error_code error;
+    const bool staysText = fs::equivalent(model.path, folder, error) && !isFile(folder / binarySavedModelName);
+    saveGraph(model, folder / (staysText ? textSavedModelName : binarySavedModelName), Format::SavedModel,
+              staysText ? Encoding::Text : Encoding::Binary, progress);
+}
+
+std::string extensionList(const Model& model) {
+    std::string list;
+    for (const SaveType& type : saveTypes(model)) {
+        list += (list.empty() ? "" : ", ") + (type.extension.empty() ? "a folder" : type.extension);
+    }
+    return list;
+}
+
+}  // namespace
+
+std::vector<SaveType> saveTypes(const Model& model) {
+    const std::size_t tensorCount = model.stored != nullptr ? model.stored->tensors().size() : 0;
+    std::vector<SaveType> types;
+    if (!model.metaGraphs.empty()) {
+        types.push_back({"", "SavedModel folder"});
+    }
+    if (model.metaGraphs.size() == 1) {
+        types.insert(model.format == Format::MetaGraph ? types.begin() : types.end(), {".meta", "MetaGraphDef"});
+    }
+    if (model.stored != nullptr || model.format == Format::Graph) {
+        types.push_back({".ckpt", "Checkpoint"});
+        for (const TensorFileType& type : tensorFileTypes()) {
+            if (type.holdsSeveral || tensorCount == 1) {
+                types.push_back({std::string(type.extension), std::string(type.description)});
+            }
+        }
+    }
+    if (hasMessage(model) || tensorCount == 1) {
+        const std::string name(messageKind(hasMessage(model) ? model.format : Format::Tensors).name);
+        const bool isOwnKind =
+            hasMessage(model) && model.format != Format::SavedModel && model.format != Format::MetaGraph;
+        types.insert(isOwnKind ? types.begin() : types.end(), {{".pb", name}, {".pbtxt", name + " as text"}});
+    }
+    const auto own = std::ranges::find(types, fs::path(model.path).extension().native(), &SaveType::extension);
+    if (own != types.end() && !own->extension.empty() && isFile(model.path)) {
+        std::rotate(types.begin(), own, own + 1);
+    }
+    return types;
+}
+
+void saveModel(const Model& model, const std::string& path, Progress& progress) {
+    require(!path.empty(), "no file is named to write to");
+    const std::string extension = fs::path(path).extension();
+    if (isFolder(path) || extension.empty()) {
+        saveFolder(model, path, progress);
+    } else if (extension == ".pb" || extension == ".pbtxt") {
+        saveMessage(model, path, extension == ".pb" ? Encoding::Binary : Encoding::Text, progress);
+    } else if (extension == ".meta") {
+        saveGraph(model, path, Format::MetaGraph, Encoding::Binary, progress);
+    } else if (isCheckpointExtension(extension)) {
+        saveCheckpoint(model, path, progress);
+    } else {
+        require(hasTensorFileExtension(path), "{}: the extension '{}' names no format; this model can be saved as {}",
+                path, printable(extension), extensionList(model));
+        writeTensors(path, weightsOf(model), OnLoss::Refuse, progress);
+    }
+}
+
+}  // namespace tensorscope
