@@ -10,6 +10,7 @@ find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(snappy REQUIRED IMPORTED_TARGET snappy)

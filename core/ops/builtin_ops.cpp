@@ -14,6 +14,13 @@ void registerGatherOps(OpRegistry& ops);
 void registerScatterOps(OpRegistry& ops);
 void registerVariableOps(OpRegistry& ops);
 void registerRoutingOps(OpRegistry& ops);
+void registerStringEditingOps(OpRegistry& ops);
+void registerStringSplittingOps(OpRegistry& ops);
+void registerStringFormattingOps(OpRegistry& ops);
+void registerUnicodeOps(OpRegistry& ops);
+void registerHashingOps(OpRegistry& ops);
+void registerDecodingOps(OpRegistry& ops);
+void registerExampleOps(OpRegistry& ops);
 
 const OpRegistry& builtinOps() {
     static const OpRegistry registry = [] {
@@ -29,6 +36,13 @@ const OpRegistry& builtinOps() {
         registerScatterOps(ops);
         registerVariableOps(ops);
         registerRoutingOps(ops);
+        registerStringEditingOps(ops);
+        registerStringSplittingOps(ops);
+        registerStringFormattingOps(ops);
+        registerUnicodeOps(ops);
+        registerHashingOps(ops);
+        registerDecodingOps(ops);
+        registerExampleOps(ops);
         return ops;
     }();
     return registry;

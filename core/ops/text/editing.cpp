@@ -1,0 +1,160 @@
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/graph/op_registry.h"
+#include "core/kernels/strided.h"
+#include "core/ops/text/strings.h"
+
+#include <google/protobuf/stubs/strutil.h>
+#include <re2/re2.h>
+
+namespace tensorscope {
+namespace {
+
+bool countsCharacters(const Node& node) {
+    const std::string& unit = node.text("unit");
+    require(unit == "BYTE" || unit == "UTF8_CHAR", "its unit must be BYTE or UTF8_CHAR, but is {}", quotedText(unit));
+    return unit == "UTF8_CHAR";
+}
+
+bool beginsCharacter(char byte) {
+    return (byte & 0xC0) != 0x80;
+}
+
+void runLength(KernelContext& c) {
+    const bool inCharacters = countsCharacters(c.node());
+    mapStrings(c, [&](const std::string& text) {
+        return static_cast<std::int32_t>(inCharacters ? std::ranges::count_if(text, beginsCharacter)
+                                                      : std::ssize(text));
+    });
+}
+
+/// The bytes that the first `count` characters take, or all of them.
+std::size_t bytesOfCharacters(std::string_view text, Index count) {
+    std::size_t size = 0;
+    for (; count > 0 && size < text.size(); --count) {
+        size = std::find_if(text.begin() + size + 1, text.end(), beginsCharacter) - text.begin();
+    }
+    return size;
+}
+
+std::string_view substring(std::string_view text, Index position, Index length, bool inCharacters) {
+    const Index size = inCharacters ? std::ranges::count_if(text, beginsCharacter) : std::ssize(text);
+    if (position < -size || position > size) {
+        fail("position {} is out of range for the string {}", position, quotedText(text));
+    }
+    position += position < 0 ? size : 0;
+    if (!inCharacters) {
+        return text.substr(position, length < 0 ? text.size() : length);
+    }
+    text.remove_prefix(bytesOfCharacters(text, position));
+    return text.substr(0, bytesOfCharacters(text, length));
+}
+
+void inferSubstr(InferContext& c) {
+    c.setShape(0, broadcast(c.shape(0), merge(c.shape(1), c.shape(2))));
+}
+
+void runSubstr(KernelContext& c) {
+    const bool inCharacters = countsCharacters(c.node());
+    const Tensor texts = kernels::broadcastTo(c.input(0), c.outputShape(0));
+    const Indices positions = kernels::broadcastTo(c.input(1), c.outputShape(0)).toIndices();
+    const Indices lengths = kernels::broadcastTo(c.input(2), c.outputShape(0)).toIndices();
+    generateStrings(c, [&](Index i) {
+        return std::string(substring(texts.data<std::string>()[i], positions[i], lengths[i], inCharacters));
+    });
+}
+
+void runEncodeBase64(KernelContext& c) {
+    const bool pads = c.node().flag("pad");
+    mapStrings(c, [&](const std::string& bytes) {
+        std::string text;
+        pads ? google::protobuf::WebSafeBase64EscapeWithPadding(bytes, &text)
+             : google::protobuf::WebSafeBase64Escape(bytes, &text);
+        return text;
+    });
+}
+
+std::string decodeBase64(const std::string& text) {
+    std::string bytes;
+    if (!google::protobuf::WebSafeBase64Unescape(text, &bytes)) {
+        fail("the string {} is not web-safe base64", quotedText(text));
+    }
+    return bytes;
+}
+
+/// The static ops have as attributes what the others have as further inputs.
+const std::string& regexArgument(const KernelContext& c, int input, std::string_view attribute) {
+    return c.inputCount() > input ? c.input(input).only<std::string>() : c.node().text(attribute);
+}
+
+void inferRegex(InferContext& c) {
+    for (int input = 1; input < c.inputCount(); ++input) {
+        c.shape(input).withRank(0);
+        c.value(input);  // so that a new pattern is compiled anew
+    }
+    inferSameShape(c);
+}
+
+const RE2& compiledPattern(KernelContext& c) {
+    const RE2& regex = c.prepared([&] { return RE2(regexArgument(c, 1, "pattern"), RE2::Quiet); });
+    if (!regex.ok()) {
+        fail("the pattern {} is invalid: {}", quotedText(regex.pattern()), printable(regex.error()));
+    }
+    return regex;
+}
+
+void runFullMatch(KernelContext& c) {
+    const RE2& regex = compiledPattern(c);
+    mapStrings(c, [&](const std::string& text) { return RE2::FullMatch(text, regex); });
+}
+
+void runReplace(KernelContext& c) {
+    const RE2& regex = compiledPattern(c);
+    const std::string& rewrite = regexArgument(c, 2, "rewrite");
+    const bool replacesAll = c.node().flag("replace_global");
+    mapStrings(c, [&](std::string text) {
+        replacesAll ? RE2::GlobalReplace(&text, regex, rewrite) : RE2::Replace(&text, regex, rewrite);
+        return text;
+    });
+}
+
+}  // namespace
+
+void registerStringEditingOps(OpRegistry& ops) {
+    ops.add(perStringRow("StringLength", "output: int32", "unit: string = 'BYTE'",
+                         "The length of each string, in bytes or characters.", runLength));
+    ops.add(perStringRow(
+        "StringStrip", "output: string", "", "Removes white space from both ends of each string.",
+        [](KernelContext& c) { mapStrings(c, [](const std::string& text) { return std::string(trimmed(text)); }); }));
+    ops.add(perStringRow("EncodeBase64", "output: string", "pad: bool = false", "Spells bytes in web-safe base64.",
+                         runEncodeBase64));
+    ops.add(perStringRow("DecodeBase64", "output: string", "", "The bytes that web-safe base64 spells.",
+                         [](KernelContext& c) { mapStrings(c, decodeBase64); }));
+    ops.add(perStringRow("StaticRegexFullMatch", "output: bool", "pattern: string",
+                         "Whether each whole string matches a fixed RE2 pattern.", runFullMatch));
+    ops.add(perStringRow("StaticRegexReplace", "output: string",
+                         "pattern: string, rewrite: string, replace_global: bool = true",
+                         "Rewrites the matches of a fixed RE2 pattern.", runReplace));
+    ops.add({.name = "RegexFullMatch",
+             .inputs = "input: string, pattern: string",
+             .outputs = "output: bool",
+             .summary = "Whether each whole string matches an RE2 pattern.",
+             .infer = inferRegex,
+             .kernel = runFullMatch});
+    ops.add({.name = "RegexReplace",
+             .inputs = "input: string, pattern: string, rewrite: string",
+             .outputs = "output: string",
+             .attributes = "replace_global: bool = true",
+             .summary = "Rewrites the matches of an RE2 pattern.",
+             .infer = inferRegex,
+             .kernel = runReplace});
+    ops.add({.name = "Substr",
+             .inputs = "input: string, pos: T, len: T",
+             .outputs = "output: string",
+             .attributes = "T: type, unit: string = 'BYTE'",
+             .summary = "A part of each string, by position and length.",
+             .infer = inferSubstr,
+             .kernel = runSubstr});
+}
+
+}  // namespace tensorscope

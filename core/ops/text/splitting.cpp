@@ -1,0 +1,291 @@
+#include "core/base/checked_math.h"
+#include "core/base/memory.h"
+#include "core/graph/op_registry.h"
+#include "core/kernels/strided.h"
+#include "core/ops/text/strings.h"
+
+namespace tensorscope {
+namespace {
+
+using Parts = std::vector<std::string_view>;
+
+void inferJoin(InferContext& c) {
+    Shape shape = Shape::unknown();
+    bool areAllScalars = true;
+    for (int i = 0; i < c.inputCount(); ++i) {
+        areAllScalars &= c.shape(i).rank() == 0;
+        shape = c.shape(i).rank() > 0 ? merge(shape, c.shape(i)) : shape;
+    }
+    c.setShape(0, areAllScalars ? Shape() : shape);
+}
+
+void runJoin(KernelContext& c) {
+    const std::string& separator = c.node().text("separator");
+    generateStrings(c, [&](Index position) {
+        Parts parts(c.inputCount());
+        for (int i = 0; i < c.inputCount(); ++i) {
+            parts[i] = c.input(i).data<std::string>()[c.input(i).rank() == 0 ? 0 : position];
+        }
+        return joined(parts, separator);
+    });
+}
+
+/// The kept axes, then the joined ones, of which the first that is given runs fastest.
+Indices joiningOrder(const Shape& shape, const Indices& axes) {
+    Indices order(shape.rank());
+    std::iota(order.begin(), order.end(), 0);
+    auto keptEnd = order.end();
+    for (const Index axis : axes) {
+        const auto found = std::find(order.begin(), keptEnd, shape.axis(axis));
+        require(found != keptEnd, "axis {} is given twice", axis);
+        std::rotate(found, found + 1, keptEnd--);
+    }
+    return order;
+}
+
+void inferReduceJoin(InferContext& c) {
+    const bool keepsAxes = c.node().flag("keep_dims");
+    const std::optional<Indices> axes = c.indices(1);
+    Shape shape = c.shape(0);
+    if (!axes || !shape.hasRank()) {
+        c.setShape(0, keepsAxes ? Shape::ofRank(shape.rank()) : Shape::unknown());
+        return;
+    }
+    Indices order = joiningOrder(shape, *axes);
+    const std::span joinedAxes = std::span(order).last(axes->size());
+    std::ranges::sort(joinedAxes, std::greater());
+    for (const Index axis : joinedAxes) {
+        keepsAxes ? shape.set(axis, 1) : shape.erase(axis);
+    }
+    c.setShape(0, shape);
+}
+
+void runReduceJoin(KernelContext& c) {
+    const Tensor texts = kernels::transpose(c.input(0), joiningOrder(c.input(0).shape(), c.input(1).toIndices()));
+    const Index groupSize = texts.count() / c.outputShape(0).count();
+    const std::string& separator = c.node().text("separator");
+    generateStrings(c, [&](Index i) {
+        const std::string* first = texts.data<std::string>() + i * groupSize;
+        return joined(Parts(first, first + groupSize), separator);
+    });
+}
+
+void inferSegmentJoin(InferContext& c) {
+    c.shape(2).withRank(0);
+    const std::optional<Index> count = c.index(2);
+    require(count.value_or(0) >= 0, "it cannot make {} segments", count.value_or(0));
+    const Shape& ids = c.shape(1);
+    if (ids.hasRank() && c.shape(0).hasRank()) {
+        merge(c.shape(0).withRankAtLeast(ids.rank()).slice(0, ids.rank()), ids);
+        c.setShape(0, Shape{count.value_or(unknownSize)} + c.shape(0).from(ids.rank()));
+    }
+}
+
+void runSegmentJoin(KernelContext& c) {
+    const Index segmentCount = c.outputShape(0)[0];
+    const Index width = c.outputShape(0).from(1).count();
+    requireMemory(checkedMultiply(segmentCount, sizeof(Indices)));
+    std::vector<Indices> rowsOfSegment(segmentCount);
+    for (Index row = 0; const Index id : c.input(1).toIndices()) {
+        require(id >= 0 && id < segmentCount, "segment id {} is out of range for {} segments", id, segmentCount);
+        rowsOfSegment[id].push_back(row++);
+    }
+    const std::string& separator = c.node().text("separator");
+    generateStrings(c, [&](Index i) {
+        Parts parts;
+        for (const Index row : rowsOfSegment[i / width]) {
+            parts.push_back(c.input(0).data<std::string>()[row * width + i % width]);
+        }
+        return joined(parts, separator);
+    });
+}
+
+void inferSplit(InferContext& c) {
+    c.shape(0).withRank(1);
+    c.shape(1).withRank(0);
+    inferSparseMatrix(c);
+}
+
+void splitEach(KernelContext& c, Callback<void(std::string_view, Parts&)> addTokens) {
+    Parts tokens;
+    Indices splits = {0};
+    for (const std::string& text : c.input(0).values<std::string>()) {
+        addTokens(text, tokens);
+        splits.push_back(std::ssize(tokens));
+    }
+    Tensor values(DType::String, {std::ssize(tokens)});
+    std::ranges::copy(tokens, values.mutableData<std::string>());
+    setSparseMatrix(c, splits, std::move(values));
+}
+
+void runSplit(KernelContext& c) {
+    const std::string& delimiters = c.input(1).only<std::string>();
+    const bool skipsEmpty = c.node().flag("skip_empty");
+    splitEach(c, [&](std::string_view text, Parts& tokens) {
+        if (delimiters.empty() || text.empty()) {
+            for (const char& byte : text) {
+                tokens.emplace_back(&byte, 1);
+            }
+            return;
+        }
+        for (std::size_t begin = 0, end = 0; begin <= text.size(); begin = end + 1) {
+            end = std::min(text.find_first_of(delimiters, begin), text.size());
+            if (end > begin || !skipsEmpty) {
+                tokens.push_back(text.substr(begin, end - begin));
+            }
+        }
+    });
+}
+
+void splitAtSpaces(std::string_view text, Index splitsLeft, Parts& tokens) {
+    constexpr std::string_view spaces = " \t\n\v\f\r";
+    const auto skipSpaces = [&] { text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size())); };
+    for (skipSpaces(); !text.empty() && splitsLeft != 0; skipSpaces(), --splitsLeft) {
+        text.remove_prefix(tokens.emplace_back(text.substr(0, text.find_first_of(spaces))).size());
+    }
+    if (splitsLeft == 0) {
+        tokens.push_back(text);
+    }
+}
+
+void runSplitV2(KernelContext& c) {
+    const std::string& separator = c.input(1).only<std::string>();
+    const Index mostSplits = std::max<Index>(c.node().integer("maxsplit"), -1);
+    splitEach(c, [&](std::string_view text, Parts& tokens) {
+        if (separator.empty() && mostSplits != 0) {
+            splitAtSpaces(text, mostSplits, tokens);
+            return;
+        }
+        std::size_t end = 0;
+        for (Index left = mostSplits; left != 0 && (end = text.find(separator)) != std::string_view::npos; --left) {
+            tokens.push_back(text.substr(0, end));
+            text.remove_prefix(end + separator.size());
+        }
+        tokens.push_back(text);
+    });
+}
+
+void inferNGrams(InferContext& c) {
+    constexpr Index widest = std::numeric_limits<std::int32_t>::max();
+    for (const Index width : c.node().integers("ngram_widths")) {
+        require(width > 0 && width <= widest, "an n-gram cannot have the width {}", width);
+    }
+    require(c.node().integer("pad_width") <= widest, "its pad_width is too large");
+    c.shape(0).withRank(1);
+    c.setShape(0, {unknownSize});
+    c.setShape(1, c.shape(1).withRank(1));
+}
+
+class NGramMaker {
+public:
+    explicit NGramMaker(const Node& node)
+        : widths_(node.integers("ngram_widths")),
+          separator_(node.text("separator")),
+          leftPad_(node.text("left_pad")),
+          rightPad_(node.text("right_pad")),
+          padWidth_(node.integer("pad_width")),
+          keepsShortRows_(node.flag("preserve_short_sequences")) {}
+
+    void addRow(std::span<const std::string> tokens, std::vector<std::string>& ngrams) const {
+        const std::size_t before = ngrams.size();
+        for (const Index width : widths_) {
+            addWindows(tokens, width, ngrams);
+        }
+        if (keepsShortRows_ && ngrams.size() == before && !tokens.empty()) {
+            require(padWidth_ >= 0, "its pad_width cannot be negative where a short sequence is kept whole");
+            addWindows(tokens, std::ssize(tokens) + 2 * padWidth_, ngrams);
+        }
+    }
+
+private:
+    void addWindows(std::span<const std::string> tokens, Index width, std::vector<std::string>& ngrams) const {
+        const Index padding = padWidth_ < 0 ? width - 1 : std::min(padWidth_, width - 1);
+        const Index length = std::ssize(tokens) + 2 * padding;
+        if (length < width) {
+            return;
+        }
+        const Index padSize = std::ssize(separator_) + std::ssize(leftPad_) + std::ssize(rightPad_) + 1;
+        requireMemory(checkedAdd(checkedMultiply(checkedMultiply(length - width + 1, width), padSize),
+                                 length * Index{sizeof(std::string)}));
+        Parts padded(padding, leftPad_);
+        padded.insert(padded.end(), tokens.begin(), tokens.end());
+        padded.resize(length, rightPad_);
+        for (Index first = 0; first + width <= length; ++first) {
+            ngrams.push_back(joined(std::span(padded).subspan(first, width), separator_));
+        }
+        checkCancelled();
+    }
+
+    std::span<const Index> widths_;
+    std::string_view separator_;
+    std::string_view leftPad_;
+    std::string_view rightPad_;
+    Index padWidth_;
+    bool keepsShortRows_;
+};
+
+void runNGrams(KernelContext& c) {
+    const std::span<const std::string> tokens = c.input(0).values<std::string>();
+    std::vector<std::string> ngrams;
+    Indices ngramSplits(c.input(1).count());
+    if (!ngramSplits.empty()) {
+        const Indices splits = checkedRowSplits(c.input(1), std::ssize(tokens));
+        const NGramMaker maker(c.node());
+        for (std::size_t row = 1; row < splits.size() && !tokens.empty(); ++row) {
+            maker.addRow(tokens.subspan(splits[row - 1], splits[row] - splits[row - 1]), ngrams);
+            ngramSplits[row] = std::ssize(ngrams);
+        }
+    }
+    std::ranges::move(ngrams, c.makeOutput(0, {std::ssize(ngrams)}).mutableData<std::string>());
+    c.setOutput(1, Tensor::ofIndices(c.outputType(1), c.outputShape(1), ngramSplits));
+}
+
+}  // namespace
+
+void registerStringSplittingOps(OpRegistry& ops) {
+    ops.add({.name = "StringJoin",
+             .inputs = "inputs: N*string",
+             .outputs = "output: string",
+             .attributes = "N: int, separator: string = ''",
+             .summary = "Joins the strings that have the same place in each input.",
+             .infer = inferJoin,
+             .kernel = runJoin});
+    ops.add({.name = "ReduceJoin",
+             .inputs = "inputs: string, reduction_indices: int32",
+             .outputs = "output: string",
+             .attributes = "keep_dims: bool = false, separator: string = ''",
+             .summary = "Joins strings along axes.",
+             .infer = inferReduceJoin,
+             .kernel = runReduceJoin});
+    ops.add({.name = "UnsortedSegmentJoin",
+             .inputs = "inputs: string, segment_ids: Tindices, num_segments: Tnumsegments",
+             .outputs = "output: string",
+             .attributes = "separator: string = '', Tindices: type, Tnumsegments: type = int32",
+             .summary = "Joins the strings of the rows that share a segment id.",
+             .infer = inferSegmentJoin,
+             .kernel = runSegmentJoin});
+    ops.add({.name = "StringSplit",
+             .inputs = "input: string, delimiter: string",
+             .outputs = "indices: int64, values: string, shape: int64",
+             .attributes = "skip_empty: bool = true",
+             .summary = "Splits each string at any of some bytes, into a row of a sparse matrix.",
+             .infer = inferSplit,
+             .kernel = runSplit});
+    ops.add({.name = "StringSplitV2",
+             .inputs = "input: string, sep: string",
+             .outputs = "indices: int64, values: string, shape: int64",
+             .attributes = "maxsplit: int = -1",
+             .summary = "Splits each string at a separator or at white space, into a row of a sparse matrix.",
+             .infer = inferSplit,
+             .kernel = runSplitV2});
+    ops.add({.name = "StringNGrams",
+             .inputs = "data: string, data_splits: Tsplits",
+             .outputs = "ngrams: string, ngrams_splits: Tsplits",
+             .attributes = "separator: string, ngram_widths: list(int), left_pad: string, right_pad: string, "
+                           "pad_width: int, preserve_short_sequences: bool, Tsplits: type = int64",
+             .summary = "Joins each run of neighbouring tokens in ragged rows.",
+             .infer = inferNGrams,
+             .kernel = runNGrams});
+}
+
+}  // namespace tensorscope

@@ -1,0 +1,95 @@
+#include "core/ops/text/strings.h"
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+#include "core/base/text.h"
+
+namespace tensorscope {
+
+OpDef perStringRow(std::string_view name, std::string_view output, std::string_view attributes,
+                   std::string_view summary, void (*kernel)(KernelContext&)) {
+    return {.name = name,
+            .inputs = "input: string",
+            .outputs = output,
+            .attributes = attributes,
+            .summary = summary,
+            .infer = inferSameShape,
+            .kernel = kernel};
+}
+
+void generateStrings(KernelContext& c, Callback<std::string(Index)> make) {
+    const std::span<std::string> results = c.makeOutput(0).mutableValues<std::string>();
+    parallelFor(std::ssize(results), stringCost, [&](Index begin, Index end) {
+        for (Index i = begin; i < end; ++i) {
+            results[i] = make(i);
+        }
+    });
+}
+
+std::string joined(std::span<const std::string_view> parts, std::string_view separator) {
+    Index size = 0;
+    for (const std::string_view part : parts) {
+        size += std::ssize(part) + std::ssize(separator);
+    }
+    requireMemory(size);
+    std::string text;
+    text.reserve(size);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        text.append(i > 0 ? separator : "").append(parts[i]);
+    }
+    return text;
+}
+
+std::string quotedText(std::string_view text) {
+    constexpr std::size_t longest = 60;
+    return fmt::format("'{}{}'", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
+}
+
+Indices checkedRowSplits(const Tensor& splits, Index valueCount) {
+    Indices values = splits.toIndices();
+    require(!values.empty() && values.front() == 0 && values.back() == valueCount && std::ranges::is_sorted(values),
+            "its row splits must rise from 0 to the number of values, {}", valueCount);
+    return values;
+}
+
+SparseLayout sparseLayoutOf(std::span<const Index> rowSplits) {
+    const Index rows = std::ssize(rowSplits) - 1;
+    Tensor indices(DType::Int64, {rowSplits.back(), 2});
+    Index* next = indices.mutableData<Index>();
+    Index longest = 0;
+    for (Index row = 0; row < rows; ++row) {
+        const Index length = rowSplits[row + 1] - rowSplits[row];
+        longest = std::max(longest, length);
+        for (Index column = 0; column < length; ++column) {
+            *next++ = row;
+            *next++ = column;
+        }
+    }
+    return {indices, Tensor::vector(Indices{rows, longest})};
+}
+
+void inferSparseMatrix(InferContext& c) {
+    c.setShape(0, {unknownSize, 2});
+    c.setShape(1, {unknownSize});
+    c.setShape(2, {2});
+}
+
+void setSparseMatrix(KernelContext& c, std::span<const Index> rowSplits, Tensor values) {
+    SparseLayout layout = sparseLayoutOf(rowSplits);
+    c.setOutput(0, std::move(layout.indices));
+    c.setOutput(1, std::move(values));
+    c.setOutput(2, std::move(layout.denseShape));
+}
+
+Tensors inputsNamed(const KernelContext& c, std::string_view argument) {
+    Tensors inputs;
+    for (int position = 0; const Port& port : c.node().inputPorts()) {
+        if (port.argument->name == argument) {
+            inputs.push_back(c.input(position));
+        }
+        ++position;
+    }
+    return inputs;
+}
+
+}  // namespace tensorscope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/base/parallel.h"
+#include "core/graph/infer_context.h"
+#include "core/graph/kernel_context.h"
+
+#include <string>
+#include <string_view>
+
+namespace tensorscope {
+
+/// A rough parallelFor cost of making or scanning one short string.
+inline constexpr Index stringCost = 200;
+
+/// Sets each element of output 0 to `convert` of the string in its place in input 0.
+template <class Convert>
+void mapStrings(KernelContext& c, Convert convert) {
+    const std::span<const std::string> texts = c.input(0).values<std::string>();
+    auto* results = c.makeOutput(0).mutableData<decltype(convert(texts[0]))>();
+    parallelFor(std::ssize(texts), stringCost, [&](Index begin, Index end) {
+        for (Index i = begin; i < end; ++i) {
+            results[i] = convert(texts[i]);
+        }
+    });
+}
+
+/// The row of an op that gives one value for each string of its only input.
+OpDef perStringRow(std::string_view name, std::string_view output, std::string_view attributes,
+                   std::string_view summary, void (*kernel)(KernelContext&));
+
+/// Sets each string of output 0 to `make` of its flat position.
+void generateStrings(KernelContext& c, Callback<std::string(Index)> make);
+
+std::string joined(std::span<const std::string_view> parts, std::string_view separator);
+
+/// The string in quotes, safe and short enough for a message.
+std::string quotedText(std::string_view text);
+
+/// The values of a vector of row splits. Throws unless they rise from 0 to `valueCount`.
+Indices checkedRowSplits(const Tensor& splits, Index valueCount);
+
+/// Where the values of rows with these splits lie in a sparse matrix.
+struct SparseLayout {
+    Tensor indices;
+    Tensor denseShape;
+};
+SparseLayout sparseLayoutOf(std::span<const Index> rowSplits);
+
+/// Outputs 0 to 2 are the indices, values and dense shape of a sparse matrix.
+void inferSparseMatrix(InferContext& c);
+void setSparseMatrix(KernelContext& c, std::span<const Index> rowSplits, Tensor values);
+
+/// The inputs that make up one of the op's arguments; none if it has no such argument.
+Tensors inputsNamed(const KernelContext& c, std::string_view argument);
+
+}  // namespace tensorscope
