@@ -21,6 +21,9 @@ void registerUnicodeOps(OpRegistry& ops);
 void registerHashingOps(OpRegistry& ops);
 void registerDecodingOps(OpRegistry& ops);
 void registerExampleOps(OpRegistry& ops);
+void registerMatMulOps(OpRegistry& ops);
+void registerConvolutionOps(OpRegistry& ops);
+void registerEinsumOps(OpRegistry& ops);
 
 const OpRegistry& builtinOps() {
     static const OpRegistry registry = [] {
@@ -43,6 +46,9 @@ const OpRegistry& builtinOps() {
         registerHashingOps(ops);
         registerDecodingOps(ops);
         registerExampleOps(ops);
+        registerMatMulOps(ops);
+        registerConvolutionOps(ops);
+        registerEinsumOps(ops);
         return ops;
     }();
     return registry;

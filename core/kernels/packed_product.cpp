@@ -1,0 +1,216 @@
+#include "core/kernels/packed_product.h"
+
+#include "core/base/checked_math.h"
+#include "core/base/parallel.h"
+#include "core/kernels/product_tile.h"
+#include "core/tensor/dispatch.h"
+
+namespace tensorscope::kernels {
+namespace {
+
+/// What should stay in a core's second-level cache beside the rest.
+constexpr Index cacheBudget = 128 << 10;
+constexpr Index mostBlockRows = Index{32} * tileRows;
+/// Multiply-adds that count as one of parallelFor's simple operations.
+constexpr Index productsPerOperation = 4;
+
+/// Packs panels [begin, end). It goes through the source in strips of rows, so that it is read in order.
+template <class T>
+void packPanels(const T* source, const MatrixView& matrix, const T* scale, const T* bias, T* panels, Index begin,
+                Index end) {
+    constexpr Index stripRows = 16;
+    const Index width = panelWidth();
+    for (Index strip = -1; strip < matrix.rows; strip += stripRows) {
+        for (Index panel = begin; panel < end; ++panel) {
+            const Index first = panel * width;
+            const Index columns = std::min(width, matrix.columns - first);
+            for (Index row = strip; row < std::min(strip + stripRows, matrix.rows); ++row) {
+                T* __restrict target = panels + (panel * (matrix.rows + 1) + row + 1) * width;
+                if (row < 0) {
+                    for (Index column = 0; column < columns; ++column) {
+                        target[column] = bias != nullptr ? bias[first + column] : T{};
+                    }
+                } else {
+                    const T* __restrict from = source + row * matrix.rowStride + first * matrix.columnStride;
+                    for (Index column = 0; column < columns; ++column) {
+                        const T weight = from[column * matrix.columnStride];
+                        target[column] = scale != nullptr ? weight * scale[first + column] : weight;
+                    }
+                }
+                std::fill(target + columns, target + width, T{});
+            }
+        }
+    }
+}
+
+/// One product, cut into blocks of rows and of panels that workers take.
+class Product {
+public:
+    Product(const Tensor& panels, Index columns, const Tensor& input, const ProductRows& rows, Tensor& output,
+            const Epilogue& epilogue)
+        : panels_(panels),
+          rows_(rows),
+          columns_(columns),
+          elementSize_(sizeOf(panels.dtype())),
+          panelBytes_(panels.dim(1) * panels.dim(2) * elementSize_),
+          input_(input.bytes() + rows.inputOffset * elementSize_),
+          output_(output.mutableBytes() + rows.outputOffset * elementSize_) {
+        for (const ProductRows::Axis& axis : rows.axes) {
+            rowCount_ *= axis.size;
+        }
+        tile_.runs = rows.runs;
+        tile_.runLength = (panels.dim(1) - 1) / std::ssize(rows.runs);
+        tile_.hasAddend = epilogue.addend != nullptr;
+        tile_.addendDistance = tile_.hasAddend ? epilogue.addend->bytes() - output.bytes() : 0;
+        tile_.low = epilogue.low;
+        tile_.high = epilogue.high;
+    }
+
+    void run() const {
+        const Index panelCount = panels_.dim(0);
+        const Index rowBytes = panels_.dim(1) * elementSize_;
+        const Index tiles = divideRoundingUp(rowCount_, tileRows);
+        // Large weights come from memory, so each worker takes its own panels and uses them on many rows.
+        const bool weightsStayCached = panelCount * panelBytes_ <= cacheBudget;
+        const bool sharesRows = weightsStayCached ? tiles >= 4 : rowCount_ > columns_;
+        const Index cachedRows = std::clamp<Index>(2 * cacheBudget / rowBytes, Index{9} * tileRows, mostBlockRows);
+        const Index wantedBlocks = Index{8} * threadCount();
+        const Index fewestTiles = weightsStayCached ? 1 : 8;
+        Index blockTiles = divideRoundingUp(tiles, divideRoundingUp(tiles, cachedRows / tileRows));
+        if (sharesRows) {
+            blockTiles = std::min(blockTiles, std::max(fewestTiles, divideRoundingUp(tiles, wantedBlocks)));
+        }
+        const Index rowBlocks = divideRoundingUp(tiles, blockTiles);
+        const Index blockPanels = divideRoundingUp(panelCount, divideRoundingUp(wantedBlocks, rowBlocks));
+        const Index panelBlocks = divideRoundingUp(panelCount, blockPanels);
+        const Index blockRows = blockTiles * tileRows;
+        const Index cost = std::min(blockRows, rowCount_) * blockPanels * panelBytes_ / elementSize_;
+
+        parallelFor(rowBlocks * panelBlocks, cost / productsPerOperation, [&](Index begin, Index end) {
+            for (Index block = begin; block < end;) {
+                const Index rowBlock = sharesRows ? block / panelBlocks : block % rowBlocks;
+                const Index panelBlock = sharesRows ? block % panelBlocks : block / rowBlocks;
+                const Index neighbours =
+                    sharesRows || rowBlocks == 1 ? std::min(end - block, panelBlocks - panelBlock) : 1;
+                runBlock(rowBlock * blockRows, std::min(rowCount_, (rowBlock + 1) * blockRows),
+                         panelBlock * blockPanels, std::min(panelCount, (panelBlock + neighbours) * blockPanels),
+                         weightsStayCached);
+                block += neighbours;
+            }
+        });
+    }
+
+private:
+    struct RowStarts {
+        std::array<const std::byte*, mostBlockRows> inputs;
+        std::array<std::byte*, mostBlockRows> outputs;
+    };
+
+    void locate(Index firstRow, Index count, RowStarts& starts) const {
+        const ProductRows::Axis& last = rows_.axes.back();
+        for (Index done = 0; done < count;) {
+            Index input = 0;
+            Index output = 0;
+            Index rest = firstRow + done;
+            const Index inLine = std::min(count - done, last.size - rest % last.size);
+            for (auto axis = rows_.axes.rbegin(); rest > 0; rest /= axis->size, ++axis) {
+                input += rest % axis->size * axis->inputStride;
+                output += rest % axis->size * axis->outputStride;
+            }
+            for (Index i = 0; i < inLine; ++i, ++done) {
+                starts.inputs[done] = input_ + (input + i * last.inputStride) * elementSize_;
+                starts.outputs[done] = output_ + (output + i * last.outputStride) * elementSize_;
+            }
+        }
+    }
+
+    void runBlock(Index firstRow, Index endRow, Index firstPanel, Index endPanel, bool weightsStayCached) const {
+        const Index count = endRow - firstRow;
+        RowStarts starts;
+        locate(firstRow, count, starts);
+        const Index width = panels_.dim(2);
+        const DType dtype = panels_.dtype();
+        // Each full tile fetches its share of the next panel, at most a cache line for each row of this one.
+        const Index prefetchStep =
+            weightsStayCached
+                ? 0
+                : std::min<Index>(64, divideRoundingUp(width * elementSize_, std::max<Index>(count / tileRows, 1)));
+        const Index prefetchShare = prefetchStep * panels_.dim(1);
+        ProductTile tile = tile_;
+        tile.prefetchStep = prefetchStep;
+        const auto runTile = [&](Index row, Index panel) {
+            tile.rows = static_cast<int>(std::min<Index>(tileRows, count - row));
+            tile.columns = static_cast<int>(std::min(width, columns_ - panel * width));
+            for (int i = 0; i < tile.rows; ++i) {
+                tile.inputs[i] = starts.inputs[row + i];
+                tile.outputs[i] = starts.outputs[row + i] + panel * width * elementSize_;
+            }
+            tile.panel = panels_.bytes() + panel * panelBytes_;
+            tile.prefetch = weightsStayCached ? tile.panel : tile.panel + panelBytes_ + row / tileRows * prefetchShare;
+            tileKernel(dtype, tile.rows, tile.columns)(tile);
+        };
+        if (weightsStayCached) {
+            for (Index row = 0; row < count; row += tileRows) {
+                for (Index panel = firstPanel; panel < endPanel; ++panel) {
+                    runTile(row, panel);
+                }
+            }
+            return;
+        }
+        for (Index panel = firstPanel; panel < endPanel; ++panel) {
+            for (Index row = 0; row < count; row += tileRows) {
+                runTile(row, panel);
+            }
+        }
+    }
+
+    const Tensor& panels_;
+    const ProductRows& rows_;
+    Index columns_;
+    Index elementSize_;
+    Index panelBytes_;
+    const std::byte* input_;
+    std::byte* output_;
+    Index rowCount_ = 1;
+    ProductTile tile_{};
+};
+
+}  // namespace
+
+ProductRows ProductRows::dense(Index rows, Index depth, Index columns) {
+    ProductRows layout;
+    layout.axes.back() = {rows, depth, columns};
+    return layout;
+}
+
+PackedMatrix::PackedMatrix(const Tensor& tensor, const MatrixView& matrix, const ChannelAffine& affine,
+                           Index firstChannel)
+    : depth_(matrix.rows),
+      columns_(matrix.columns),
+      panels_(tensor.dtype(), {divideRoundingUp(columns_, panelWidth()), depth_ + 1, panelWidth()}) {
+    dispatch(wideNumberTypes, tensor.dtype(), [&]<class T>() {
+        const auto channels = [&](const Tensor& vector) {
+            return vector ? vector.part(firstChannel, {columns_}).template data<T>() : nullptr;
+        };
+        // Several panels at a time, so that whole cache lines and pages of the source are used.
+        constexpr Index group = 8;
+        const Index panels = panels_.dim(0);
+        parallelFor(divideRoundingUp(panels, group), group * depth_ * panelWidth(), [&](Index begin, Index end) {
+            packPanels(tensor.data<T>() + matrix.offset, matrix, channels(affine.scale), channels(affine.bias),
+                       panels_.mutableData<T>(), begin * group, std::min(panels, end * group));
+        });
+    });
+}
+
+void PackedMatrix::multiply(const Tensor& input, const ProductRows& rows, Tensor& output,
+                            const Epilogue& epilogue) const {
+    const DType dtype = panels_.dtype();
+    require(input.dtype() == dtype && output.dtype() == dtype, "{} values cannot be multiplied by {} ones",
+            input.dtype(), dtype);
+    const auto isEmpty = [](const ProductRows::Axis& axis) { return axis.size == 0; };
+    if (columns_ > 0 && std::ranges::none_of(rows.axes, isEmpty)) {
+        Product(panels_, columns_, input, rows, output, epilogue).run();
+    }
+}
+
+}  // namespace tensorscope::kernels

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/tensor/tensor.h"
+
+#include <array>
+
+namespace tensorscope::kernels {
+
+inline constexpr int tileRows = 6;
+
+/// A few rows times one panel of a PackedMatrix: as much of a product as the registers hold.
+struct ProductTile {
+    std::array<const std::byte*, tileRows> inputs;
+    std::array<std::byte*, tileRows> outputs;
+    int rows;
+    /// At most panelWidth().
+    int columns;
+    const std::byte* panel;
+    /// Offsets from each input, in elements.
+    std::span<const Index> runs;
+    Index runLength;
+    /// From an output to its addend, in bytes.
+    std::ptrdiff_t addendDistance;
+    bool hasAddend;
+    float low;
+    float high;
+    /// Memory to ask for while computing, so many bytes further for each row of the panel.
+    const std::byte* prefetch;
+    Index prefetchStep;
+};
+
+int panelWidth();
+
+using TileKernel = void (*)(const ProductTile&);
+/// For any widened() number dtype.
+TileKernel tileKernel(DType dtype, int rows, int columns);
+
+}  // namespace tensorscope::kernels
