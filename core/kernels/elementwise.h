@@ -17,10 +17,14 @@ struct ElementOp {
 
     /// Null if there is none for exactly this dtype.
     const Instance* find(DType dtype) const;
+    /// Throws if there is none for exactly this dtype.
+    ElementLoop loopFor(DType dtype) const;
     /// The loop from float32 to float32, or null.
     ElementLoop floatLoop() const;
 
     std::array<Instance, 9> instances;
+    /// Roughly how many additions one element is worth, for parallelFor.
+    int cost = 1;
 };
 
 /// Applies an op from element_ops.h on all workers. The operands broadcast, and share a dtype; a narrow one is

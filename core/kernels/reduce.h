@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernels/element_loop.h"
 #include "core/tensor/tensor.h"
 
 #include <span>
@@ -19,5 +20,7 @@ Tensor reduceAll(Reduction reduction, const Tensor& tensor);
 
 /// The scalar that reducing no elements gives: 0 for a sum or a mean, 1, or the lowest or highest value there is.
 Tensor identityOf(Reduction reduction, DType dtype);
+/// The loop that combines two rows of a widened() dtype; for a mean it adds them.
+ElementLoop pairLoopOf(Reduction reduction, DType dtype);
 
 }  // namespace tensorscope::kernels

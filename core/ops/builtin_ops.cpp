@@ -4,6 +4,13 @@ namespace tensorscope {
 
 // Declared here and in no header, so that adding a family recompiles no other.
 void registerBasicOps(OpRegistry& ops);
+void registerArithmeticOps(OpRegistry& ops);
+void registerTranscendentalOps(OpRegistry& ops);
+void registerActivationOps(OpRegistry& ops);
+void registerLogicOps(OpRegistry& ops);
+void registerCastOps(OpRegistry& ops);
+void registerReductionOps(OpRegistry& ops);
+void registerSegmentOps(OpRegistry& ops);
 void registerShapeOps(OpRegistry& ops);
 void registerFillingOps(OpRegistry& ops);
 void registerJoiningOps(OpRegistry& ops);
@@ -29,6 +36,13 @@ const OpRegistry& builtinOps() {
     static const OpRegistry registry = [] {
         OpRegistry ops;
         registerBasicOps(ops);
+        registerArithmeticOps(ops);
+        registerTranscendentalOps(ops);
+        registerActivationOps(ops);
+        registerLogicOps(ops);
+        registerCastOps(ops);
+        registerReductionOps(ops);
+        registerSegmentOps(ops);
         registerShapeOps(ops);
         registerFillingOps(ops);
         registerJoiningOps(ops);

@@ -1,0 +1,143 @@
+#include "core/kernels/element/instances.h"
+
+namespace tensorscope::kernels::element {
+namespace {
+
+constexpr auto orderedTypes = wideRealTypes + Types<bool>{};
+
+template <class T>
+T quotientOf(T x, T y) {
+    if constexpr (std::is_integral_v<T>) {
+        require(y != 0, "integer division by zero");
+        if (std::is_signed_v<T> && y == T(-1)) {
+            return -x;  // the processor traps on the lowest integer divided by -1
+        }
+    }
+    return x / y;
+}
+
+template <class T>
+T remainderOf(T x, T y) {
+    if constexpr (std::is_integral_v<T>) {
+        return x - quotientOf(x, y) * y;
+    } else {
+        return std::fmod(x, y);
+    }
+}
+
+/// Whether a truncated quotient that leaves this remainder is one more than the floored quotient.
+template <class T>
+bool wasRoundedUp(T remainder, T divisor) {
+    return remainder != 0 && (remainder < 0) != (divisor < 0);
+}
+
+template <class T>
+T integerPower(T base, T exponent) {
+    require(exponent >= 0, "an integer cannot be raised to the negative power {}", exponent);
+    T power = 1;
+    for (; exponent != 0; exponent /= 2, base *= base) {
+        power *= exponent % 2 != 0 ? base : 1;
+    }
+    return power;
+}
+
+/// Networks mostly square and cube, which need no call to the library.
+Packet packetPower(Packet base, Packet exponent) {
+    const auto isSimple = (exponent == 2.f) | (exponent == 3.f);
+    Packet power = exponent == 2.f ? base * base : base * base * base;
+    if (Eigen::internal::predux_any(std::bit_cast<Packet>(~isSimple))) {
+        for (int lane = 0; lane < packetLanes; ++lane) {
+            power[lane] = isSimple[lane] ? power[lane] : std::pow(base[lane], exponent[lane]);
+        }
+    }
+    return power;
+}
+
+}  // namespace
+
+constinit const ElementOp abs = plainOp(wideNumberTypes, []<class T>(T x) {
+    if constexpr (std::is_unsigned_v<T>) {
+        return x;
+    } else {
+        return std::abs(x);
+    }
+});
+constinit const ElementOp negate = plainOp(wideNumberTypes, [](auto x) { return -x; });
+constinit const ElementOp sign = plainOp(wideNumberTypes, []<class T>(T x) {
+    if constexpr (isComplexType<T>) {
+        return x == T(0) ? T(0) : x / std::abs(x);
+    } else {
+        return x > 0 ? T(1) : (x < 0 ? T(-1) : x);
+    }
+});
+constinit const ElementOp square = plainOp(wideNumberTypes, [](auto x) { return x * x; });
+constinit const ElementOp reciprocal = plainOp(inexactTypes, []<class T>(T x) { return T(1) / x; }, moderate);
+constinit const ElementOp sqrt = plainOp(inexactTypes, [](auto x) { return std::sqrt(x); }, moderate);
+constinit const ElementOp rsqrt = plainOp(inexactTypes, []<class T>(T x) { return T(1) / std::sqrt(x); }, moderate);
+constinit const ElementOp floor = plainOp(floatTypes, [](auto x) { return std::floor(x); });
+constinit const ElementOp ceil = plainOp(floatTypes, [](auto x) { return std::ceil(x); });
+constinit const ElementOp round = plainOp(wideRealTypes, []<class T>(T x) {
+    if constexpr (std::is_integral_v<T>) {
+        return x;
+    } else {
+        return std::rint(x);
+    }
+});
+
+constinit const ElementOp add =
+    plainOp(wideNumberTypes + Types<std::string>{}, [](const auto& x, const auto& y) { return x + y; });
+constinit const ElementOp subtract = plainOp(wideNumberTypes, [](auto x, auto y) { return x - y; });
+constinit const ElementOp multiply = plainOp(wideNumberTypes, [](auto x, auto y) { return x * y; });
+constinit const ElementOp squaredDifference =
+    plainOp(wideNumberTypes, [](auto x, auto y) { return (x - y) * Eigen::numext::conj(x - y); });
+constinit const ElementOp maximum = plainOp(orderedTypes, [](auto x, auto y) { return largerOf(x, y); });
+constinit const ElementOp minimum = plainOp(orderedTypes, [](auto x, auto y) { return smallerOf(x, y); });
+constinit const ElementOp pow = packetOp(inexactTypes + indexTypes, []<class T>(T x, T y) {
+    if constexpr (std::is_integral_v<T>) {
+        return integerPower(x, y);
+    } else if constexpr (std::is_same_v<T, Packet>) {
+        return packetPower(x, y);
+    } else {
+        return std::pow(x, y);
+    }
+});
+constinit const ElementOp nextAfter = plainOp(floatTypes, [](auto x, auto y) { return std::nextafter(x, y); }, costly);
+
+constinit const ElementOp divide = plainOp(wideNumberTypes, [](auto x, auto y) { return quotientOf(x, y); }, 2);
+constinit const ElementOp truncateDivide = plainOp(wideRealTypes, []<class T>(T x, T y) {
+    if constexpr (std::is_integral_v<T>) {
+        return quotientOf(x, y);
+    } else {
+        return std::trunc(x / y);
+    }
+});
+constinit const ElementOp floorDivide = plainOp(wideRealTypes, []<class T>(T x, T y) {
+    if constexpr (std::is_integral_v<T>) {
+        return quotientOf(x, y) - T(wasRoundedUp(remainderOf(x, y), y));
+    } else {
+        return std::floor(x / y);
+    }
+});
+constinit const ElementOp truncateModulo =
+    plainOp(wideRealTypes, [](auto x, auto y) { return remainderOf(x, y); }, costly);
+constinit const ElementOp floorModulo = plainOp(
+    wideRealTypes,
+    [](auto x, auto y) {
+        const auto remainder = remainderOf(x, y);
+        return wasRoundedUp(remainder, y) ? remainder + y : remainder;
+    },
+    costly);
+
+constinit const ElementOp divideNoNan =
+    plainOp(inexactTypes, []<class T>(T x, T y) { return y == T(0) ? T(0) : x / y; });
+constinit const ElementOp multiplyNoNan =
+    plainOp(inexactTypes, []<class T>(T x, T y) { return y == T(0) ? T(0) : x * y; });
+constinit const ElementOp xDivY = plainOp(inexactTypes, []<class T>(T x, T y) { return x == T(0) ? T(0) : x / y; });
+
+constinit const ElementOp real = plainOp(complexTypes, [](auto x) { return x.real(); });
+constinit const ElementOp imaginary = plainOp(complexTypes, [](auto x) { return x.imag(); });
+constinit const ElementOp angle = plainOp(complexTypes, [](auto x) { return std::arg(x); }, costly);
+constinit const ElementOp conjugate = plainOp(complexTypes, [](auto x) { return std::conj(x); });
+constinit const ElementOp complex = plainOp(floatTypes, [](auto x, auto y) { return std::complex(x, y); });
+
+}  // namespace tensorscope::kernels::element

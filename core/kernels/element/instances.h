@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/kernels/element_ops.h"
+#include "core/kernels/packet_math.h"
+#include "core/tensor/dispatch.h"
+
+/// Turns a formula, which is a generic lambda of one or two operands, into an ElementOp.
+namespace tensorscope::kernels::element {
+
+inline constexpr auto inexactTypes = floatTypes + complexTypes;
+
+/// Costs of an element that takes a division or a polynomial, and of one that calls the maths library.
+inline constexpr int moderate = 4;
+inline constexpr int costly = 40;
+
+template <class Formula, class T>
+auto evaluate(const T* x, const T* y, Index i) {
+    if constexpr (std::is_invocable_v<Formula, T>) {
+        return Formula{}(x[i]);
+    } else {
+        return Formula{}(x[i], y[i]);
+    }
+}
+
+template <class Formula, class T>
+using ResultOf = decltype(evaluate<Formula, T>(nullptr, nullptr, 0));
+
+template <class Formula, class T>
+void plainLoop(void* out, const void* x, const void* y, Index count) {
+    auto* results = static_cast<ResultOf<Formula, T>*>(out);
+#pragma GCC ivdep
+    for (Index i = 0; i < count; ++i) {
+        results[i] = evaluate<Formula>(static_cast<const T*>(x), static_cast<const T*>(y), i);
+    }
+}
+
+/// Runs `loop` on less than one Packet of elements by padding them, so that the result for an element does not
+/// depend on where it lies.
+void runPadded(ElementLoop loop, float* out, const float* x, const float* y, Index count);
+
+template <class Formula>
+[[gnu::flatten]] void packetLoop(void* out, const void* x, const void* y, Index count) {
+    constexpr bool isUnary = std::is_invocable_v<Formula, Packet>;
+    auto* results = static_cast<float*>(out);
+    const auto* xs = static_cast<const float*>(x);
+    const auto* ys = static_cast<const float*>(isUnary ? x : y);
+    Index i = 0;
+    for (; i + packetLanes <= count; i += packetLanes) {
+        const Packet left = Eigen::internal::ploadu<Packet>(xs + i);
+        const Packet right = Eigen::internal::ploadu<Packet>(ys + i);
+        Eigen::internal::pstoreu<float, Packet>(results + i, evaluate<Formula>(&left, &right, 0));
+    }
+    if (i < count) {
+        runPadded(packetLoop<Formula>, results + i, xs + i, ys + i, count - i);
+    }
+}
+
+template <class Formula, class T>
+constexpr ElementOp::Instance plainInstance() {
+    return {dtypeOf<T>, dtypeOf<ResultOf<Formula, T>>, plainLoop<Formula, T>};
+}
+
+/// The compiler vectorizes the loops where it can.
+template <class... Ts, class Formula>
+constexpr ElementOp plainOp(Types<Ts...> /*types*/, Formula /*formula*/, int cost = 1) {
+    return {{plainInstance<Formula, Ts>()...}, cost};
+}
+
+/// The formula gets Packets in place of float32.
+template <class... Ts, class Formula>
+constexpr ElementOp packetOp(Types<float, Ts...> /*types*/, Formula /*formula*/) {
+    return {{{{DType::Float32, DType::Float32, packetLoop<Formula>}, plainInstance<Formula, Ts>()...}}, moderate};
+}
+
+}  // namespace tensorscope::kernels::element
