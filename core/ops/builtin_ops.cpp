@@ -21,6 +21,7 @@ void registerGatherOps(OpRegistry& ops);
 void registerScatterOps(OpRegistry& ops);
 void registerVariableOps(OpRegistry& ops);
 void registerRoutingOps(OpRegistry& ops);
+void registerFusedElementwiseOp(OpRegistry& ops);
 void registerStringEditingOps(OpRegistry& ops);
 void registerStringSplittingOps(OpRegistry& ops);
 void registerStringFormattingOps(OpRegistry& ops);
@@ -53,6 +54,7 @@ const OpRegistry& builtinOps() {
         registerScatterOps(ops);
         registerVariableOps(ops);
         registerRoutingOps(ops);
+        registerFusedElementwiseOp(ops);
         registerStringEditingOps(ops);
         registerStringSplittingOps(ops);
         registerStringFormattingOps(ops);

@@ -1,6 +1,6 @@
 #include "core/runtime/plan.h"
 
-#include "core/runtime/fusion.h"
+#include "core/runtime/rewrites/rewrites.h"
 #include "core/runtime/runnable.h"
 #include "core/runtime/simplify.h"
 
@@ -10,7 +10,9 @@ Plan::Plan(const Graph& graph, const PlanRequest& request, Environment& environm
     : environment_(environment), graph_(simplify(graph, request, environment)) {
     requireRunnable(graph_, environment.library);
     if (environment.optimize) {
-        fuse(graph_);
+        lowerToArithmetic(graph_);
+        fuseProducts(graph_);
+        fuseElementwise(graph_);
     }
     compile(schedule(graph_));
     graph_.facts = std::vector<Facts>();

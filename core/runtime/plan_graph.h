@@ -14,7 +14,7 @@ struct PlanRequest {
     std::vector<NodeId> targets;
 };
 
-/// The nodes that a Plan runs, while they are being rewritten. Each comes after its inputs, NextIteration aside.
+/// The nodes that a Plan runs, while they are being rewritten.
 /// The first nodes stand for the request's inputs, and a `Const` has its value in its fact.
 struct PlanGraph {
     std::vector<Node> nodes;
@@ -34,6 +34,10 @@ struct PlanGraph {
     Output addConstant(const Tensor& value);
     /// For each node, whether a result or a target depends on it.
     std::vector<bool> needed() const;
+    /// The needed steps, each after its inputs, NextIteration aside, and otherwise in the order of their ids.
+    std::vector<NodeId> steps() const;
+    /// Whether a step takes only float32 and gives it, and inference, which found its rank, had no objection.
+    bool isSoundFloatStep(NodeId id) const;
 };
 
 }  // namespace tensorscope

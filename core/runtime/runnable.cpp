@@ -54,11 +54,8 @@ std::string whyNotRunnable(const Node& node, const FunctionLibrary& library) {
 
 void requireRunnable(const PlanGraph& plan, const FunctionLibrary& library) {
     std::vector<const Node*> steps;
-    const std::vector<bool> isNeeded = plan.needed();
-    for (NodeId id = 0; id < plan.size(); ++id) {
-        if (isNeeded[id] && plan.isStep(id)) {
-            steps.push_back(&plan.nodes[id]);
-        }
+    for (const NodeId id : plan.steps()) {
+        steps.push_back(&plan.nodes[id]);
     }
     std::map<std::string, std::string> obstacles;
     std::vector<std::string> unfed;

@@ -72,16 +72,11 @@ std::vector<NodeId> withLoopsAsUnits(const PlanGraph& plan, const Frames& frames
 }  // namespace
 
 Schedule schedule(const PlanGraph& plan) {
-    const std::vector<bool> isNeeded = plan.needed();
-    std::vector<NodeId> steps;
-    bool hasLoops = false;
-    for (NodeId id = 0; id < plan.size(); ++id) {
-        if (isNeeded[id] && plan.isStep(id)) {
-            steps.push_back(id);
-            const Routing routing = routingOf(plan.nodes[id]);
-            hasLoops |= routing == Routing::Enter || routing == Routing::Exit || routing == Routing::NextIteration;
-        }
-    }
+    const std::vector<NodeId> steps = plan.steps();
+    const bool hasLoops = std::ranges::any_of(steps, [&](NodeId id) {
+        const Routing routing = routingOf(plan.nodes[id]);
+        return routing == Routing::Enter || routing == Routing::Exit || routing == Routing::NextIteration;
+    });
     const Frames frames(plan.nodes, steps);
     for (const Output result : plan.results) {
         if (result.node != noNode && frames.whereOutputsLive(result.node) != 0) {
