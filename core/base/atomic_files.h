@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/base/callback.h"
 #include "core/base/output_file.h"
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,7 +11,7 @@ namespace tensorscope {
 
 class InputFile;
 
-using FileFiller = Callback<void(OutputFile&)>;
+using FileFiller = std::function<void(OutputFile&)>;
 
 /// Changes one file or several, all or nothing. At every moment, and so after an error, a full disk or a kill,
 /// all the paths give their old contents or all give their new ones, to any program. Files that are open keep
@@ -27,7 +27,7 @@ public:
     /// What the folder already holds stays, unless it is written or removed.
     void addFolder(const std::string& path);
 
-    void write(const std::string& path, FileFiller fill);
+    void write(const std::string& path, const FileFiller& fill);
     void write(const std::string& path, std::string_view contents);
     void copy(const std::string& path, const InputFile& source);
     /// Does nothing if there is no such file, or if `path` is also written.
@@ -41,7 +41,7 @@ private:
 };
 
 /// One file, all or nothing.
-void writeAtomically(const std::string& path, FileFiller fill);
+void writeAtomically(const std::string& path, const FileFiller& fill);
 void writeAtomically(const std::string& path, std::string_view contents);
 
 }  // namespace tensorscope

@@ -31,6 +31,7 @@ InputFile::InputFile(std::string path)
         fail("{}: is not a regular file", path_);
     }
     size_ = status.st_size;
+    modified_ = status.st_mtim;
 }
 
 InputFile::~InputFile() {
@@ -60,6 +61,13 @@ std::string InputFile::read(std::int64_t offset, std::int64_t length) const {
     std::string bytes(length, '\0');
     read(offset, std::as_writable_bytes(std::span(bytes)));
     return bytes;
+}
+
+void InputFile::requireUnchanged() const {
+    struct stat status{};
+    require(::fstat(descriptor_, &status) == 0 && status.st_size == size_ &&
+                status.st_mtim.tv_sec == modified_.tv_sec && status.st_mtim.tv_nsec == modified_.tv_nsec,
+            "{}: has changed since it was opened; open it again", path_);
 }
 
 }  // namespace tensorscope

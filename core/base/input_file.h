@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 #include <span>
 #include <string>
 
@@ -25,10 +26,14 @@ public:
     std::string read(std::int64_t offset, std::int64_t length) const;
     std::string readAll() const { return read(0, size_); }
 
+    /// Throws if it was written to since it was opened. Call it after reading bytes that have no checksum.
+    void requireUnchanged() const;
+
 private:
     std::string path_;
     int descriptor_;
     std::int64_t size_ = 0;
+    std::timespec modified_{};
 };
 
 }  // namespace tensorscope

@@ -21,13 +21,16 @@ public:
     /// Where the next byte goes.
     std::int64_t position() const { return flushed_ + std::ssize(buffer_); }
 
+    /// Throws if the disk plainly has no room for so many bytes, before time is spent on filling it.
+    void requireRoomFor(std::int64_t bytes) const;
     void write(std::string_view bytes);
     void write(std::span<const std::byte> bytes);
-    void seek(std::int64_t position);
+    /// Replaces bytes that were already written.
+    void overwrite(std::int64_t position, std::string_view bytes);
     void flush();
 
 private:
-    void writeThrough(std::string_view bytes);
+    void writeAt(std::int64_t position, std::string_view bytes);
 
     std::string path_;
     int descriptor_;
