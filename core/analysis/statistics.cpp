@@ -1,0 +1,108 @@
+#include "core/analysis/statistics.h"
+
+#include "core/base/error.h"
+#include "core/base/parallel.h"
+#include "core/base/progress.h"
+#include "core/kernels/summary.h"
+
+#include <cmath>
+#include <map>
+#include <mutex>
+
+namespace tensorscope {
+namespace {
+
+/// A few bytes of a graph can claim more values than could ever be visited.
+constexpr Index mostValues = Index{1} << 36;
+/// From here on, one tensor has enough pieces for all workers.
+constexpr Index largeTensor = Index{1} << 20;
+
+void forEachPieceOfNumbers(const TensorSource& source, Progress& progress, TensorSource::PieceVisitor visit) {
+    const std::string damage = source.knownDamage();
+    require(damage.empty(), "{}", damage);
+    require(source.shape().count() <= mostValues, "shape {} has too many values for statistics: the limit is {}",
+            source.shape(), mostValues);
+    if (sizeOf(source.dtype()) > 0) {
+        // Strings and objects are read too, for their checksum.
+        source.forEachPiece(TensorSource::Order::Concurrent, progress, [&](Index offset, const Tensor& piece) {
+            if (isPlain(piece.dtype())) {
+                visit(offset, piece);
+            }
+        });
+    }
+}
+
+Index workFor(const TensorSource& source) {
+    return std::clamp<Index>(attempt([&] { return source.shape().count(); }).value_or(0), 0, mostValues);
+}
+
+}  // namespace
+
+Statistics statisticsOf(const TensorSource& source, Progress& progress) {
+    std::mutex mutex;
+    std::map<Index, kernels::Summary> pieces;
+    forEachPieceOfNumbers(source, progress, [&](Index offset, const Tensor& piece) {
+        const kernels::Summary summary = kernels::summarize(piece);
+        const std::lock_guard lock(mutex);
+        pieces.emplace(offset, summary);
+    });
+
+    // Added in order, so that rounding does not depend on which worker was first.
+    kernels::Summary whole;
+    for (const auto& [offset, piece] : pieces) {
+        whole.add(piece);
+    }
+    Statistics statistics{whole.finite, whole.zeros, whole.nans, whole.infinities};
+    if (whole.finite > 0) {
+        statistics.min = whole.min;
+        statistics.max = whole.max;
+        statistics.mean = static_cast<double>(whole.mean);
+        statistics.deviation = static_cast<double>(std::sqrt(whole.squaredDeviations / whole.finite));
+    }
+    return statistics;
+}
+
+Statistics statisticsOf(const Tensor& tensor) {
+    Progress progress;
+    return statisticsOf(*sourceOf(tensor), progress);
+}
+
+std::vector<Result<Statistics>> statisticsOfEach(std::span<const TensorSourcePointer> sources, Progress& progress) {
+    Index total = 0;
+    Indices small;
+    Indices large;
+    for (Index i = 0; i < std::ssize(sources); ++i) {
+        const Index work = workFor(*sources[i]);
+        total += work;
+        (work < largeTensor ? small : large).push_back(i);
+    }
+    progress.begin("Computing statistics", total);
+
+    std::vector<Result<Statistics>> results(sources.size());
+    const auto compute = [&](Index i) {
+        results[i] = attempt([&] { return statisticsOf(*sources[i], progress); });
+        progress.check();
+    };
+    parallelFor(std::ssize(small), largeTensor,
+                [&](Index begin, Index end) { std::for_each(small.begin() + begin, small.begin() + end, compute); });
+    std::ranges::for_each(large, compute);
+    return results;
+}
+
+Histogram histogramOf(const TensorSource& source, double low, double high, int bins, Progress& progress) {
+    require(bins > 0, "a histogram cannot have {} bins", bins);
+    Histogram histogram{low, high, Indices(bins)};
+    if (!std::isfinite(low) || !std::isfinite(high)) {
+        return histogram;
+    }
+    std::mutex mutex;
+    forEachPieceOfNumbers(source, progress, [&](Index /*offset*/, const Tensor& piece) {
+        Indices counts(bins);
+        kernels::countIntoBins(piece, low, high, counts);
+        const std::lock_guard lock(mutex);
+        std::ranges::transform(histogram.counts, counts, histogram.counts.begin(), std::plus());
+    });
+    return histogram;
+}
+
+}  // namespace tensorscope
