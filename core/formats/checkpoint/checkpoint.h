@@ -16,6 +16,8 @@ struct CheckpointLocation {
     std::string prefix;
     /// Every prefix in the folder, by rising step, if a folder or its state file was named and there are several.
     std::vector<std::string> choices = {};
+    /// Says so if the state file could not be followed.
+    std::string notice = {};
 };
 
 /// The V1 or V2 checkpoint that `path` stands for: its prefix, its index, a data file or shard, a `checkpoint`

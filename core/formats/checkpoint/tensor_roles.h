@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/model/tensor_store.h"
+
+namespace tensorscope {
+
+/// Works out each tensor's role and object path from a checkpoint's keys.
+void describeTensors(std::span<StoredTensor> tensors);
+
+}  // namespace tensorscope

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/base/input_file.h"
+#include "core/tensor/tensor_source.h"
+
+#include <bit>
+#include <functional>
+#include <optional>
+
+namespace tensorscope {
+
+/// A piece of this size stays in the second-level cache while it is read, summed and visited.
+inline constexpr Index pieceBytes = 128 << 10;
+
+/// Turns plain values as a file has them into values that we can compute with.
+void adoptStoredValues(Tensor& values, std::endian order);
+
+/// The bytes that a file needs for so many plain values. Throws if the shape is incomplete or absurd.
+Index storedSize(DType dtype, const Shape& shape);
+
+std::string damageText(std::string_view path, std::string_view tensorName, std::string_view cause);
+
+/// Where a tensor's bytes lie.
+struct FileRegion {
+    std::shared_ptr<const InputFile> file;
+    std::string tensorName;
+    Index offset = 0;
+    Index size = 0;
+
+    std::string damageText(std::string_view cause) const;
+    /// Why the region is not all in the file; else empty.
+    std::string knownDamage() const;
+    void read(Index start, std::span<std::byte> target) const;
+    std::string readAll() const;
+    void requireChecksum(std::uint32_t found, std::uint32_t stored) const;
+};
+
+/// Plain row-major values in a file, read straight to where they are needed.
+class FileTensor : public TensorSource {
+public:
+    /// `checksum` is a masked CRC-32C. Throws unless the region has the size for that dtype and shape.
+    FileTensor(DType dtype, const Shape& shape, FileRegion region, std::endian order = std::endian::little,
+               std::optional<std::uint32_t> checksum = std::nullopt);
+
+    Tensor read() const override;
+    Tensor readRange(Index offset, Index count) const override;
+    void forEachPiece(Order order, Progress& progress, PieceVisitor visit) const override;
+    std::string knownDamage() const override { return region_.knownDamage(); }
+
+private:
+    /// Reads into `whole` if there is one, else into a buffer for each worker.
+    void readPieces(Order order, const Tensor& whole, PieceVisitor visit) const;
+
+    FileRegion region_;
+    std::endian order_;
+    std::optional<std::uint32_t> checksum_;
+};
+
+/// Values that can only be decoded whole. `decode` runs each time that they are asked for.
+TensorSourcePointer decodedSource(DType dtype, const Shape& shape, std::function<Tensor()> decode);
+
+/// A tensor that is listed, but whose every read fails with `message`.
+TensorSourcePointer damagedSource(DType dtype, const Shape& shape, std::string message);
+
+/// A tensor of a dtype that no Tensor can have, such as an 8-bit float.
+TensorSourcePointer unsupportedSource(DType dtype, const Shape& shape, const FileRegion& region);
+
+/// Throws the source's known damage, if it has any.
+void requireIntact(const TensorSource& source);
+
+}  // namespace tensorscope
