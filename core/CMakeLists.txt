@@ -10,7 +10,7 @@ target_compile_options(tensorscope_kernels PRIVATE
 
 add_layer(tensorscope_engine FOLDERS graph ops runtime model USES tensorscope_kernels)
 target_link_libraries(tensorscope_engine PRIVATE
-    tensorscope_proto PkgConfig::icu PkgConfig::re2 ${FARMHASH_LIBRARY} PNG::PNG JPEG::JPEG)
+    tensorscope_proto PkgConfig::icu PkgConfig::re2 ${FARMHASH_LIBRARY} PNG::PNG JPEG::JPEG GIF::GIF)
 target_compile_options(tensorscope_engine PRIVATE -fwrapv)
 
 add_layer(tensorscope_core FOLDERS formats analysis USES tensorscope_engine PRECOMPILE <filesystem>)

@@ -32,6 +32,22 @@ void registerExampleOps(OpRegistry& ops);
 void registerMatMulOps(OpRegistry& ops);
 void registerConvolutionOps(OpRegistry& ops);
 void registerEinsumOps(OpRegistry& ops);
+void registerSoftmaxOps(OpRegistry& ops);
+void registerNormalizationOps(OpRegistry& ops);
+void registerPoolingOps(OpRegistry& ops);
+void registerPatchOps(OpRegistry& ops);
+void registerLstmOps(OpRegistry& ops);
+void registerGruOps(OpRegistry& ops);
+void registerCudnnOps(OpRegistry& ops);
+void registerCtcOps(OpRegistry& ops);
+void registerDataFormatOps(OpRegistry& ops);
+void registerResizeOps(OpRegistry& ops);
+void registerCropOps(OpRegistry& ops);
+void registerProjectiveOps(OpRegistry& ops);
+void registerColourOps(OpRegistry& ops);
+void registerImageCodingOps(OpRegistry& ops);
+void registerSuppressionOps(OpRegistry& ops);
+void registerWavOps(OpRegistry& ops);
 
 const OpRegistry& builtinOps() {
     static const OpRegistry registry = [] {
@@ -65,6 +81,22 @@ const OpRegistry& builtinOps() {
         registerMatMulOps(ops);
         registerConvolutionOps(ops);
         registerEinsumOps(ops);
+        registerSoftmaxOps(ops);
+        registerNormalizationOps(ops);
+        registerPoolingOps(ops);
+        registerPatchOps(ops);
+        registerLstmOps(ops);
+        registerGruOps(ops);
+        registerCudnnOps(ops);
+        registerCtcOps(ops);
+        registerDataFormatOps(ops);
+        registerResizeOps(ops);
+        registerCropOps(ops);
+        registerProjectiveOps(ops);
+        registerColourOps(ops);
+        registerImageCodingOps(ops);
+        registerSuppressionOps(ops);
+        registerWavOps(ops);
         return ops;
     }();
     return registry;

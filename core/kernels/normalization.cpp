@@ -1,0 +1,60 @@
+#include "core/kernels/normalization.h"
+
+#include "core/base/parallel.h"
+#include "core/tensor/dispatch.h"
+
+namespace tensorscope::kernels {
+
+void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const ChannelScaling& scaling) {
+    if (x.count() == 0) {
+        return;
+    }
+    const Index channels = x.dim(channelAxis);
+    const Index planeSize = x.shape().count(channelAxis + 1, x.rank());
+    const Index rowSize = planeSize == 1 ? channels : planeSize;
+    dispatch(floatTypes, x.dtype(), [&]<class T>() {
+        parallelFor(x.count() / rowSize, rowSize, [&](Index begin, Index end) {
+            const T* mean = scaling.mean.data<T>();
+            const T* factor = scaling.factor.data<T>();
+            const T* offset = scaling.offset.data<T>();
+            const T* from = x.data<T>() + begin * rowSize;
+            T* __restrict to = target.mutableData<T>() + begin * rowSize;
+            for (Index row = begin; row < end; ++row, from += rowSize, to += rowSize) {
+                if (planeSize == 1) {
+                    for (Index i = 0; i < rowSize; ++i) {
+                        to[i] = (from[i] - mean[i]) * factor[i] + offset[i];
+                    }
+                } else {
+                    const Index channel = row % channels;
+                    for (Index i = 0; i < rowSize; ++i) {
+                        to[i] = (from[i] - mean[channel]) * factor[channel] + offset[channel];
+                    }
+                }
+            }
+        });
+    });
+}
+
+Tensor neighbourSums(const Tensor& x, Index radius) {
+    Tensor sums(x.dtype(), x.shape());
+    const Index length = std::max<Index>(x.dim(-1), 1);
+    radius = std::min(radius, length - 1);
+    dispatch(floatTypes, x.dtype(), [&]<class T>() {
+        parallelFor(x.count() / length, length * (radius + 1), [&](Index begin, Index end) {
+            std::vector<T> padded(length + 2 * radius);
+            for (Index row = begin; row < end; ++row) {
+                std::copy_n(x.data<T>() + row * length, length, padded.begin() + radius);
+                T* __restrict to = sums.mutableData<T>() + row * length;
+                std::copy_n(padded.begin(), length, to);
+                for (Index shift = 1; shift <= 2 * radius; ++shift) {
+                    for (Index i = 0; i < length; ++i) {
+                        to[i] += padded[shift + i];
+                    }
+                }
+            }
+        });
+    });
+    return sums;
+}
+
+}  // namespace tensorscope::kernels

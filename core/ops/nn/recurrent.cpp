@@ -1,0 +1,35 @@
+#include "core/ops/nn/recurrent.h"
+
+#include "core/kernels/strided.h"
+
+namespace tensorscope {
+
+Tensor columnsOf(const Tensor& matrix, Index begin, Index count) {
+    return kernels::slice(matrix, Indices{0, begin}, {matrix.dim(0), count});
+}
+
+Tensor sideBySide(std::span<const Tensor> matrices) {
+    Index width = 0;
+    for (const Tensor& matrix : matrices) {
+        width += matrix.dim(1);
+    }
+    Tensor joined(matrices[0].dtype(), {matrices[0].dim(0), width});
+    Index column = 0;
+    for (const Tensor& matrix : matrices) {
+        kernels::paste(joined, Indices{0, column}, matrix);
+        column += matrix.dim(1);
+    }
+    return joined;
+}
+
+Tensor sideBySide(const Tensor& left, const Tensor& right) {
+    return sideBySide(std::array{left, right});
+}
+
+void setOutputs(KernelContext& c, std::span<const Tensor> outputs) {
+    for (int i = 0; i < std::ssize(outputs); ++i) {
+        c.setOutput(i, outputs[i]);
+    }
+}
+
+}  // namespace tensorscope
