@@ -1,0 +1,89 @@
+#include "core/base/error.h"
+#include "core/base/input_file.h"
+#include "core/base/memory.h"
+#include "core/base/parallel.h"
+#include "core/base/progress.h"
+#include "core/base/result.h"
+#include "core/base/text.h"
+#include "tests/support/checks.h"
+
+#include <QTemporaryFile>
+
+#include <thread>
+
+using namespace tensorscope;
+
+class BaseTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() { setThreadCount(3); }
+
+    void parallelForVisitsEachItemOnceEvenFromSeveralThreads() {
+        std::array<std::vector<int>, 3> visits;
+        {
+            std::vector<std::jthread> callers;
+            for (std::vector<int>& own : visits) {
+                own.resize(1001);
+                callers.emplace_back([&own] {
+                    for (int round = 0; round < 200; ++round) {
+                        parallelFor(std::ssize(own), 1000, [&](Index begin, Index end) {
+                            parallelFor(end - begin, heavyItem, [&](Index first, Index last) {
+                                std::for_each(own.begin() + begin + first, own.begin() + begin + last,
+                                              [](int& n) { ++n; });
+                            });
+                        });
+                    }
+                });
+            }
+        }
+        for (const std::vector<int>& own : visits) {
+            QCOMPARE(own, std::vector<int>(1001, 200));
+        }
+    }
+
+    void parallelForRethrowsAWorkersError() {
+        VERIFY_ERROR(parallelFor(64, heavyItem, [](Index /*begin*/, Index end) { require(end < 64, "the last item"); }),
+                     "the last item");
+    }
+
+    void cancelStopsAParallelFor() {
+        Progress progress;
+        const CancelScope scope(progress);
+        std::atomic<int> pieces = 0;
+        const auto outcome = attempt([&] {
+            parallelFor(1000, heavyItem, [&](Index /*begin*/, Index /*end*/) {
+                ++pieces;
+                progress.cancel();
+            });
+        });
+        QVERIFY(!outcome && outcome.error().cancelled);
+        QVERIFY(pieces <= threadCount());
+    }
+
+    void impossibleMemoryIsRefused() { VERIFY_ERROR(allocateBytes(Index{1} << 50), "1.0 PiB of memory"); }
+
+    void aFileThatShrinksWhileOpenGivesAnError() {
+        QTemporaryFile file;
+        QVERIFY(file.open() && file.write("0123456789") == 10 && file.flush());
+        const InputFile input(file.fileName().toStdString());
+        QCOMPARE(input.read(2, 3), "234");
+        QVERIFY(file.resize(4));
+        VERIFY_ERROR(input.read(2, 3), "cut short");
+        VERIFY_ERROR(InputFile("tests"), "not a regular file");
+    }
+
+    void printableEscapesWhatCouldSteerATerminal() {
+        QCOMPARE(printable("caf\xc3\xa9 \x1b[2J\n\xff"), "caf\xc3\xa9 \\x1b[2J\\x0a\\xff");
+    }
+
+    void suggestsNearNamesOnly() {
+        const std::vector<std::string> names{"model/dense/kernel", "model/dense/bias", "logits"};
+        QCOMPARE(didYouMean("Logit", names), " Did you mean 'logits'?");
+        QCOMPARE(didYouMean("dense/kernal", names), " Did you mean 'model/dense/kernel'?");
+        QCOMPARE(didYouMean("probabilities", names), "");
+    }
+};
+
+QTEST_GUILESS_MAIN(BaseTest)
+#include "base_test.moc"
