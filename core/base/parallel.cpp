@@ -1,8 +1,10 @@
 #include "core/base/parallel.h"
 
 #include "core/base/checked_math.h"
+#include "core/base/denormals.h"
 #include "core/base/progress.h"
 
+#include <xmmintrin.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -27,12 +29,6 @@ constexpr std::chrono::microseconds spinTime{300};
 
 thread_local const Progress* currentProgress = nullptr;
 
-void relax() {
-#ifdef __x86_64__
-    __builtin_ia32_pause();
-#endif
-}
-
 /// Each thread starts on its own run of pieces, so that consecutive ops find their data in the same core's cache,
 /// and then helps with the others' runs.
 struct alignas(64) Share {
@@ -45,6 +41,7 @@ struct Job {
     std::int64_t count;
     std::int64_t pieceSize;
     const Progress* progress;
+    bool flushesDenormals = DenormalScope::isFlushing();
     std::atomic<bool> failed = false;
     std::exception_ptr failure = nullptr;
 };
@@ -80,7 +77,7 @@ public:
         work(job, 0);
         job_ = nullptr;
         for (int spins = 0; helpers_ > 0; ++spins) {
-            spins < 4096 ? relax() : std::this_thread::yield();
+            spins < 4096 ? _mm_pause() : std::this_thread::yield();
         }
         busy_.store(false, std::memory_order_release);
         return true;
@@ -94,6 +91,7 @@ private:
             // Announced before looking, so that the caller cannot leave while its job is in use here.
             ++helpers_;
             if (Job* job = job_) {
+                const DenormalScope asTheCaller(job->flushesDenormals);
                 currentProgress = job->progress;
                 work(*job, thread);
             }
@@ -104,7 +102,7 @@ private:
     void awaitChange(int seen) {
         const auto deadline = std::chrono::steady_clock::now() + spinTime;
         for (int spins = 1; generation_.load(std::memory_order_relaxed) == seen; ++spins) {
-            relax();
+            _mm_pause();
             if (spins % 64 == 0 && std::chrono::steady_clock::now() > deadline) {
                 generation_.wait(seen);
             }

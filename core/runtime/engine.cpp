@@ -1,5 +1,6 @@
 #include "core/runtime/engine.h"
 
+#include "core/base/denormals.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/runtime/plan.h"
@@ -90,6 +91,7 @@ Engine::~Engine() = default;
 
 Tensors Engine::run(const RunRequest& request, State& state, Progress& progress) {
     const CancelScope cancellable(progress);
+    const DenormalScope asTensorFlow(true);
     Tensors results = plans_->planFor(request, state, progress).run(request, state, progress);
     for (std::size_t i = 0; i < results.size(); ++i) {
         if (!results[i] && !request.allowDeadFetches) {

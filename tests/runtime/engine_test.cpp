@@ -157,10 +157,10 @@ private slots:
 
     void endlessRecursionIsAnError() {
         TestGraph g;
-        const FunctionName forever = g.define("forever", {DType::Int32}, [](TestGraph& f, const auto& x) {
-            return std::vector<Operand>{f.call({"forever"}, {x[0]}, {DType::Int32})};
+        const FunctionName endless = g.define("endless", {DType::Int32}, [](TestGraph& f, const auto& x) {
+            return std::vector<Operand>{f.call({"endless"}, {x[0]}, {DType::Int32})};
         });
-        const Operation result = g.call(forever, {g.scalar(1)}, {DType::Int32});
+        const Operation result = g.call(endless, {g.scalar(1)}, {DType::Int32});
         VERIFY_ERROR(g.fetch(result), "more than 1000 deep");
     }
 };

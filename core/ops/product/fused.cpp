@@ -32,7 +32,8 @@ kernels::Epilogue withAddend(kernels::Epilogue epilogue, const KernelContext& c)
 void setResultShape(InferContext& c, const Shape& product) {
     const Shape result = has(c.node(), shape) ? c.node().shape(shape) : product;
     require(result.count() == product.count(), "shape {} cannot become {}", product, result);
-    c.setShape(0, c.inputCount() > 2 ? merge(result, c.shape(2)) : result);
+    require(c.inputCount() == 2 || c.shape(2).count() == result.count(), "its addend does not fit shape {}", result);
+    c.setShape(0, result);
 }
 
 }  // namespace tensorscope::fused
