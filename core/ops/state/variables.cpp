@@ -183,7 +183,7 @@ void registerReaders(OpRegistry& ops) {
              .kernel = runVariableShape,
              .effect = Effect::ReadsVariables});
     ops.add({.name = "RefSelect",
-             .inputs = "index: int32, inputs: Ref(N*T)",
+             .inputs = "index: int32, inputs: N*Ref(T)",
              .outputs = "output: Ref(T)",
              .attributes = "T: type, N: int",
              .summary = "One of several variables, by its position.",
