@@ -4,6 +4,16 @@ namespace tensorscope {
 
 // Declared here and in no header, so that adding a family recompiles no other.
 void registerBasicOps(OpRegistry& ops);
+void registerSparseSerializingOps(OpRegistry& ops);
+void registerBlockOps(OpRegistry& ops);
+void registerDiagonalOps(OpRegistry& ops);
+void registerSortingOps(OpRegistry& ops);
+void registerFindingOps(OpRegistry& ops);
+void registerCountingOps(OpRegistry& ops);
+void registerSetOps(OpRegistry& ops);
+void registerSparseRearrangingOps(OpRegistry& ops);
+void registerSparseArithmeticOps(OpRegistry& ops);
+void registerRaggedOps(OpRegistry& ops);
 void registerArithmeticOps(OpRegistry& ops);
 void registerTranscendentalOps(OpRegistry& ops);
 void registerActivationOps(OpRegistry& ops);
@@ -53,6 +63,16 @@ const OpRegistry& builtinOps() {
     static const OpRegistry registry = [] {
         OpRegistry ops;
         registerBasicOps(ops);
+        registerSparseSerializingOps(ops);
+        registerBlockOps(ops);
+        registerDiagonalOps(ops);
+        registerSortingOps(ops);
+        registerFindingOps(ops);
+        registerCountingOps(ops);
+        registerSetOps(ops);
+        registerSparseRearrangingOps(ops);
+        registerSparseArithmeticOps(ops);
+        registerRaggedOps(ops);
         registerArithmeticOps(ops);
         registerTranscendentalOps(ops);
         registerActivationOps(ops);

@@ -1,12 +1,5 @@
 #include "core/ops/array/arguments.h"
 
-#include "core/base/checked_math.h"
-#include "core/base/memory.h"
-#include "core/kernels/strided.h"
-#include "core/tensor/dispatch.h"
-
-#include <numeric>
-
 namespace tensorscope {
 
 Indices elementsOf(const InferContext& c, int input, Index count) {
@@ -51,6 +44,12 @@ Shape withRankIfKnown(const Shape& shape, Index rank) {
     return rank == unknownSize ? shape : shape.withRank(static_cast<int>(rank));
 }
 
+void setShapes(InferContext& c, int first, int count, const Shape& shape) {
+    for (int i = first; i < first + count; ++i) {
+        c.setShape(i, shape);
+    }
+}
+
 void setShapeVector(InferContext& c, int output, const Shape& shape) {
     if (!shape.hasRank()) {
         c.setShape(output, {unknownSize});
@@ -59,42 +58,6 @@ void setShapeVector(InferContext& c, int output, const Shape& shape) {
     Indices sizes(shape.begin(), shape.end());
     std::ranges::replace(sizes, unknownSize, unknownElement);
     c.setIndices(output, {shape.rank()}, sizes);
-}
-
-Tensor indexVector(DType dtype, std::span<const Index> values) {
-    return Tensor::ofIndices(dtype, {std::ssize(values)}, values);
-}
-
-Indices filledIndices(Index count, Index value) {
-    requireMemory(checkedMultiply(count, sizeof(Index)));
-    return Indices(count, value);
-}
-
-Indices countingIndices(Index count) {
-    Indices indices = filledIndices(count);
-    std::iota(indices.begin(), indices.end(), Index{0});
-    return indices;
-}
-
-Tensor filled(const Shape& shape, const Tensor& value) {
-    Tensor tensor(value.dtype(), shape);
-    kernels::fill(tensor, value);
-    return tensor;
-}
-
-Tensor conjugated(const Tensor& tensor) {
-    if (!isComplex(tensor.dtype())) {
-        return tensor;
-    }
-    Tensor result(tensor.dtype(), tensor.shape());
-    dispatch(complexTypes, tensor.dtype(), [&]<class T>() {
-        std::ranges::transform(tensor.values<T>(), result.mutableData<T>(), [](T z) { return std::conj(z); });
-    });
-    return result;
-}
-
-void runReshape(KernelContext& c) {
-    c.setOutput(0, c.takeInput(0).reshaped(c.outputShape(0)));
 }
 
 }  // namespace tensorscope

@@ -4,6 +4,7 @@
 #include "core/graph/infer_context.h"
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
+#include "core/ops/array/building.h"
 
 // What the array and sparse families share in reading their small integer arguments.
 namespace tensorscope {
@@ -24,19 +25,9 @@ void requireScalar(const InferContext& c, int input);
 /// `shape`, given that its rank is `rank`, which may be unknownSize.
 Shape withRankIfKnown(const Shape& shape, Index rank);
 
+/// Gives outputs [first, first + count) one shape.
+void setShapes(InferContext& c, int first, int count, const Shape& shape);
 /// Makes an output the vector of the sizes of `shape`, as far as they are known.
 void setShapeVector(InferContext& c, int output, const Shape& shape);
-Tensor indexVector(DType dtype, std::span<const Index> values);
-/// `count` copies of `value`. Throws if they do not fit in memory.
-Indices filledIndices(Index count, Index value = 0);
-/// 0, 1, ... up to `count`.
-Indices countingIndices(Index count);
-
-/// A tensor of that shape, full of the only element of `value`.
-Tensor filled(const Shape& shape, const Tensor& value);
-/// The complex conjugate; a real tensor is its own.
-Tensor conjugated(const Tensor& tensor);
-/// The kernel of every op that gives input 0 the inferred shape.
-void runReshape(KernelContext& c);
 
 }  // namespace tensorscope

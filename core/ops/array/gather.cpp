@@ -58,10 +58,7 @@ Shape sliceShape(const Shape& data, const Shape& indices) {
 }
 
 void inferDynamicPartition(InferContext& c) {
-    const Shape shape = Shape{unknownSize} + sliceShape(c.shape(0), c.shape(1));
-    for (int i = 0; i < c.outputCount(); ++i) {
-        c.setShape(i, shape);
-    }
+    setShapes(c, 0, c.outputCount(), Shape{unknownSize} + sliceShape(c.shape(0), c.shape(1)));
 }
 
 void runDynamicPartition(KernelContext& c) {

@@ -57,12 +57,6 @@ void cutIntoOutputs(KernelContext& c, const Tensor& whole, Index signedAxis) {
     }
 }
 
-void setAllShapes(InferContext& c, const Shape& shape) {
-    for (int i = 0; i < c.outputCount(); ++i) {
-        c.setShape(i, shape);
-    }
-}
-
 void inferPack(InferContext& c) {
     Shape shape = c.shape(0);
     for (int i = 1; i < c.inputCount(); ++i) {
@@ -78,7 +72,7 @@ void inferUnpack(InferContext& c) {
     require(shape[axis] == unknownSize || shape[axis] == c.outputCount(), "axis {} of shape {} must have size {}", axis,
             shape, c.outputCount());
     shape.erase(axis);
-    setAllShapes(c, shape);
+    setShapes(c, 0, c.outputCount(), shape);
 }
 
 Shape concatenatedShape(const InferContext& c, int first, int end, std::optional<Index> axis) {
@@ -120,7 +114,7 @@ void inferConcatOffset(InferContext& c) {
     for (int i = 1; i < c.inputCount(); ++i) {
         rank = mergeSizes(rank, vectorLength(c, i));
     }
-    setAllShapes(c, {rank});
+    setShapes(c, 0, c.outputCount(), {rank});
 }
 
 void runConcatOffset(KernelContext& c) {
@@ -146,7 +140,7 @@ void inferSplit(InferContext& c) {
                 c.outputCount());
         shape.set(*axis, size / c.outputCount());
     }
-    setAllShapes(c, shape);
+    setShapes(c, 0, c.outputCount(), shape);
 }
 
 /// The sizes of the parts of an axis of size `whole`, where one may be given as -1.
@@ -171,7 +165,7 @@ void inferSplitV(InferContext& c) {
     Shape shape = c.shape(0);
     const std::optional<Index> axis = c.index(2);
     if (!axis) {
-        setAllShapes(c, c.outputCount() == 1 ? shape : Shape::ofRank(shape.rank()));
+        setShapes(c, 0, c.outputCount(), c.outputCount() == 1 ? shape : Shape::ofRank(shape.rank()));
         return;
     }
     const Indices sizes = partSizes(elementsOf(c, 1, c.outputCount()), shape[*axis]);

@@ -67,6 +67,10 @@ void inferReshape(InferContext& c) {
     c.setShape(0, output);
 }
 
+void runReshape(KernelContext& c) {
+    c.setOutput(0, c.takeInput(0).reshaped(c.outputShape(0)));
+}
+
 void inferExpandDims(InferContext& c) {
     Shape shape = c.shape(0);
     if (const std::optional<Index> axis = c.index(1)) {

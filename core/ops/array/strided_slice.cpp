@@ -32,6 +32,15 @@ struct Masks {
           newAxis(node.integer("new_axis_mask") & ~ellipsis),
           shrink(node.integer("shrink_axis_mask")) {}
 
+    /// How many of the first entries are not marked.
+    static int countWithout(std::uint64_t marks, Index entries) {
+        return std::popcount(~marks & ((std::uint64_t{1} << entries) - 1));
+    }
+    int axesNamed(Index entries) const { return countWithout(ellipsis | newAxis, entries); }
+    bool hasBoundedRange(Index entries) const {
+        return countWithout(ellipsis | newAxis | shrink | (begin & end), entries) > 0;
+    }
+
     std::uint64_t begin;
     std::uint64_t end;
     std::uint64_t ellipsis;
@@ -81,7 +90,7 @@ Selection select(const Node& node, const Shape& whole, const Bounds& begin, cons
     const Masks masks(node);
     require(std::popcount(masks.ellipsis) <= 1, "a slice can have only one ellipsis");
     const int entries = static_cast<int>(begin.values.size());
-    const int named = std::popcount(~(masks.ellipsis | masks.newAxis) & ((std::uint64_t{1} << entries) - 1));
+    const int named = masks.axesNamed(entries);
     require(named <= whole.rank(), "shape {} has too few axes for a slice of {}", whole, named);
 
     Selection selection;
@@ -147,11 +156,18 @@ void inferStridedSlice(InferContext& c) {
 
 void runStridedSlice(KernelContext& c) {
     const Tensor& input = c.input(0);
-    const Window& window = c.prepared([&] { return locate(c, input.shape()); });
-    if (window.isContiguous) {
-        c.setOutput(0, input.part(window.layout.offset, window.shape));
+    const auto read = [&](const Window& window) {
+        if (window.isContiguous) {
+            c.setOutput(0, input.part(window.layout.offset, window.shape));
+        } else {
+            kernels::copyStrided(c.makeOutput(0), window.packed(), input, window.layout, window.sizes.sizes());
+        }
+    };
+    const auto find = [&] { return locate(c, input.shape()); };
+    if (c.isConstant(1) && c.isConstant(2) && c.isConstant(3)) {
+        read(c.prepared(find));
     } else {
-        kernels::copyStrided(c.makeOutput(0), window.packed(), input, window.layout, window.sizes.sizes());
+        read(find());
     }
 }
 
@@ -213,6 +229,11 @@ Shape stridedSliceShape(const InferContext& c, const Shape& whole) {
         return Shape::unknown();
     }
     const auto bounds = [&](int input) { return Bounds{elementsOf(c, input, entries), c.value(input) == nullptr}; };
+    // In a run, x[:, i] leaves `i` to the kernel, so that a loop over it is inferred only once.
+    if (c.calls() == nullptr && !Masks(c.node()).hasBoundedRange(entries)) {
+        const Bounds unknown{Indices(entries, unknownElement), true};
+        return select(c.node(), whole, unknown, unknown, bounds(3)).shape;
+    }
     return select(c.node(), whole, bounds(1), bounds(2), bounds(3)).shape;
 }
 

@@ -2,6 +2,7 @@
 #include "core/graph/op_registry.h"
 #include "core/graph/tensor_proto.h"
 #include "core/ops/text/strings.h"
+#include "core/ops/text/tensor_bytes.h"
 #include "core/tensor/dispatch.h"
 #include "proto/tensor.pb.h"
 
@@ -192,20 +193,28 @@ void inferPaddedRaw(InferContext& c) {
 }
 
 void runParseTensor(KernelContext& c) {
-    const google::protobuf::LogSilencer silencer;
-    tensorflow::TensorProto proto;
-    require(proto.ParseFromString(c.input(0).only<std::string>()), "its input cannot be parsed as a TensorProto");
-    c.setOutput(0, tensorFromProto(proto));
+    c.setOutput(0, parseTensor(c.input(0).only<std::string>()));
 }
 
 void runSerializeTensor(KernelContext& c) {
-    require(c.input(0).byteCount() <= std::numeric_limits<std::int32_t>::max(), "a TensorProto holds at most 2 GiB");
-    tensorflow::TensorProto proto;
-    writeTensor(c.input(0), proto);
-    c.setOutput(0, Tensor::scalar(proto.SerializeAsString()));
+    c.setOutput(0, Tensor::scalar(serializeTensor(c.input(0))));
 }
 
 }  // namespace
+
+Tensor parseTensor(const std::string& bytes) {
+    const google::protobuf::LogSilencer silencer;
+    tensorflow::TensorProto proto;
+    require(proto.ParseFromString(bytes), "its input cannot be parsed as a TensorProto");
+    return tensorFromProto(proto);
+}
+
+std::string serializeTensor(const Tensor& tensor) {
+    require(tensor.byteCount() <= std::numeric_limits<std::int32_t>::max(), "a TensorProto holds at most 2 GiB");
+    tensorflow::TensorProto proto;
+    writeTensor(tensor, proto);
+    return proto.SerializeAsString();
+}
 
 void registerDecodingOps(OpRegistry& ops) {
     ops.add({.name = "StringToNumber",

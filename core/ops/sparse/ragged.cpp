@@ -1,0 +1,318 @@
+#include "core/base/checked_math.h"
+#include "core/kernels/strided.h"
+#include "core/ops/array/arguments.h"
+#include "core/ops/array/range.h"
+#include "core/ops/array/scatter.h"
+#include "core/ops/sparse/ragged_tensor.h"
+#include "core/ops/sparse/sparse_tensor.h"
+#include "core/tensor/dispatch.h"
+
+#include <numeric>
+
+namespace tensorscope {
+namespace {
+
+/// The shape of one row of the values.
+Shape valueShape(const InferContext& c, int input) {
+    return c.shape(input).withRankAtLeast(1).from(1);
+}
+
+void inferRaggedRange(InferContext& c) {
+    Index rows = unknownSize;
+    bool areScalars = true;
+    for (int i = 0; i < 3; ++i) {
+        areScalars &= c.shape(i).rank() == 0;
+        rows = c.shape(i).rank() == 0 ? rows : mergeSizes(rows, vectorLength(c, i));
+    }
+    c.setShape(0, {areScalars ? 2 : addSizes(rows, 1)});
+    c.setShape(1, {unknownSize});
+}
+
+void runRaggedRange(KernelContext& c) {
+    const Index rows = c.outputShape(0)[0] - 1;
+    dispatch(wideRealTypes, c.input(0).dtype(), [&]<class T>() {
+        const auto at = [&](int input, Index row) { return c.input(input).data<T>()[row * c.input(input).rank()]; };
+        Indices splits{0};
+        for (Index row = 0; row < rows; ++row) {
+            splits.push_back(checkedAdd(splits.back(), rangeLength(at(0, row), at(1, row), at(2, row))));
+        }
+        c.setOutput(0, indexVector(c.outputType(0), splits));
+        T* const values = c.makeOutput(1, {splits.back()}).mutableData<T>();
+        for (Index row = 0; row < rows; ++row) {
+            const T step = at(2, row);
+            T value = at(0, row);
+            for (Index i = splits[row]; i < splits[row + 1]; ++i, value += step) {
+                values[i] = value;
+            }
+        }
+    });
+}
+
+void inferRaggedGather(InferContext& c) {
+    require(c.inputCount() > 2, "the tensor must have a ragged axis");
+    setShapes(c, 0, c.outputCount() - 1, {unknownSize});
+    c.setShape(c.outputCount() - 1, Shape{unknownSize} + valueShape(c, c.inputCount() - 2));
+}
+
+void runRaggedGather(KernelContext& c) {
+    const RaggedTensor params = RaggedTensor::ofInputs(c, c.inputCount() - 2);
+    const Tensor& indices = c.input(c.inputCount() - 1);
+    RaggedTensor result = params.picked(checkedRows(indices, params.rowCount()));
+    result.nest(indices.shape());
+    result.setOutputs(c);
+}
+
+void inferRaggedToSparse(InferContext& c) {
+    const int levels = c.inputCount() - 1;
+    require(levels > 0, "the tensor must have a ragged axis");
+    const Shape values = c.shape(levels).withRankAtLeast(1);
+    setSparseShapes(c, {values.count(), addSizes(values.rank(), levels)});
+}
+
+void runRaggedToSparse(KernelContext& c) {
+    const RaggedTensor ragged = RaggedTensor::ofInputs(c, c.inputCount() - 1);
+    const Tensor& values = ragged.values;
+    const Index levels = std::ssize(ragged.splits);
+    const Index rank = levels + values.rank();
+    Indices shape{ragged.rowCount()};
+    std::vector<Indices> parents;
+    for (Index level = 0; level < levels; ++level) {
+        const Indices& splits = ragged.splits[level];
+        const Index below = level + 1 < levels ? std::ssize(ragged.splits[level + 1]) - 1 : values.dim(0);
+        require(splits.back() == below, "the row splits end at {}, but there are {} elements", splits.back(), below);
+        shape.push_back(longestRow(splits));
+        parents.push_back(rowsOfSplits(splits));
+    }
+    shape.insert(shape.end(), values.shape().begin() + 1, values.shape().end());
+
+    // An element's coordinates in `values` end its index; its row there leads up through the levels to the rest.
+    Tensor indices(DType::Int64, {values.count(), rank});
+    kernels::paste(indices, Indices{0, levels}, coordinatesOf(countingIndices(values.count()), values.shape()));
+    for (Index entry = 0; entry < values.count(); ++entry) {
+        Index* const index = indices.mutableData<Index>() + entry * rank;
+        for (Index level = levels - 1; level >= 0; --level) {
+            index[level] = parents[level][index[level + 1]];
+            index[level + 1] -= ragged.splits[level][index[level]];
+        }
+    }
+    SparseTensor(indices, values.reshaped({values.count()}), Tensor::vector(shape)).setOutputs(c);
+}
+
+constexpr int firstPartition = 3;
+
+bool startsWithRowCount(const Node& node) {
+    const std::span<const std::string> kinds = node.texts("row_partition_types");
+    return !kinds.empty() && kinds.front() == "FIRST_DIM_SIZE";
+}
+
+void inferRaggedToTensor(InferContext& c) {
+    const Index partitions = c.inputCount() - firstPartition;
+    const Index levels = partitions - (startsWithRowCount(c.node()) ? 1 : 0);
+    require(levels > 0 && std::ssize(c.node().texts("row_partition_types")) == partitions,
+            "each ragged axis needs a partition and its type");
+    Shape shape = Shape::ofRank(levels + 1) + valueShape(c, 1);
+    // A scalar -1 stands for any shape, and a -1 in a vector for any size.
+    if (std::optional<Indices> sizes = c.partialIndices(0); sizes && c.shape(0).rank() == 1) {
+        std::ranges::replace(*sizes, unknownElement, unknownSize);
+        shape = merge(shape, Shape(*sizes));
+    }
+    c.setShape(0, shape);
+}
+
+std::vector<Indices> partitionSplits(const KernelContext& c) {
+    const std::span<const std::string> kinds = c.node().texts("row_partition_types");
+    const bool hasRowCount = startsWithRowCount(c.node());
+    std::vector<Indices> levels;
+    for (int i = hasRowCount ? 1 : 0; i < std::ssize(kinds); ++i) {
+        const Tensor& partition = c.input(firstPartition + i);
+        if (kinds[i] == "ROW_SPLITS") {
+            levels.push_back(checkedSplits(partition, std::numeric_limits<Index>::max()));
+        } else {
+            require(kinds[i] == "VALUE_ROWIDS" && i > 0,
+                    "a partition must be ROW_SPLITS, or VALUE_ROWIDS after the number of rows");
+            const Index rows = levels.empty() ? c.input(firstPartition).toIndex() : levels.back().back();
+            levels.push_back(splitsOfRows(partition, asSize(rows, "the number of rows")));
+        }
+    }
+    return levels;
+}
+
+void runRaggedToTensor(KernelContext& c) {
+    const Tensor& values = c.input(1);
+    const std::vector<Indices> levels = partitionSplits(c);
+    const Index rows = std::ssize(levels.front()) - 1;
+    Shape shape = c.outputShape(0);
+    for (int axis = 0; axis <= std::ssize(levels); ++axis) {
+        if (shape[axis] == unknownSize) {
+            shape.set(axis, axis == 0 ? rows : longestRow(levels[axis - 1]));
+        }
+    }
+    Tensor dense = unshared(kernels::broadcastTo(c.input(2), shape));
+
+    // Where each row of a level goes among the dense rows of that depth; noRow if the shape cuts it off.
+    Indices places = countingIndices(rows);
+    std::fill(places.begin() + std::min(rows, shape[0]), places.end(), kernels::noRow);
+    for (int axis = 1; axis <= std::ssize(levels); ++axis) {
+        const Indices& splits = levels[axis - 1];
+        const Index below = axis < std::ssize(levels) ? std::ssize(levels[axis]) - 1 : values.dim(0);
+        require(splits.back() <= below, "the rows hold {} elements, but there are only {}", splits.back(), below);
+        Indices next = filledIndices(below, kernels::noRow);
+        for (std::size_t row = 0; row < places.size(); ++row) {
+            const Index kept = places[row] == kernels::noRow ? 0 : std::min(splits[row + 1] - splits[row], shape[axis]);
+            std::iota(next.begin() + splits[row], next.begin() + splits[row] + kept, places[row] * shape[axis]);
+        }
+        places = std::move(next);
+    }
+    kernels::combineRows(dense, places, values.shape().count(1, values.rank()), values, Combine::Assign);
+    c.setOutput(0, std::move(dense));
+}
+
+struct RaggedObject final : Object {
+    explicit RaggedObject(RaggedTensor held) : ragged(std::move(held)) {}
+    std::string describe() const override {
+        return fmt::format("ragged tensor with {} values of shape {}", ragged.values.dtype(), ragged.values.shape());
+    }
+
+    RaggedTensor ragged;
+};
+
+void inferRaggedToVariant(InferContext& c) {
+    if (!c.node().flag("batched_input")) {
+        c.setShape(0, {});
+    } else if (c.inputCount() == 1) {
+        c.setShape(0, {c.shape(0)[0]});
+    } else {
+        c.setShape(0, {std::max(vectorLength(c, 0) - 1, unknownSize)});
+    }
+}
+
+void runRaggedToVariant(KernelContext& c) {
+    RaggedTensor whole = RaggedTensor::ofInputs(c, c.inputCount() - 1);
+    if (!c.node().flag("batched_input")) {
+        c.setOutput(0, Tensor::holding(DType::Variant, std::make_shared<RaggedObject>(std::move(whole))));
+        return;
+    }
+    const std::span<ObjectPointer> objects = c.makeOutput(0, {whole.rowCount()}).mutableValues<ObjectPointer>();
+    for (Index i = 0; i < whole.rowCount(); ++i) {
+        RaggedTensor row = whole.picked({i});
+        if (row.splits.empty()) {
+            row.values = row.values.reshaped(row.values.shape().from(1));
+        } else {
+            row.nest({});
+        }
+        objects[i] = std::make_shared<RaggedObject>(std::move(row));
+    }
+}
+
+void inferRaggedFromVariant(InferContext& c) {
+    setShapes(c, 0, c.outputCount() - 1, {unknownSize});
+}
+
+const RaggedTensor& raggedIn(const ObjectPointer& object, DType dtype, Index levels) {
+    const auto* held = dynamic_cast<const RaggedObject*>(object.get());
+    require(held != nullptr && held->ragged.values.dtype() == dtype && std::ssize(held->ragged.splits) == levels,
+            "each element must be a {} tensor with {} ragged axes", dtype, levels);
+    return held->ragged;
+}
+
+/// A row for each of the parts.
+RaggedTensor stacked(std::span<const ObjectPointer> parts, DType dtype, Index levels) {
+    RaggedTensor whole{std::vector<Indices>(levels + 1, Indices{0}), Tensor(dtype, {0})};
+    Tensors values;
+    for (const ObjectPointer& object : parts) {
+        const RaggedTensor& part = raggedIn(object, dtype, levels);
+        whole.splits[0].push_back(checkedAdd(whole.splits[0].back(), part.rowCount()));
+        for (Index level = 0; level < levels; ++level) {
+            Indices& splits = whole.splits[level + 1];
+            const Index offset = splits.back();
+            for (const Index split : std::span(part.splits[level]).subspan(1)) {
+                splits.push_back(offset + split);
+            }
+        }
+        // A part without values need not know their shape.
+        if (part.values.dim(0) > 0) {
+            values.push_back(part.values);
+        } else if (part.values.rank() > whole.values.rank()) {
+            whole.values = part.values;
+        }
+    }
+    whole.values = values.empty() ? whole.values : joinRows(values);
+    return whole;
+}
+
+void runRaggedFromVariant(KernelContext& c) {
+    const Tensor& encoded = c.input(0);
+    const std::span<const ObjectPointer> parts = encoded.values<ObjectPointer>();
+    const int levels = c.outputCount() - 1;
+    const DType dtype = c.outputType(levels);
+    if (encoded.rank() == 0) {
+        raggedIn(parts[0], dtype, levels).setOutputs(c);
+    } else if (levels == 0) {
+        Tensors rows;
+        for (const ObjectPointer& part : parts) {
+            const Tensor& values = raggedIn(part, dtype, 0).values;
+            rows.push_back(values.reshaped(Shape{1} + values.shape()));
+        }
+        const Tensor joined = rows.empty() ? Tensor(dtype, {0}) : joinRows(rows);
+        c.setOutput(0, joined.reshaped(encoded.shape() + joined.shape().from(1)));
+    } else {
+        require(encoded.rank() <= levels, "shape {} needs more than {} ragged axes", encoded.shape(), levels);
+        RaggedTensor whole = stacked(parts, dtype, levels - encoded.rank());
+        whole.nest(encoded.shape());
+        whole.setOutputs(c);
+    }
+}
+
+}  // namespace
+
+void registerRaggedOps(OpRegistry& ops) {
+    ops.add({.name = "RaggedRange",
+             .inputs = "starts: T, limits: T, deltas: T",
+             .outputs = "rt_nested_splits: Tsplits, rt_dense_values: T",
+             .attributes = "T: type = int32, Tsplits: type = int64",
+             .summary = "A ragged tensor with a range of numbers in each row.",
+             .infer = inferRaggedRange,
+             .kernel = runRaggedRange,
+             .widens = true});
+    ops.add({.name = "RaggedGather",
+             .inputs = "params_nested_splits: PARAMS_RAGGED_RANK*Tsplits, params_dense_values: Tvalues, "
+                       "indices: Tindices",
+             .outputs = "output_nested_splits: OUTPUT_RAGGED_RANK*Tsplits, output_dense_values: Tvalues",
+             .attributes = "Tvalues: type, Tindices: type, Tsplits: type = int64, PARAMS_RAGGED_RANK: int, "
+                           "OUTPUT_RAGGED_RANK: int",
+             .summary = "The rows of a ragged tensor that the indices name.",
+             .infer = inferRaggedGather,
+             .kernel = runRaggedGather});
+    ops.add({.name = "RaggedTensorToSparse",
+             .inputs = "rt_nested_splits: RAGGED_RANK*Tsplits, rt_dense_values: T",
+             .outputs = "sparse_indices: int64, sparse_values: T, sparse_dense_shape: int64",
+             .attributes = "RAGGED_RANK: int, T: type, Tsplits: type = int64",
+             .summary = "A ragged tensor as a sparse one.",
+             .infer = inferRaggedToSparse,
+             .kernel = runRaggedToSparse});
+    ops.add({.name = "RaggedTensorToTensor",
+             .inputs = "shape: Tshape, values: T, default_value: T, "
+                       "row_partition_tensors: num_row_partition_tensors*Tindex",
+             .outputs = "result: T",
+             .attributes = "T: type, Tindex: type, Tshape: type, num_row_partition_tensors: int, "
+                           "row_partition_types: list(string)",
+             .summary = "A ragged tensor as a dense one, its rows padded or cut to one length.",
+             .infer = inferRaggedToTensor,
+             .kernel = runRaggedToTensor});
+    ops.add({.name = "RaggedTensorToVariant",
+             .inputs = "rt_nested_splits: RAGGED_RANK*Tsplits, rt_dense_values: Tvalues",
+             .outputs = "encoded_ragged: variant",
+             .attributes = "RAGGED_RANK: int, Tvalues: type, Tsplits: type = int64, batched_input: bool",
+             .summary = "Wraps a ragged tensor, or each of its rows, as a single element.",
+             .infer = inferRaggedToVariant,
+             .kernel = runRaggedToVariant});
+    ops.add({.name = "RaggedTensorFromVariant",
+             .inputs = "encoded_ragged: variant",
+             .outputs = "output_nested_splits: output_ragged_rank*Tsplits, output_dense_values: Tvalues",
+             .attributes = "input_ragged_rank: int, output_ragged_rank: int, Tvalues: type, Tsplits: type = int64",
+             .summary = "Unwraps ragged tensors, and stacks them into one.",
+             .infer = inferRaggedFromVariant,
+             .kernel = runRaggedFromVariant});
+}
+
+}  // namespace tensorscope

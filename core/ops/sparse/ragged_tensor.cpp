@@ -1,0 +1,94 @@
+#include "core/ops/sparse/ragged_tensor.h"
+
+#include "core/base/checked_math.h"
+#include "core/ops/array/arguments.h"
+#include "core/ops/array/gather.h"
+
+#include <numeric>
+
+namespace tensorscope {
+
+RaggedTensor RaggedTensor::ofInputs(const KernelContext& c, int levels) {
+    RaggedTensor ragged{{}, c.input(levels)};
+    for (int level = 0; level < levels; ++level) {
+        const Index rowsBelow = level + 1 < levels ? c.input(level + 1).count() - 1 : ragged.values.dim(0);
+        ragged.splits.push_back(checkedSplits(c.input(level), rowsBelow));
+    }
+    return ragged;
+}
+
+RaggedTensor RaggedTensor::picked(Indices rows) const {
+    RaggedTensor result;
+    for (const Indices& level : splits) {
+        Indices& kept = result.splits.emplace_back(1, 0);
+        for (const Index row : rows) {
+            kept.push_back(checkedAdd(kept.back(), level[row + 1] - level[row]));
+        }
+        Indices below = filledIndices(kept.back());
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            std::iota(below.begin() + kept[i], below.begin() + kept[i + 1], level[rows[i]]);
+        }
+        rows = std::move(below);
+    }
+    result.values = pickRows(values, rows);
+    return result;
+}
+
+void RaggedTensor::nest(const Shape& grid) {
+    if (grid.rank() == 0) {
+        splits.erase(splits.begin());
+    }
+    for (int axis = grid.rank() - 1; axis > 0; --axis) {
+        Indices level = countingIndices(grid.count(0, axis) + 1);
+        for (Index& split : level) {
+            split *= grid[axis];
+        }
+        splits.insert(splits.begin(), std::move(level));
+    }
+}
+
+void RaggedTensor::setOutputs(KernelContext& c) const {
+    const int levels = c.outputCount() - 1;
+    require(std::ssize(splits) == levels, "the result has {} ragged axes, not {}", splits.size(), levels);
+    for (int level = 0; level < levels; ++level) {
+        c.setOutput(level, indexVector(c.outputType(level), splits[level]));
+    }
+    c.setOutput(levels, values);
+}
+
+Indices checkedSplits(const Tensor& splits, Index limit) {
+    Indices values = splits.toIndices();
+    require(splits.rank() == 1 && !values.empty() && values.front() == 0 && std::ranges::is_sorted(values),
+            "row splits must be a vector that starts at 0 and never falls");
+    require(values.back() <= limit, "the row splits end at {}, but there are only {} elements", values.back(), limit);
+    return values;
+}
+
+Indices splitsOfRows(const Tensor& rowOfElement, Index rowCount) {
+    const Indices rows = checkedRows(rowOfElement, rowCount);
+    require(std::ranges::is_sorted(rows), "the elements must be in the order of their rows");
+    Indices splits = filledIndices(checkedAdd(rowCount, 1));
+    for (const Index row : rows) {
+        ++splits[row + 1];
+    }
+    std::partial_sum(splits.begin(), splits.end(), splits.begin());
+    return splits;
+}
+
+Indices rowsOfSplits(const Indices& splits) {
+    Indices rows = filledIndices(splits.back());
+    for (std::size_t row = 0; row + 1 < splits.size(); ++row) {
+        std::fill(rows.begin() + splits[row], rows.begin() + splits[row + 1], row);
+    }
+    return rows;
+}
+
+Index longestRow(const Indices& splits) {
+    Index longest = 0;
+    for (std::size_t row = 0; row + 1 < splits.size(); ++row) {
+        longest = std::max(longest, splits[row + 1] - splits[row]);
+    }
+    return longest;
+}
+
+}  // namespace tensorscope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/tensor/tensor.h"
+
+namespace tensorscope {
+
+class KernelContext;
+
+/// Rows of different lengths. Row i of one level is rows [splits[i], splits[i + 1]) of the next, and below the last
+/// level are the rows of `values`.
+struct RaggedTensor {
+    /// From `levels` inputs of splits and then the values, starting at input 0. Throws unless they fit together.
+    static RaggedTensor ofInputs(const KernelContext& c, int levels);
+
+    Index rowCount() const { return splits.empty() ? values.dim(0) : std::ssize(splits.front()) - 1; }
+    /// The listed rows, which the caller has checked.
+    RaggedTensor picked(Indices rows) const;
+    /// Makes the rows, which must be as many as `grid` has elements, into nested lists of that shape.
+    void nest(const Shape& grid);
+    /// Sets an output for each level, and the last to the values.
+    void setOutputs(KernelContext& c) const;
+
+    std::vector<Indices> splits;
+    Tensor values;
+};
+
+/// The values of a vector of splits. Throws unless they start at 0, never fall, and end within `limit`.
+Indices checkedSplits(const Tensor& splits, Index limit);
+/// The splits of `rowCount` rows, from the row of each element. Throws unless those are sorted and in range.
+Indices splitsOfRows(const Tensor& rowOfElement, Index rowCount);
+/// The row of each element.
+Indices rowsOfSplits(const Indices& splits);
+Index longestRow(const Indices& splits);
+
+}  // namespace tensorscope

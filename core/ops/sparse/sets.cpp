@@ -1,0 +1,194 @@
+// Ops that compare the rows along the last axis of two tensors, as sets or as sequences.
+#include "core/base/parallel.h"
+#include "core/ops/array/arguments.h"
+#include "core/ops/array/gather.h"
+#include "core/ops/sparse/sparse_tensor.h"
+
+#include <fmt/ranges.h>
+
+#include <map>
+
+namespace tensorscope {
+namespace {
+
+SparseTensor denseSets(const Tensor& dense) {
+    return {coordinatesOf(countingIndices(dense.count()), dense.shape()), dense.reshaped({dense.count()}),
+            indexVector(DType::Int64, dense.shape().sizes())};
+}
+
+SparseTensor sparseSets(const KernelContext& c, int first) {
+    SparseTensor sparse(c, first);
+    if (c.node().flag("validate_indices")) {
+        sparse.requireOrdered();
+    }
+    return sparse;
+}
+
+/// The shape in which the rows are arranged.
+Shape gridOf(const SparseTensor& sparse) {
+    return Shape(sparse.shape).withRankAtLeast(2).slice(0, -1);
+}
+
+/// The position in `grid` of each entry's row.
+Indices rowsOf(const SparseTensor& sparse, const Shape& grid) {
+    return flatPositions(pickRows(sparse.indices, countingIndices(sparse.rank() - 1), 1), grid);
+}
+
+constexpr unsigned inFirst = 1;
+constexpr unsigned inSecond = 2;
+
+struct Member {
+    /// One of the entries that have its value.
+    Index entry;
+    unsigned sets;
+};
+
+/// The distinct values of each row, in order, by row and key. The first `firstCount` entries are the first set's.
+std::map<std::pair<Index, Index>, Member> membersOf(const Indices& rows, const Tensor& values, Index firstCount) {
+    const Tensor keys = kernels::orderKeys(values);
+    std::map<std::pair<Index, Index>, Member> members;
+    for (Index entry = 0; entry < values.count(); ++entry) {
+        Member& member = members[{rows[entry], keys.data<Index>()[entry]}];
+        member = {entry, member.sets | (entry < firstCount ? inFirst : inSecond)};
+    }
+    return members;
+}
+
+/// The sets that a value must be in, and no other, to be in the result; 0 if any will do.
+unsigned wantedSets(const Node& node) {
+    std::string operation = node.text("set_operation");
+    std::ranges::transform(operation, operation.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const std::array<std::string_view, 4> bySets{"union", "a-b", "b-a", "intersection"};
+    const auto sets = static_cast<unsigned>(std::ranges::find(bySets, operation) - bySets.begin());
+    require(sets < bySets.size(), "the set operation must be one of {}", bySets);
+    return sets;
+}
+
+void operateOnSets(KernelContext& c, const SparseTensor& first, const SparseTensor& second) {
+    const unsigned wanted = wantedSets(c.node());
+    const Shape grid = merge(gridOf(first), gridOf(second));
+    Indices rows = rowsOf(first, grid);
+    std::ranges::copy(rowsOf(second, grid), std::back_inserter(rows));
+    const Tensor values = joinRows({first.values, second.values});
+    Indices entries;
+    Indices keptRows;
+    Indices columns;
+    for (const auto& [key, member] : membersOf(rows, values, first.count())) {
+        if (wanted == 0 || member.sets == wanted) {
+            columns.push_back(!keptRows.empty() && keptRows.back() == key.first ? columns.back() + 1 : 0);
+            keptRows.push_back(key.first);
+            entries.push_back(member.entry);
+        }
+    }
+    const Shape shape = grid + Shape{columns.empty() ? 0 : std::ranges::max(columns) + 1};
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        columns[i] += keptRows[i] * shape[-1];
+    }
+    SparseTensor(coordinatesOf(columns, shape), pickRows(values, entries), indexVector(DType::Int64, shape.sizes()))
+        .setOutputs(c);
+}
+
+void inferSetSize(InferContext& c) {
+    sparseSizes(c, 0);
+    c.setShape(0, c.valueAsShape(2).withRankAtLeast(2).slice(0, -1));
+}
+
+void runSetSize(KernelContext& c) {
+    const SparseTensor sets = sparseSets(c, 0);
+    Tensor sizes = Tensor::zeros(DType::Int32, c.outputShape(0));
+    for (const auto& [key, member] : membersOf(rowsOf(sets, sizes.shape()), sets.values, 0)) {
+        ++sizes.mutableData<std::int32_t>()[key.first];
+    }
+    c.setOutput(0, std::move(sizes));
+}
+
+void inferEditDistance(InferContext& c) {
+    const Index rank = mergeSizes(sparseSizes(c, 0).rank, sparseSizes(c, 3).rank);
+    const Shape first = withRankIfKnown(c.valueAsShape(2), rank).withRankAtLeast(2);
+    const Shape second = c.valueAsShape(5);
+    Shape grid = first.slice(0, -1);
+    for (int axis = 0; axis < grid.rank(); ++axis) {
+        const auto [smaller, larger] = std::minmax({first[axis], second[axis]});
+        grid.set(axis, smaller == unknownSize ? unknownSize : larger);
+    }
+    c.setShape(0, grid);
+}
+
+Index levenshteinDistance(const Indices& from, const Indices& to) {
+    Indices costs = countingIndices(std::ssize(to) + 1);
+    for (const Index symbol : from) {
+        checkCancelled();
+        Index diagonal = costs[0]++;
+        for (std::size_t j = 1; j < costs.size(); ++j) {
+            const Index replaced = diagonal + (symbol == to[j - 1] ? 0 : 1);
+            diagonal = std::exchange(costs[j], std::min({replaced, costs[j] + 1, costs[j - 1] + 1}));
+        }
+    }
+    return costs.back();
+}
+
+void runEditDistance(KernelContext& c) {
+    const std::array operands{SparseTensor(c, 0), SparseTensor(c, 3)};
+    const Indices symbols = kernels::groupEqualRows(joinRows({operands[0].values, operands[1].values})).ofRow;
+    std::map<Index, std::array<Indices, 2>> sequences;
+    auto symbol = symbols.begin();
+    for (int i = 0; i < 2; ++i) {
+        for (const Index row : rowsOf(operands[i], c.outputShape(0))) {
+            sequences[row][i].push_back(*symbol++);
+        }
+    }
+    const bool isRelative = c.node().flag("normalize");
+    Tensor distances = Tensor::zeros(DType::Float32, c.outputShape(0));
+    for (const auto& [row, pair] : sequences) {
+        const auto distance = static_cast<float>(levenshteinDistance(pair[0], pair[1]));
+        distances.mutableData<float>()[row] = isRelative ? distance / static_cast<float>(pair[1].size()) : distance;
+    }
+    c.setOutput(0, std::move(distances));
+}
+
+void setResultRank(InferContext& c, Index first, Index second) {
+    setSparseShapes(c, {.rank = mergeSizes(first, second)});
+}
+
+OpDef setRow(OpDef row) {
+    row.outputs = "result_indices: int64, result_values: T, result_shape: int64";
+    row.attributes = "set_operation: string, validate_indices: bool = true, T: type";
+    row.summary = "The union, intersection or difference of the sets along the last axes of two tensors.";
+    return row;
+}
+
+}  // namespace
+
+void registerSetOps(OpRegistry& ops) {
+    ops.add(
+        setRow({.name = "DenseToDenseSetOperation",
+                .inputs = "set1: T, set2: T",
+                .infer = [](InferContext& c) { setResultRank(c, c.shape(0).rank(), c.shape(1).rank()); },
+                .kernel = [](KernelContext& c) { operateOnSets(c, denseSets(c.input(0)), denseSets(c.input(1))); }}));
+    ops.add(setRow({.name = "DenseToSparseSetOperation",
+                    .inputs = "set1: T, set2_indices: int64, set2_values: T, set2_shape: int64",
+                    .infer = [](InferContext& c) { setResultRank(c, c.shape(0).rank(), sparseSizes(c, 1).rank); },
+                    .kernel = [](KernelContext& c) { operateOnSets(c, denseSets(c.input(0)), sparseSets(c, 1)); }}));
+    ops.add(setRow({.name = "SparseToSparseSetOperation",
+                    .inputs = "set1_indices: int64, set1_values: T, set1_shape: int64, set2_indices: int64, "
+                              "set2_values: T, set2_shape: int64",
+                    .infer = [](InferContext& c) { setResultRank(c, sparseSizes(c, 0).rank, sparseSizes(c, 3).rank); },
+                    .kernel = [](KernelContext& c) { operateOnSets(c, sparseSets(c, 0), sparseSets(c, 3)); }}));
+    ops.add({.name = "SetSize",
+             .inputs = "set_indices: int64, set_values: T, set_shape: int64",
+             .outputs = "size: int32",
+             .attributes = "validate_indices: bool = true, T: type",
+             .summary = "The number of distinct values in each row of a sparse tensor.",
+             .infer = inferSetSize,
+             .kernel = runSetSize});
+    ops.add({.name = "EditDistance",
+             .inputs = "hypothesis_indices: int64, hypothesis_values: T, hypothesis_shape: int64, "
+                       "truth_indices: int64, truth_values: T, truth_shape: int64",
+             .outputs = "output: float32",
+             .attributes = "normalize: bool = true, T: type",
+             .summary = "The fewest insertions, deletions and replacements that turn each row into the true one.",
+             .infer = inferEditDistance,
+             .kernel = runEditDistance});
+}
+
+}  // namespace tensorscope
