@@ -6,7 +6,7 @@
 namespace tensorscope::kernels::element {
 
 // element/arithmetic.cpp
-extern const ElementOp abs, negate, sign, square, reciprocal, sqrt, rsqrt, floor, ceil, round;
+extern const ElementOp abs, negate, sign, square, reciprocal, sqrt, rsqrt, floor, ceil, round, roundTiesAway;
 extern const ElementOp add, subtract, multiply, squaredDifference, maximum, minimum, pow, nextAfter;
 extern const ElementOp divide, truncateDivide, floorDivide, truncateModulo, floorModulo;
 extern const ElementOp divideNoNan, multiplyNoNan, xDivY;

@@ -83,6 +83,7 @@ constinit const ElementOp round = plainOp(wideRealTypes, []<class T>(T x) {
         return std::rint(x);
     }
 });
+constinit const ElementOp roundTiesAway = plainOp(floatTypes, [](auto x) { return std::round(x); });
 
 constinit const ElementOp add =
     plainOp(wideNumberTypes + Types<std::string>{}, [](const auto& x, const auto& y) { return x + y; });

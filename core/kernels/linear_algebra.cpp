@@ -1,0 +1,221 @@
+#include "core/kernels/linear_algebra.h"
+
+#include "core/base/parallel.h"
+#include "core/kernels/decompositions.h"
+#include "core/kernels/element_ops.h"
+#include "core/kernels/matmul.h"
+#include "core/kernels/strided.h"
+#include "core/tensor/dispatch.h"
+
+namespace tensorscope::kernels {
+namespace {
+
+constexpr Types<double, std::complex<double>> doubleTypes;
+
+Shape batchOf(const Tensor& matrices) {
+    return matrices.shape().slice(0, -2);
+}
+
+/// A new tensor with an item of that shape for each of the matrices.
+Tensor oneForEach(const Tensor& matrices, const Shape& item) {
+    return {matrices.dtype(), batchOf(matrices) + item};
+}
+
+template <class T>
+MatrixView<T> matrixAt(const Tensor& matrices, Index position) {
+    return {matrices.data<T>() + position * matrices.dim(-2) * matrices.dim(-1), matrices.dim(-2), matrices.dim(-1)};
+}
+
+/// Where the result for one matrix goes; null if `results` is no tensor.
+template <class T>
+T* resultAt(Tensor& results, Index position, Index size) {
+    return results ? results.mutableData<T>() + position * size : nullptr;
+}
+
+/// Calls `work.operator()<T>(position)` for each matrix, unless they are empty.
+template <class TypeList, class Work>
+void forEachMatrix(TypeList types, const Tensor& matrices, const Work& work) {
+    const Index side = std::clamp<Index>(std::max(matrices.dim(-1), matrices.dim(-2)), 8, 1024);
+    dispatch(types, matrices.dtype(), [&]<class T>() {
+        parallelFor(matrices.count() == 0 ? 0 : batchOf(matrices).count(), side * side * side,
+                    [&](Index begin, Index end) {
+                        for (Index position = begin; position < end; ++position) {
+                            work.template operator()<T>(position);
+                        }
+                    });
+    });
+}
+
+[[noreturn]] void failAsSingular(Index position) {
+    fail("matrix {} of its input is not invertible", position);
+}
+
+Tensor identitiesLike(const Tensor& matrices) {
+    Tensor identities = Tensor::zeros(matrices.dtype(), matrices.shape());
+    const Index side = matrices.dim(-1);
+    copyStrided(identities, {0, {side * side, side + 1}}, scalarOf(matrices.dtype(), 1), {0, {0, 0}},
+                Indices{batchOf(matrices).count(), side});
+    return identities;
+}
+
+/// The first `count` rows (axis -2) or columns (axis -1).
+Tensor leading(const Tensor& matrices, Index axis, Index count) {
+    Shape shape = matrices.shape();
+    shape.set(axis, count);
+    return slice(matrices, Indices(shape.rank(), 0), shape);
+}
+
+Tensors decomposeSquare(const Tensor& matrices, bool wantsVectors) {
+    const Index side = matrices.dim(-1);
+    Tensor values = oneForEach(matrices, {side});
+    Tensor left = wantsVectors ? oneForEach(matrices, {side, side}) : Tensor();
+    Tensor right = wantsVectors ? oneForEach(matrices, {side, side}) : Tensor();
+    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
+        T* s = resultAt<T>(values, i, side);
+        T* u = resultAt<T>(left, i, side * side);
+        T* v = resultAt<T>(right, i, side * side);
+        if (!Decompositions<T>::singularValues(matrixAt<T>(matrices, i), s, u, v)) {
+            std::fill_n(s, side, NAN);
+            std::fill_n(u, wantsVectors ? side * side : 0, NAN);
+            std::fill_n(v, wantsVectors ? side * side : 0, NAN);
+        }
+    });
+    return wantsVectors ? Tensors{values, left, right} : Tensors{values};
+}
+
+}  // namespace
+
+Tensor adjointOf(const Tensor& matrices) {
+    Indices permutation(matrices.rank());
+    std::iota(permutation.begin(), permutation.end(), 0);
+    std::swap(permutation.end()[-1], permutation.end()[-2]);
+    const Tensor transposed = transpose(matrices, permutation);
+    return isComplex(matrices.dtype()) ? apply(element::conjugate, transposed) : transposed;
+}
+
+Tensor cholesky(const Tensor& matrices) {
+    const Index side = matrices.dim(-1);
+    Tensor factors(matrices.dtype(), matrices.shape());
+    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
+        T* factor = resultAt<T>(factors, i, side * side);
+        if (!Decompositions<T>::cholesky(matrixAt<T>(matrices, i), factor)) {
+            for (Index row = 0; row < side; ++row) {
+                std::fill_n(factor + row * side, row + 1, NAN);
+            }
+        }
+    });
+    return factors;
+}
+
+Tensors luFactors(const Tensor& matrices) {
+    const Index side = matrices.dim(-1);
+    Tensor factors(matrices.dtype(), matrices.shape());
+    Tensor order(DType::Int64, matrices.shape().slice(0, -1));
+    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
+        T* lu = resultAt<T>(factors, i, side * side);
+        Decompositions<T>::lu(matrixAt<T>(matrices, i), lu, resultAt<Index>(order, i, side));
+        for (Index row = 0; row < side; ++row) {
+            if (lu[row * side + row] == T(0)) {
+                failAsSingular(i);
+            }
+        }
+    });
+    return {factors, order};
+}
+
+Tensor solve(const Tensor& matrices, const Tensor& rightSides) {
+    Tensor solutions(matrices.dtype(), rightSides.shape());
+    forEachMatrix(doubleTypes, rightSides, [&]<class T>(Index i) {
+        T* solution = resultAt<T>(solutions, i, solutions.dim(-2) * solutions.dim(-1));
+        if (!Decompositions<T>::solve(matrixAt<T>(matrices, i), matrixAt<T>(rightSides, i), solution)) {
+            failAsSingular(i);
+        }
+    });
+    return solutions;
+}
+
+Tensor inverse(const Tensor& matrices) {
+    return solve(matrices, identitiesLike(matrices));
+}
+
+Tensor solveTriangular(const Tensor& matrices, const Tensor& rightSides, bool isLower) {
+    Tensor solutions(matrices.dtype(), rightSides.shape());
+    forEachMatrix(doubleTypes, rightSides, [&]<class T>(Index i) {
+        Decompositions<T>::solveTriangular(matrixAt<T>(matrices, i), matrixAt<T>(rightSides, i), isLower,
+                                           resultAt<T>(solutions, i, solutions.dim(-2) * solutions.dim(-1)));
+    });
+    return solutions;
+}
+
+Tensor determinant(const Tensor& matrices) {
+    const Tensors parts = logDeterminant(matrices);
+    return apply(element::multiply, parts[0], apply(element::exp, parts[1]));
+}
+
+Tensors logDeterminant(const Tensor& matrices) {
+    const Index side = matrices.dim(-1);
+    Tensor signs = oneForEach(matrices, {});
+    fill(signs, scalarOf(matrices.dtype(), 1));
+    Tensor logarithms = Tensor::zeros(matrices.dtype(), signs.shape());
+    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
+        std::vector<T> lu(side * side);
+        Indices order(side);
+        T& sign = signs.mutableData<T>()[i];
+        sign = Decompositions<T>::lu(matrixAt<T>(matrices, i), lu.data(), order.data());
+        for (Index row = 0; row < side; ++row) {
+            const T pivot = lu[row * side + row];
+            sign *= pivot == T(0) ? pivot : pivot / std::abs(pivot);
+            logarithms.mutableData<T>()[i] += std::log(std::abs(pivot));
+        }
+    });
+    return {signs, logarithms};
+}
+
+Tensors qrFactors(const Tensor& matrices, bool isFull) {
+    const Index rows = matrices.dim(-2);
+    const Index columns = matrices.dim(-1);
+    const Index depth = isFull ? rows : std::min(rows, columns);
+    Tensor q = oneForEach(matrices, {rows, depth});
+    Tensor r = oneForEach(matrices, {depth, columns});
+    forEachMatrix(Types<float>{} + doubleTypes, matrices, [&]<class T>(Index i) {
+        Decompositions<T>::qr(matrixAt<T>(matrices, i), depth, resultAt<T>(q, i, rows * depth),
+                              resultAt<T>(r, i, depth * columns));
+    });
+    return {isFull && columns == 0 ? identitiesLike(q) : q, r};
+}
+
+Tensors selfAdjointEigen(const Tensor& matrices, bool wantsVectors) {
+    const Index side = matrices.dim(-1);
+    Tensor values = oneForEach(matrices, {side});
+    Tensor vectors = wantsVectors ? oneForEach(matrices, {side, side}) : Tensor();
+    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
+        require(Decompositions<T>::selfAdjointEigen(matrixAt<T>(matrices, i), resultAt<T>(values, i, side),
+                                                    resultAt<T>(vectors, i, side * side)),
+                "the eigenvalues of matrix {} of its input do not converge", i);
+    });
+    return wantsVectors ? Tensors{values, vectors} : Tensors{values};
+}
+
+// A tall matrix is Q times a square one, and a wide one is the adjoint of a tall one.
+Tensors singularValueDecomposition(const Tensor& matrices, SingularVectors vectors) {
+    const Index rows = matrices.dim(-2);
+    const Index columns = matrices.dim(-1);
+    const bool wantsVectors = vectors != SingularVectors::None;
+    if (rows == columns) {
+        return decomposeSquare(matrices, wantsVectors);
+    }
+    if (rows < columns) {
+        Tensors results = singularValueDecomposition(adjointOf(matrices), vectors);
+        std::reverse(results.begin() + 1, results.end());
+        return results;
+    }
+    Tensors qr = qrFactors(matrices, vectors == SingularVectors::Full);
+    Tensors results = decomposeSquare(leading(qr[1], -2, columns), wantsVectors);
+    if (wantsVectors) {
+        paste(qr[0], Indices(matrices.rank(), 0), matmul(leading(qr[0], -1, columns), results[1]));
+        results[1] = qr[0];
+    }
+    return results;
+}
+
+}  // namespace tensorscope::kernels

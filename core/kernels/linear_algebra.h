@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/tensor/tensor.h"
+
+/// Each function works on the matrices in the last two axes of float64 or complex128 tensors, on all workers.
+/// The caller has checked the shapes.
+namespace tensorscope::kernels {
+
+/// The conjugate transpose, of any number dtype.
+Tensor adjointOf(const Tensor& matrices);
+
+/// The lower factor, from the lower triangle. It is NaN where a matrix is not positive definite.
+Tensor cholesky(const Tensor& matrices);
+
+/// Both factors in one matrix, and the int64 row of the input that each of its rows stands for.
+/// This and solve() throw if a matrix is singular.
+Tensors luFactors(const Tensor& matrices);
+Tensor solve(const Tensor& matrices, const Tensor& rightSides);
+Tensor inverse(const Tensor& matrices);
+Tensor solveTriangular(const Tensor& matrices, const Tensor& rightSides, bool isLower);
+Tensor determinant(const Tensor& matrices);
+/// The determinant's sign, and the logarithm of its magnitude.
+Tensors logDeterminant(const Tensor& matrices);
+
+/// Q and R. Q is square if `isFull`. It takes float32 too, for the large matrices of orthogonal initializers.
+Tensors qrFactors(const Tensor& matrices, bool isFull);
+
+/// Rising eigenvalues and, if wanted, eigenvectors in columns, from the lower triangle of self-adjoint matrices.
+Tensors selfAdjointEigen(const Tensor& matrices, bool wantsVectors);
+
+enum class SingularVectors { None, Thin, Full };
+/// Falling singular values and, if wanted, U and V.
+Tensors singularValueDecomposition(const Tensor& matrices, SingularVectors vectors);
+
+}  // namespace tensorscope::kernels
