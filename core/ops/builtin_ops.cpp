@@ -62,6 +62,13 @@ void registerColourOps(OpRegistry& ops);
 void registerImageCodingOps(OpRegistry& ops);
 void registerSuppressionOps(OpRegistry& ops);
 void registerWavOps(OpRegistry& ops);
+void registerRandomStreamOps(OpRegistry& ops);
+void registerDistributionOps(OpRegistry& ops);
+void registerCandidateOps(OpRegistry& ops);
+void registerCallOps(OpRegistry& ops);
+void registerOptionalOps(OpRegistry& ops);
+void registerListReaderOps(OpRegistry& ops);
+void registerListWriterOps(OpRegistry& ops);
 
 const OpRegistry& builtinOps() {
     static const OpRegistry registry = [] {
@@ -125,6 +132,13 @@ const OpRegistry& builtinOps() {
         registerImageCodingOps(ops);
         registerSuppressionOps(ops);
         registerWavOps(ops);
+        registerRandomStreamOps(ops);
+        registerDistributionOps(ops);
+        registerCandidateOps(ops);
+        registerCallOps(ops);
+        registerOptionalOps(ops);
+        registerListReaderOps(ops);
+        registerListWriterOps(ops);
         return ops;
     }();
     return registry;
