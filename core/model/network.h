@@ -21,7 +21,7 @@ class Network {
 public:
     /// The MetaGraph with exactly these tags; with none given, the one tagged `serve` or the only one.
     /// Throws if there is no such graph.
-    explicit Network(Snapshot model, std::span<const std::string> tags = {});
+    explicit Network(const Snapshot& model, std::span<const std::string> tags = {});
     /// `metaGraph` is one of the model's own.
     Network(Snapshot model, const MetaGraph& metaGraph);
     ~Network();

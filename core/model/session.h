@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/network.h"
+#include "core/model/resource_setup.h"
 #include "core/runtime/engine.h"
 
 #include <memory>
@@ -9,8 +10,6 @@
 #include <vector>
 
 namespace tensorscope {
-
-class ResourceSetup;
 
 struct Input {
     Endpoint endpoint;
@@ -35,7 +34,6 @@ public:
     enum class Replay { Off, On };
 
     explicit Session(NetworkPointer network, Replay replay = Replay::Off);
-    ~Session();
 
     const Network& network() const { return *network_; }
 
@@ -47,7 +45,7 @@ public:
 
     /// One tensor for each fetch.
     Tensors run(const Job& job, Progress& progress);
-    /// Runs the last job again, without checking and preparing it anew.
+    /// Runs the last job again, without checking and preparing it anew, and without keeping it for look().
     Tensors repeat(Progress& progress);
 
     bool canLook() const { return before_.has_value(); }
@@ -59,15 +57,23 @@ public:
     TensorSourcePointer valueOf(const Variable& variable) const;
 
 private:
+    /// All that a run changes.
+    struct Moment {
+        State state;
+        ResourceSetup setup;
+    };
+
+    Tensors runStep(RunRequest& step, Moment& moment, Progress& progress);
+    void preload(const RunRequest& step, State& state) const;
+
     NetworkPointer network_;
     Replay replay_;
     Engine engine_;
-    State state_;
-    std::unique_ptr<ResourceSetup> setup_;
+    Moment now_;
     /// The last job: a request for each target, then one for the fetches.
     std::vector<RunRequest> steps_;
-    /// The State before the last of those steps.
-    std::optional<State> before_;
+    /// Before the last of those steps.
+    std::optional<Moment> before_;
 };
 
 }  // namespace tensorscope

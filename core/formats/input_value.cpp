@@ -1,0 +1,52 @@
+#include "core/formats/input_value.h"
+
+#include "core/base/error.h"
+#include "core/base/input_file.h"
+#include "core/formats/open.h"
+#include "core/formats/tensors/tensor_files.h"
+#include "core/model/input_values.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace tensorscope {
+namespace {
+
+/// Any text may pass for CSV, so a string input asks for certainty.
+bool isSurelyTensorFile(const InputFile& file) {
+    return std::ranges::any_of(tensorFileReaders(),
+                               [&](const FormatReader* reader) { return reader->sniff(file) == Match::Certain; });
+}
+
+Tensor storedValue(const Model& model, const Endpoint& input) {
+    require(model.stored != nullptr, "{} is no tensor file: it is a {}", model.path, model.description);
+    const std::span<const StoredTensor> tensors = model.stored->tensors();
+    const StoredTensor* chosen = tensors.size() == 1 ? tensors.data() : model.stored->find(input.name);
+    chosen = chosen != nullptr ? chosen : model.stored->find(input.name + ":0");
+    require(chosen != nullptr, "{} holds {} tensors, and none is named '{}'", model.path, tensors.size(), input.name);
+    return chosen->source->read();
+}
+
+}  // namespace
+
+Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress) {
+    if (input.dtype == DType::String) {
+        if (const InputFile file(path); !isSurelyTensorFile(file)) {
+            return stringValue(file.readAll(), input);
+        }
+    }
+    return storedValue(*openModel(path, progress), input);
+}
+
+Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress) {
+    return withSubject(fmt::format("input '{}'", input.name), [&] {
+        std::error_code ignored;
+        if (std::filesystem::is_regular_file(text, ignored) || hasTensorFileExtension(text)) {
+            return fileValue(text, input, progress);
+        }
+        return withSubject(fmt::format("'{}' is neither a file nor a value", text),
+                           [&] { return typedValue(text, input); });
+    });
+}
+
+}  // namespace tensorscope

@@ -1,0 +1,15 @@
+#include "core/model/entry_point.h"
+
+namespace tensorscope {
+
+std::vector<Output> tensorsOf(std::span<const Endpoint> endpoints) {
+    std::vector<Output> tensors;
+    for (const Endpoint& endpoint : endpoints) {
+        if (endpoint.tensor.node != noNode) {
+            tensors.push_back(endpoint.tensor);
+        }
+    }
+    return tensors;
+}
+
+}  // namespace tensorscope

@@ -1,0 +1,100 @@
+#include "core/model/graph_view.h"
+
+#include "core/model/tracing.h"
+#include "core/runtime/engine.h"
+
+#include <set>
+
+namespace tensorscope {
+namespace {
+
+std::vector<bool> marked(const Graph& graph, std::span<const Endpoint> endpoints) {
+    std::vector<bool> marks(graph.size());
+    for (const Output tensor : tensorsOf(endpoints)) {
+        marks[tensor.node] = true;
+    }
+    return marks;
+}
+
+/// What `outputs` need, not going past `fed`.
+std::vector<NodeId> neededNodes(const Graph& graph, std::span<const Output> outputs, std::span<const Output> fed) {
+    const std::set<Output> isFed(fed.begin(), fed.end());
+    std::vector<NodeId> roots;
+    for (const Output output : outputs) {
+        if (!isFed.contains(output)) {
+            roots.push_back(output.node);
+        }
+    }
+    return dependencyOrder(graph.nodes(), roots, fed);
+}
+
+bool isHandle(const Node& node, int output) {
+    const std::vector<Port> ports = knownOutputs(node);
+    return output < std::ssize(ports) && (ports[output].argument->isRef || ports[output].dtype == DType::Resource ||
+                                          ports[output].dtype == DType::Variant);
+}
+
+}  // namespace
+
+std::vector<NodeId> pathOf(const Network& network, const EntryPoint& entry) {
+    const std::vector<Output> inputs = tensorsOf(entry.inputs);
+    std::vector<NodeId> path = nodesOf(inputs);
+    const std::vector<NodeId> needed = neededNodes(network.graph(), tensorsOf(entry.outputs), inputs);
+    path.insert(path.end(), needed.begin(), needed.end());
+
+    std::vector<bool> seen(network.graph().size());
+    std::erase_if(path, [&](NodeId id) {
+        const bool isRepeat = seen[id];
+        seen[id] = true;
+        return isRepeat;
+    });
+    return path;
+}
+
+std::vector<ShownNode> defaultView(const Network& network, const EntryPoint& entry) {
+    const Graph& graph = network.graph();
+    const std::vector<bool> isInput = marked(graph, entry.inputs);
+    const std::vector<bool> isOutput = marked(graph, entry.outputs);
+    const auto isPackaging = [&](const Node& node) {
+        const auto id = &node - graph.nodes().data();
+        return !isInput[id] && !isOutput[id] && node.missingInputs.empty() &&
+               (isIdentity(node) || isOneOf(node, {"ReadVariableOp", "NoOp"}));
+    };
+
+    std::vector<ShownNode> view;
+    for (const NodeId id : pathOf(network, entry)) {
+        const Node& node = graph[id];
+        if (isPackaging(node)) {
+            continue;
+        }
+        ShownNode& shown = view.emplace_back(ShownNode{id, {}});
+        if (!isInput[id]) {
+            shown.isWeight = isVariable(node) || node.opName == "Const";
+            for (const Output input : node.inputs) {
+                shown.inputs.push_back(traceBack(graph, input, isPackaging));
+            }
+        }
+    }
+    return view;
+}
+
+std::vector<Output> tensorsOnTheWay(const Network& network, std::span<const Output> outputs,
+                                    std::span<const Output> fed) {
+    const Graph& graph = network.graph();
+    const std::vector<bool> inLoop = insideLoops(graph);
+    std::set<Output> seen;
+    std::vector<Output> tensors;
+    const auto add = [&](Output tensor) {
+        if (tensor.node != noNode && !inLoop[tensor.node] && !isHandle(graph[tensor.node], tensor.index) &&
+            seen.insert(tensor).second) {
+            tensors.push_back(tensor);
+        }
+    };
+    for (const NodeId id : neededNodes(graph, outputs, fed)) {
+        std::ranges::for_each(graph[id].inputs, add);
+    }
+    std::ranges::for_each(outputs, add);
+    return tensors;
+}
+
+}  // namespace tensorscope

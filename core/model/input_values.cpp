@@ -1,0 +1,125 @@
+#include "core/model/input_values.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/kernels/cast.h"
+#include "core/kernels/strided.h"
+#include "core/model/literal.h"
+#include "core/tensor/value_text.h"
+
+#include <cmath>
+#include <random>
+
+namespace tensorscope {
+namespace {
+
+/// Quantized numbers are given as the integers that store them.
+Tensor castNumbers(const Tensor& numbers, DType dtype) {
+    const Tensor stored = numbers.reinterpreted(storageOf(numbers.dtype()), numbers.shape());
+    return kernels::cast(stored, storageOf(dtype)).reinterpreted(dtype, numbers.shape());
+}
+
+Tensor randomNumbers(DType dtype, const Shape& shape) {
+    const bool isWhole = !isFloating(dtype) && !isComplex(dtype);
+    const float range = dtype == DType::UInt8 ? 256 : 2;
+    Tensor numbers(DType::Float32, shape);
+    std::mt19937 generator;
+    for (float& number : numbers.mutableValues<float>()) {
+        const float fraction = static_cast<float>(generator() >> 8) * 0x1p-24F;
+        number = isWhole ? std::floor(fraction * range) : fraction;
+    }
+    return castNumbers(numbers, dtype);
+}
+
+std::optional<Fill> fillNamed(std::string_view name) {
+    if (name == "zeros" || name == "ones") {
+        return name == "zeros" ? Fill::Zeros : Fill::Ones;
+    }
+    return name == "random" ? std::optional(Fill::Random) : std::nullopt;
+}
+
+/// From "([2, 3])".
+Shape shapeArgument(std::string_view text) {
+    require(text.ends_with(')'), "expected ')' at the end");
+    const Tensor sizes = parseLiteral(text.substr(1, text.size() - 2));
+    require(sizes.dtype() == DType::Int64 && sizes.rank() <= 1 &&
+                std::ranges::all_of(sizes.values<Index>(), [](Index size) { return size >= 0; }),
+            "a shape is a list of sizes, such as [2, 3]");
+    return Shape(sizes.values<Index>());
+}
+
+Tensor convertNumbers(const Tensor& value, DType dtype) {
+    require(isPlain(value.dtype()) && isPlain(dtype) && (isComplex(dtype) || !isComplex(value.dtype())),
+            "it takes {} values, but was given {} values", dtype, value.dtype());
+    Tensor converted = castNumbers(value, dtype);
+    for (Index i = 0; !isComplex(dtype) && i < value.count(); ++i) {
+        const double before = value.toDouble(i);
+        const double after = converted.toDouble(i);
+        if (isFloating(dtype) ? std::isfinite(before) != std::isfinite(after) : before != after) {
+            fail("it takes {} values, which cannot hold {}", dtype, elementText(value, i));
+        }
+    }
+    return converted;
+}
+
+}  // namespace
+
+Shape suggestedShape(const Endpoint& input) {
+    // Large enough to survive the pooling of most convolutional networks.
+    constexpr Index otherSize = 64;
+    Shape shape = input.shape.hasRank() ? input.shape : Shape{1};
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        if (shape[axis] == unknownSize) {
+            shape.set(axis, axis == 0 || input.dtype == DType::String ? 1 : otherSize);
+        }
+    }
+    return shape;
+}
+
+Tensor filledTensor(Fill fill, DType dtype, const Shape& shape) {
+    require(isPlain(dtype) || dtype == DType::String, "there is no way to make up {} values", dtype);
+    if (fill == Fill::Zeros || dtype == DType::String) {
+        return Tensor::zeros(dtype, shape);
+    }
+    if (fill == Fill::Random) {
+        return randomNumbers(dtype, shape);
+    }
+    Tensor ones(dtype, shape);
+    kernels::fill(ones, castNumbers(Tensor::scalar(1.0F), dtype));
+    return ones;
+}
+
+Tensor typedValue(std::string_view text, const Endpoint& input) {
+    const std::string_view value = trimmed(text);
+    const std::size_t nameEnd = std::min(value.size(), value.find('('));
+    if (const std::optional<Fill> fill = fillNamed(trimmed(value.substr(0, nameEnd)))) {
+        const Shape shape = nameEnd == value.size() ? suggestedShape(input) : shapeArgument(value.substr(nameEnd));
+        return filledTensor(*fill, input.dtype == DType::Invalid ? DType::Float32 : input.dtype, shape);
+    }
+    if (input.dtype != DType::String) {
+        return parseLiteral(value);
+    }
+    if (!value.starts_with('[') && !value.starts_with('"')) {
+        return stringValue(std::string(text), input);
+    }
+    Tensor literal = parseLiteral(value);
+    if (literal.count() == 0) {
+        return Tensor::zeros(DType::String, literal.shape());
+    }
+    return literal.rank() == 0 ? stringValue(literal.only<std::string>(), input) : literal;
+}
+
+Tensor stringValue(std::string bytes, const Endpoint& input) {
+    return Tensor::scalar(std::move(bytes)).reshaped(Shape(Indices(std::max(input.shape.rank(), 0), 1)));
+}
+
+Tensor convertInput(const Tensor& value, const Endpoint& input) {
+    return withSubject(fmt::format("input '{}'", input.name), [&] {
+        require(compatible(value.shape(), input.shape), "it takes the shape {}, but was given {}", input.shape,
+                value.shape());
+        const bool fits = value.dtype() == input.dtype || input.dtype == DType::Invalid;
+        return fits ? value : convertNumbers(value, input.dtype);
+    });
+}
+
+}  // namespace tensorscope
