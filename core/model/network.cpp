@@ -43,7 +43,7 @@ const MetaGraph& chooseMetaGraph(const Model& model, std::span<const std::string
         sets.push_back(fmt::format("'{}'", fmt::join(metaGraph.tags, ",")));
     }
     fail("{} has no graph with the tags '{}'; its tag sets are {}", model.path,
-         tags.empty() ? "serve" : fmt::to_string(fmt::join(tags, ",")), fmt::join(sets, ", "));
+         tags.empty() ? "serve" : fmt::to_string(fmt::join(tags, ",")), fmt::to_string(fmt::join(sets, ", ")));
 }
 
 /// The last parts of `name`, as many as `like` has.
@@ -66,7 +66,8 @@ NodeId nodeEndingIn(const Graph& graph, std::string_view ending, std::span<const
     }
     constexpr std::size_t mostListed = 4;
     require(matches.empty(), "'{}' is the ending of {} names, such as '{}'; give more of the one that you mean", ending,
-            matches.size(), fmt::join(std::span(matches).first(std::min(matches.size(), mostListed)), "', '"));
+            matches.size(),
+            fmt::to_string(fmt::join(std::span(matches).first(std::min(matches.size(), mostListed)), "', '")));
 
     std::set<std::string> names;
     for (const Endpoint& endpoint : endpoints) {
@@ -187,7 +188,7 @@ const EntryPoint& Network::entryPoint(std::string_view key) const {
         }
         keys.push_back(entry.key);
     }
-    fail("there is no signature '{}'; choose one of '{}'", wanted, fmt::join(keys, "', '"));
+    fail("there is no signature '{}'; choose one of '{}'", wanted, fmt::to_string(fmt::join(keys, "', '")));
 }
 
 NodeId Network::findNode(std::string_view name, std::span<const Endpoint> endpoints) const {

@@ -1,6 +1,7 @@
 #include "core/model/session.h"
 
 #include "core/base/progress.h"
+#include "core/base/result.h"
 #include "core/model/initialization.h"
 #include "core/model/input_values.h"
 #include "core/model/tracing.h"
@@ -95,7 +96,7 @@ Tensors Session::run(const Job& job, Progress& progress) {
     now_.setup.prepare(last, engine_, now_.state, progress);
     std::optional<Moment> before;
     if (replay_ == Replay::On) {
-        preload(last, now_.state);
+        preload(last, now_.state, progress);
         before = now_;
     }
     Tensors results = engine_.run(last, now_.state, progress);
@@ -124,7 +125,7 @@ Tensor Session::look(Output tensor, Progress& progress) {
         step.fetches = {tensor};
         step.targets.clear();
     }
-    preload(step, before_->state);
+    preload(step, before_->state, progress);
     Moment replay = *before_;
     return runStep(step, replay, progress).back();
 }
@@ -139,14 +140,13 @@ Tensors Session::runStep(RunRequest& step, Moment& moment, Progress& progress) {
 }
 
 /// What a State has loaded, its copies share; what they load, each reads from the disk again.
-void Session::preload(const RunRequest& step, State& state) const {
-    std::vector<std::string> names;
+void Session::preload(const RunRequest& step, State& state, Progress& progress) const {
     for (const NodeId id : nodesNeededBy(network_->graph(), step)) {
-        if (isVariable(network_->graph()[id])) {
-            names.push_back(resourceKey(network_->graph()[id]));
+        if (const Node& node = network_->graph()[id]; isVariable(node)) {
+            progress.check();
+            attempt([&] { state.read(resourceKey(node)); });  // a failure matters only if the run reads it too
         }
     }
-    state.preload(names);
 }
 
 }  // namespace tensorscope

@@ -64,7 +64,7 @@ private:
     };
 
     Tensors runStep(RunRequest& step, Moment& moment, Progress& progress);
-    void preload(const RunRequest& step, State& state) const;
+    void preload(const RunRequest& step, State& state, Progress& progress) const;
 
     NetworkPointer network_;
     Replay replay_;

@@ -1,6 +1,7 @@
 #include "core/model/tracing.h"
 
 #include "core/base/result.h"
+#include "core/graph/routing.h"
 
 #include <algorithm>
 #include <numeric>
@@ -17,7 +18,7 @@ bool hasEffect(const Node& node, Effect effect) {
 }
 
 bool isIdentity(const Node& node) {
-    return isOneOf(node, {"Identity", "IdentityN", "RefIdentity"});
+    return routingOf(node) == Routing::Identity;
 }
 
 bool isPlaceholder(const Node& node) {
@@ -62,7 +63,8 @@ Output originOfInput(const Graph& graph, const Node& node, int input) {
         return {};
     }
     return traceBack(graph, node.inputs[input], [](const Node& step) {
-        return isIdentity(step) || isOneOf(step, {"Enter", "RefEnter", "Switch", "RefSwitch"});
+        const Routing routing = routingOf(step);
+        return routing == Routing::Identity || routing == Routing::Enter || routing == Routing::Switch;
     });
 }
 
