@@ -1,5 +1,6 @@
 #include "core/model/network.h"
 
+#include "core/base/error.h"
 #include "core/base/lazy.h"
 #include "core/base/text.h"
 #include "core/graph/inlining.h"
