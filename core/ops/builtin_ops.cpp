@@ -69,6 +69,15 @@ void registerCallOps(OpRegistry& ops);
 void registerOptionalOps(OpRegistry& ops);
 void registerListReaderOps(OpRegistry& ops);
 void registerListWriterOps(OpRegistry& ops);
+void registerTensorArrayOps(OpRegistry& ops);
+void registerStackOps(OpRegistry& ops);
+void registerVariableUpdateOps(OpRegistry& ops);
+void registerOptimizerOps(OpRegistry& ops);
+void registerTableOps(OpRegistry& ops);
+void registerQueueOps(OpRegistry& ops);
+void registerDatasetOps(OpRegistry& ops);
+void registerOutsideOps(OpRegistry& ops);
+void registerDiagnosticOps(OpRegistry& ops);
 
 const OpRegistry& builtinOps() {
     static const OpRegistry registry = [] {
@@ -139,6 +148,15 @@ const OpRegistry& builtinOps() {
         registerOptionalOps(ops);
         registerListReaderOps(ops);
         registerListWriterOps(ops);
+        registerTensorArrayOps(ops);
+        registerStackOps(ops);
+        registerVariableUpdateOps(ops);
+        registerOptimizerOps(ops);
+        registerTableOps(ops);
+        registerQueueOps(ops);
+        registerDatasetOps(ops);
+        registerOutsideOps(ops);
+        registerDiagnosticOps(ops);
         return ops;
     }();
     return registry;

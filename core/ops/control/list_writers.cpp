@@ -122,10 +122,7 @@ void inferPopBack(InferContext& c) {
 void runPopBack(KernelContext& c) {
     TensorList& list = changedList(c);
     list.requireDType(c.outputType(1));
-    const Index last = list.elements().size() - 1;
-    require(last >= 0, "the list is empty");
-    c.setOutput(1, list.get(last, c.outputShape(1)));
-    list.resize(last);
+    c.setOutput(1, list.pop(c.outputShape(1)));
 }
 
 void runResize(KernelContext& c) {

@@ -30,6 +30,14 @@ Tensor TensorList::gather(std::span<const Index> indices, const Shape& hint) con
     return stacked(chosen, dtype_, merge(elementShape_, hint));
 }
 
+Tensor TensorList::pop(const Shape& hint) {
+    const Index last = elements().size() - 1;
+    require(last >= 0, "the list is empty");
+    Tensor element = get(last, hint);
+    resize(last);
+    return element;
+}
+
 void TensorList::put(Index index, Tensor element) {
     requireDType(element.dtype());
     require(compatible(element.shape(), elementShape_), "a tensor of shape {} does not fit a list of shape {}",

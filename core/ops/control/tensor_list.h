@@ -22,6 +22,7 @@ public:
     /// An element that was never set is zeros, whose shape `hint` may help to complete.
     Tensor get(Index index, const Shape& hint) const;
     Tensor gather(std::span<const Index> indices, const Shape& hint) const;
+    Tensor pop(const Shape& hint);
     /// These throw if the element has the wrong dtype or shape.
     void put(Index index, Tensor element);
     void append(Tensor element);

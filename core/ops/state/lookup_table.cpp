@@ -1,0 +1,174 @@
+#include "core/ops/state/lookup_table.h"
+
+#include "core/base/checked_math.h"
+#include "core/base/memory.h"
+#include "core/kernels/rows.h"
+#include "core/tensor/value_text.h"
+
+namespace tensorscope {
+namespace {
+
+constexpr Index bytesPerEntry = 80;
+
+/// Gives `rows` room for `count` rows of `length` elements, in memory that no copy of the table shares.
+void makeRoom(Tensor& rows, Index count, Index length) {
+    const Index needed = checkedMultiply(count, length);
+    if (needed > rows.count() || !rows.isSoleOwner()) {
+        Tensor larger =
+            Tensor::zeros(rows.dtype(), {needed > rows.count() ? std::max(needed, 2 * rows.count()) : rows.count()});
+        copyElements(larger, 0, rows, 0, rows.count());
+        rows = std::move(larger);
+    }
+}
+
+Tensor rowsAt(const Tensor& all, const Indices& rows, const Shape& each) {
+    const Index length = each.count();
+    return kernels::takeRows(all, {.rows = all.count() / std::max<Index>(length, 1), .length = length}, rows,
+                             Shape{std::ssize(rows)} + each);
+}
+
+bool sameElements(const Tensor& a, const Tensor& b) {
+    if (a.dtype() == DType::String) {
+        return std::ranges::equal(a.values<std::string>(), b.values<std::string>());
+    }
+    return std::equal(a.bytes(), a.bytes() + a.byteCount(), b.bytes());
+}
+
+}  // namespace
+
+LookupTable::LookupTable(const Layout& layout)
+    : layout_(layout), keys_(layout.keyType, {0}), values_(layout.valueType, {0}) {
+    require(isInteger(layout.keyType) || layout.keyType == DType::String, "a table's keys cannot be {}",
+            layout.keyType);
+    require(layout.keyShape.count() > 0, "a table's keys cannot have the shape {}", layout.keyShape);
+    require(layout.valueShape.isComplete(), "a table's values cannot have the shape {}", layout.valueShape);
+}
+
+Shape LookupTable::batchOf(const Tensor& keys) const {
+    const int batchRank = keys.rank() - layout_.keyShape.rank();
+    require(keys.dtype() == layout_.keyType && batchRank >= 0 && keys.shape().from(batchRank) == layout_.keyShape,
+            "each of the table's keys is {} {}, but these are {} {}", layout_.keyType, layout_.keyShape, keys.dtype(),
+            keys.shape());
+    return keys.shape().slice(0, batchRank);
+}
+
+void LookupTable::forEachKey(const Tensor& keys, Callback<void(Index, const std::string&)> visit) const {
+    const Index length = layout_.keyShape.count();
+    const Index width = length * sizeOf(keys.dtype());
+    std::string bytes;
+    for (Index i = 0; i < keys.count() / length; ++i) {
+        if (keys.dtype() != DType::String) {
+            visit(i, bytes.assign(reinterpret_cast<const char*>(keys.bytes()) + i * width, width));
+        } else if (length == 1) {
+            visit(i, keys.data<std::string>()[i]);
+        } else {
+            bytes.clear();
+            for (const std::string& part : keys.values<std::string>().subspan(i * length, length)) {
+                bytes.append(std::to_string(part.size())).append(":").append(part);
+            }
+            visit(i, bytes);
+        }
+    }
+}
+
+void LookupTable::reserveKey(const Tensor& key) {
+    batchOf(key).withRank(0);
+    forEachKey(key, [&](Index, const std::string& bytes) {
+        requireUsable(bytes);
+        reservedKeys_.push_back(bytes);
+    });
+}
+
+void LookupTable::requireUsable(const std::string& key) const {
+    require(std::ranges::count(reservedKeys_, key) == 0,
+            "the table's empty_key and deleted_key cannot be used as keys");
+}
+
+Tensor LookupTable::find(const Tensor& keys, const Tensor& fallback) const {
+    require(isLoaded_ || layout_.isMutable, "the table is not initialized: run the initializers (--init)");
+    const Shape batch = batchOf(keys);
+    const bool isShared = fallback.shape() == layout_.valueShape;
+    require(fallback.dtype() == layout_.valueType && (isShared || fallback.shape() == batch + layout_.valueShape),
+            "each of the table's values is {} {}, but the default is {} {}", layout_.valueType, layout_.valueShape,
+            fallback.dtype(), fallback.shape());
+    Tensor found(layout_.valueType, batch + layout_.valueShape);
+    const Index length = layout_.valueShape.count();
+    forEachKey(keys, [&](Index i, const std::string& key) {
+        if (const auto entry = rows_.find(key); entry != rows_.end()) {
+            copyElements(found, i * length, values_, entry->second * length, length);
+        } else {
+            requireUsable(key);
+            copyElements(found, i * length, fallback, isShared ? 0 : i * length, length);
+        }
+    });
+    return found;
+}
+
+void LookupTable::put(const std::string& key, const Tensor& keys, const Tensor& values, Index position) {
+    const Index keyLength = layout_.keyShape.count();
+    const Index length = layout_.valueShape.count();
+    makeRoom(keys_, usedRows_ + 1, keyLength);
+    makeRoom(values_, usedRows_ + 1, length);
+    const auto [entry, isNew] = rows_.try_emplace(key, usedRows_);
+    const Index row = entry->second;
+    usedRows_ += isNew ? 1 : 0;
+    if (!isNew && !layout_.isMutable &&
+        !sameElements(values_.part(row * length, {length}), values.part(position * length, {length}))) {
+        fail("the key '{}' is given two different values", elementText(keys, position));
+    }
+    copyElements(keys_, row * keyLength, keys, position * keyLength, keyLength);
+    copyElements(values_, row * length, values, position * length, length);
+}
+
+void LookupTable::insert(const Tensor& keys, const Tensor& values) {
+    require(layout_.isMutable, "the table cannot be changed");
+    requireValues(values, batchOf(keys));
+    forEachKey(keys, [&](Index i, const std::string& key) {
+        requireUsable(key);
+        put(key, keys, values, i);
+    });
+}
+
+void LookupTable::requireValues(const Tensor& values, const Shape& batch) const {
+    require(values.dtype() == layout_.valueType && values.shape() == batch + layout_.valueShape,
+            "the values for these keys must be {} {}, but are {} {}", layout_.valueType, batch + layout_.valueShape,
+            values.dtype(), values.shape());
+    requireMemory(checkedMultiply(batch.count(), bytesPerEntry));
+}
+
+void LookupTable::remove(const Tensor& keys) {
+    require(layout_.isMutable, "the table cannot be changed");
+    batchOf(keys);
+    forEachKey(keys, [&](Index, const std::string& key) {
+        requireUsable(key);
+        rows_.erase(key);
+    });
+}
+
+void LookupTable::load(const Tensor& keys, const Tensor& values) {
+    requireValues(values, batchOf(keys));
+    LookupTable loaded(layout_);
+    loaded.reservedKeys_ = reservedKeys_;
+    loaded.rows_.reserve(batchOf(keys).count());
+    forEachKey(keys, [&](Index i, const std::string& key) {
+        if (std::ranges::count(reservedKeys_, key) == 0) {
+            loaded.put(key, keys, values, i);
+        }
+    });
+    require(!isLoaded_ || layout_.isMutable || loaded.size() == size(),
+            "the table is already initialized, with other contents");
+    loaded.isLoaded_ = true;
+    *this = std::move(loaded);
+}
+
+std::pair<Tensor, Tensor> LookupTable::contents() const {
+    Indices rows;
+    rows.reserve(rows_.size());
+    for (const auto& entry : rows_) {
+        rows.push_back(entry.second);
+    }
+    std::ranges::sort(rows);
+    return {rowsAt(keys_, rows, layout_.keyShape), rowsAt(values_, rows, layout_.valueShape)};
+}
+
+}  // namespace tensorscope
