@@ -30,24 +30,12 @@ const Tensor* smallValue(const InferContext& c, int input) {
 }
 
 Index vectorLength(const InferContext& c, int input) {
-    const Shape& shape = c.shape(input);
-    require(!shape.hasRank() || shape.rank() == 1, "input {} must be a vector, but its shape is {}", input, shape);
-    return shape[0];
-}
-
-void requireScalar(const InferContext& c, int input) {
-    require(c.shape(input).rank() <= 0, "input {} must be a scalar, but its shape is {}", input, c.shape(input));
+    return expectRank(c, input, 1)[0];
 }
 
 Shape withRankIfKnown(const Shape& shape, Index rank) {
     require(rank <= maxRank, "rank {} is above the limit of {}", rank, maxRank);
     return rank == unknownSize ? shape : shape.withRank(static_cast<int>(rank));
-}
-
-void setShapes(InferContext& c, int first, int count, const Shape& shape) {
-    for (int i = first; i < first + count; ++i) {
-        c.setShape(i, shape);
-    }
 }
 
 void setShapeVector(InferContext& c, int output, const Shape& shape) {

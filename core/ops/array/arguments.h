@@ -1,10 +1,9 @@
 #pragma once
 
-#include "core/base/error.h"
-#include "core/graph/infer_context.h"
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
 #include "core/ops/array/building.h"
+#include "core/ops/nn/arguments.h"
 
 // What the array and sparse families share in reading their small integer arguments.
 namespace tensorscope {
@@ -20,13 +19,9 @@ const Tensor* smallValue(const InferContext& c, int input);
 
 /// The length of an input that must be a vector.
 Index vectorLength(const InferContext& c, int input);
-/// Throws if an input is known not to be a scalar.
-void requireScalar(const InferContext& c, int input);
 /// `shape`, given that its rank is `rank`, which may be unknownSize.
 Shape withRankIfKnown(const Shape& shape, Index rank);
 
-/// Gives outputs [first, first + count) one shape.
-void setShapes(InferContext& c, int first, int count, const Shape& shape);
 /// Makes an output the vector of the sizes of `shape`, as far as they are known.
 void setShapeVector(InferContext& c, int output, const Shape& shape);
 

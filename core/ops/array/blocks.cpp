@@ -27,9 +27,7 @@ struct ImageAxes {
 };
 
 ImageAxes imageAxes(const Node& node) {
-    const std::string& format = node.text("data_format");
-    require(format == "NHWC" || format == "NCHW", "the data format must be NHWC or NCHW");
-    return format == "NHWC" ? ImageAxes{1, 2, 3} : ImageAxes{2, 3, 1};
+    return choiceOf(node, "data_format", {"NHWC", "NCHW"}) == 0 ? ImageAxes{1, 2, 3} : ImageAxes{2, 3, 1};
 }
 
 using SizeRule = Index (*)(Index size, Index factor);
@@ -38,7 +36,7 @@ template <SizeRule space, SizeRule depth>
 void inferDepthTrade(InferContext& c) {
     const Index block = blockSize(c.node());
     const auto [height, width, channels] = imageAxes(c.node());
-    Shape shape = c.shape(0).withRank(4);
+    Shape shape = expectRank(c, 0, 4);
     shape.set(height, space(shape[height], block));
     shape.set(width, space(shape[width], block));
     shape.set(channels, depth(shape[channels], multiplySizes(block, block)));
@@ -96,7 +94,7 @@ Margins forAllAxes(Margins spatial, int rank) {
 template <bool toBatch>
 void inferBatchTrade(InferContext& c) {
     const Shape block = blockOf(c);
-    Shape shape = c.inputCount() == 2 ? c.shape(0).withRank(4) : c.shape(0).withRankAtLeast(block.rank() + 1);
+    Shape shape = c.inputCount() == 2 ? expectRank(c, 0, 4) : c.shape(0).withRankAtLeast(block.rank() + 1);
     if (!block.hasRank() || !shape.hasRank()) {
         c.setShape(0, Shape::ofRank(shape.rank()));
         return;

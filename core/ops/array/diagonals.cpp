@@ -79,9 +79,11 @@ Shape packedShape(const Shape& matrices, const Band& band) {
 
 /// Where each element of the packed form lies in the matrices; noRow where it pads a short diagonal.
 Indices bandPositions(const Node& node, const Shape& matrices, const Band& band) {
-    const std::string_view align = node.op->name.ends_with("V3") ? node.text("align") : std::string_view("LEFT_LEFT");
-    require(align == "LEFT_LEFT" || align == "LEFT_RIGHT" || align == "RIGHT_LEFT" || align == "RIGHT_RIGHT",
-            "the alignment must be LEFT_LEFT, LEFT_RIGHT, RIGHT_LEFT or RIGHT_RIGHT");
+    const int align = node.op->name.ends_with("V3")
+                          ? choiceOf(node, "align", {"LEFT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "RIGHT_RIGHT"})
+                          : 0;
+    const bool upperIsRight = align / 2 == 1;
+    const bool lowerIsRight = align % 2 == 1;
     const Index rows = matrices[-2];
     const Index columns = matrices[-1];
     const Index longest = band.longest(rows, columns);
@@ -89,7 +91,7 @@ Indices bandPositions(const Node& node, const Shape& matrices, const Band& band)
     for (Index packedRow = 0; packedRow * longest < std::ssize(positions); ++packedRow) {
         const Index diagonal = band.highest - packedRow % band.count();
         const Index length = Band{diagonal, diagonal}.longest(rows, columns);
-        const bool isRight = diagonal > 0 ? align.starts_with("RIGHT") : align.ends_with("RIGHT");
+        const bool isRight = diagonal > 0 ? upperIsRight : lowerIsRight;
         const Index first = packedRow / band.count() * rows * columns + (diagonal > 0 ? diagonal : -diagonal * columns);
         for (Index i = 0; i < length; ++i) {
             positions[packedRow * longest + (isRight ? longest - length : 0) + i] = first + i * (columns + 1);

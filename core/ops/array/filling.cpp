@@ -3,6 +3,7 @@
 #include "core/kernels/rows.h"
 #include "core/ops/array/arguments.h"
 #include "core/ops/array/range.h"
+#include "core/ops/control/variants.h"
 #include "core/tensor/dispatch.h"
 
 namespace tensorscope {
@@ -63,8 +64,7 @@ void runRange(KernelContext& c) {
 }
 
 void inferLinSpace(InferContext& c) {
-    requireScalar(c, 0);
-    requireScalar(c, 1);
+    expectScalarsFrom(c, 0);
     const Index count = sizeInput(c, 2, "the number of values");
     require(count != 0, "the number of values cannot be 0");
     c.setShape(0, {count});
@@ -85,8 +85,7 @@ void runLinSpace(KernelContext& c) {
 void inferOneHot(InferContext& c) {
     const Index axis = c.node().integer("axis");
     require(axis >= -1, "the axis cannot be {}", axis);
-    requireScalar(c, 2);
-    requireScalar(c, 3);
+    expectScalarsFrom(c, 2);
     Shape shape = c.shape(0);
     shape.insert(axis, sizeInput(c, 1, "the depth"));
     c.setShape(0, shape);
@@ -134,7 +133,8 @@ void registerFillingOps(OpRegistry& ops) {
              .summary = "A tensor of the given shape to be filled in later; it starts as zeros.",
              .infer = inferGivenShape,
              .kernel = runZeros});
-    ops.add(likeRow("ZerosLike", "Zeros in the shape of the input.", runZeros));
+    ops.add(likeRow("ZerosLike", "Zeros in the shape of the input.",
+                    [](KernelContext& c) { c.setOutput(0, zerosLikeVariant(c.input(0))); }));
     ops.add(likeRow("OnesLike", "Ones in the shape of the input.", runOnes));
     ops.add({.name = "Range",
              .inputs = "start: Tidx, limit: Tidx, delta: Tidx",

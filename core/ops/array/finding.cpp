@@ -49,7 +49,7 @@ std::optional<Index> listedAxis(const Tensor& axes) {
 }
 
 void inferUnique(InferContext& c) {
-    setShapes(c, 1, c.outputCount() - 1, {unknownSize});
+    setAllShapes(c, {unknownSize});
     Shape shape = c.shape(0);
     std::optional<Index> axis;
     if (c.inputCount() > 1 && c.shape(1).count() != 0) {
@@ -86,7 +86,7 @@ void runUnique(KernelContext& c) {
 void inferListDiff(InferContext& c) {
     vectorLength(c, 0);
     vectorLength(c, 1);
-    setShapes(c, 0, 2, {unknownSize});
+    setAllShapes(c, {unknownSize});
 }
 
 void runListDiff(KernelContext& c) {

@@ -58,7 +58,7 @@ Shape sliceShape(const Shape& data, const Shape& indices) {
 }
 
 void inferDynamicPartition(InferContext& c) {
-    setShapes(c, 0, c.outputCount(), Shape{unknownSize} + sliceShape(c.shape(0), c.shape(1)));
+    setAllShapes(c, Shape{unknownSize} + sliceShape(c.shape(0), c.shape(1)));
 }
 
 void runDynamicPartition(KernelContext& c) {
@@ -109,10 +109,9 @@ void runDynamicStitch(KernelContext& c) {
 
 BadIndices badIndicesPolicy(const Node& node) {
     const std::string_view attribute = "bad_indices_policy";
-    const std::string_view policy = node.findAttribute(attribute) ? node.text(attribute) : std::string_view();
-    require(policy.empty() || policy == "DEFAULT" || policy == "ERROR" || policy == "IGNORE",
-            "{} must be DEFAULT, ERROR or IGNORE", attribute);
-    return policy == "IGNORE" ? BadIndices::Ignore : BadIndices::Fail;
+    const bool ignores =
+        node.findAttribute(attribute) != nullptr && choiceOf(node, attribute, {"IGNORE", "ERROR", "DEFAULT", ""}) == 0;
+    return ignores ? BadIndices::Ignore : BadIndices::Fail;
 }
 
 Shape gatheredShape(const Shape& params, const Shape& indices, Index axis, Index batchAxes) {

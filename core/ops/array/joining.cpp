@@ -72,7 +72,7 @@ void inferUnpack(InferContext& c) {
     require(shape[axis] == unknownSize || shape[axis] == c.outputCount(), "axis {} of shape {} must have size {}", axis,
             shape, c.outputCount());
     shape.erase(axis);
-    setShapes(c, 0, c.outputCount(), shape);
+    setAllShapes(c, shape);
 }
 
 Shape concatenatedShape(const InferContext& c, int first, int end, std::optional<Index> axis) {
@@ -114,7 +114,7 @@ void inferConcatOffset(InferContext& c) {
     for (int i = 1; i < c.inputCount(); ++i) {
         rank = mergeSizes(rank, vectorLength(c, i));
     }
-    setShapes(c, 0, c.outputCount(), {rank});
+    setAllShapes(c, {rank});
 }
 
 void runConcatOffset(KernelContext& c) {
@@ -140,7 +140,7 @@ void inferSplit(InferContext& c) {
                 c.outputCount());
         shape.set(*axis, size / c.outputCount());
     }
-    setShapes(c, 0, c.outputCount(), shape);
+    setAllShapes(c, shape);
 }
 
 /// The sizes of the parts of an axis of size `whole`, where one may be given as -1.
@@ -165,7 +165,7 @@ void inferSplitV(InferContext& c) {
     Shape shape = c.shape(0);
     const std::optional<Index> axis = c.index(2);
     if (!axis) {
-        setShapes(c, 0, c.outputCount(), c.outputCount() == 1 ? shape : Shape::ofRank(shape.rank()));
+        setAllShapes(c, c.outputCount() == 1 ? shape : Shape::ofRank(shape.rank()));
         return;
     }
     const Indices sizes = partSizes(elementsOf(c, 1, c.outputCount()), shape[*axis]);

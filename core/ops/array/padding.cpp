@@ -62,9 +62,7 @@ Tensor surround(const Tensor& tensor, const Margins& margins, Callback<void(Tens
 
 /// How many elements at the edge a mirror leaves out.
 Index skippedByMirror(const Node& node) {
-    const std::string& mode = node.text("mode");
-    require(mode == "REFLECT" || mode == "SYMMETRIC", "the mode must be REFLECT or SYMMETRIC");
-    return mode == "REFLECT" ? 1 : 0;
+    return choiceOf(node, "mode", {"SYMMETRIC", "REFLECT"});
 }
 
 Tensor mirrorPad(const Tensor& tensor, const Margins& margins, Index skipped) {
@@ -79,13 +77,11 @@ Tensor mirrorPad(const Tensor& tensor, const Margins& margins, Index skipped) {
 
 /// Input 0, with the rank that the margins of input 1 give it.
 Shape shapeToPad(const InferContext& c) {
-    return withRankIfKnown(c.shape(0), c.shape(1).withRank(2)[0]);
+    return withRankIfKnown(c.shape(0), expectRank(c, 1, 2)[0]);
 }
 
 void inferPad(InferContext& c) {
-    if (c.inputCount() > 2) {
-        requireScalar(c, 2);
-    }
+    expectScalarsFrom(c, 2);
     if (const Shape shape = shapeToPad(c); shape.hasRank()) {
         c.setShape(0, paddedShape(shape, marginsOf(c, 1, shape.rank())));
     }
@@ -138,8 +134,7 @@ void runMirrorPadGrad(KernelContext& c) {
 }  // namespace
 
 Margins marginsOf(const InferContext& c, int input, Index axes) {
-    const Shape pairs{axes, 2};
-    require(compatible(c.shape(input), pairs), "the margins must have the shape {}, not {}", pairs, c.shape(input));
+    expectShape(c, input, {axes, 2});
     return pairUp(elementsOf(c, input, axes * 2));
 }
 

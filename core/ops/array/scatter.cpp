@@ -141,6 +141,13 @@ void registerScatterOps(OpRegistry& ops) {
     ops.add(tensorScatterRow<Max>("TensorScatterMax", "A copy raised to the updates at tuples of coordinates."));
     ops.add(tensorScatterRow<Add>("ScatterNdNonAliasingAdd", "An older name of TensorScatterAdd.",
                                   "input: T, indices: Tindices, updates: T"));
+    ops.add({.name = "DeepCopy",
+             .inputs = "x: T",
+             .outputs = "y: T",
+             .attributes = "T: type",
+             .summary = "A copy for the in-place ops to change.",
+             .infer = inferSameShape,
+             .kernel = [](KernelContext& c) { c.setOutput(0, c.takeInput(0)); }});
     ops.add(inplaceRow<Assign>("InplaceUpdate", "A tensor with some rows replaced."));
     ops.add(inplaceRow<Add>("InplaceAdd", "A tensor with values added to some rows."));
     ops.add(inplaceRow<Subtract>("InplaceSub", "A tensor with values subtracted from some rows."));

@@ -17,7 +17,7 @@ void setTopShapes(InferContext& c, Index axis, Index count) {
     require(shape[axis] == unknownSize || count <= shape[axis], "axis {} of shape {} has fewer than {} elements", axis,
             shape, count);
     shape.set(axis, count);
-    setShapes(c, 0, 2, shape);
+    setAllShapes(c, shape);
 }
 
 void inferTopK(InferContext& c) {
@@ -84,8 +84,8 @@ void runNthElement(KernelContext& c) {
 }
 
 void inferBound(InferContext& c) {
-    const Shape values = c.shape(1).withRank(2);
-    c.setShape(0, {mergeSizes(c.shape(0).withRank(2)[0], values[0]), values[1]});
+    const Shape values = expectRank(c, 1, 2);
+    c.setShape(0, {mergeSizes(expectRank(c, 0, 2)[0], values[0]), values[1]});
 }
 
 void search(KernelContext& c, const Tensor& sorted, const Tensor& values, Side side) {

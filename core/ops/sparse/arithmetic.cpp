@@ -20,7 +20,7 @@ using kernels::Groups;
 void inferSparseDenseProduct(InferContext& c) {
     sparseSizes(c, 0);
     const kernels::Transposes adjoints{c.node().flag("adjoint_a"), c.node().flag("adjoint_b")};
-    c.setShape(0, kernels::matmulShape(c.valueAsShape(2).withRank(2), c.shape(3).withRank(2), adjoints));
+    c.setShape(0, kernels::matmulShape(c.valueAsShape(2).withRank(2), expectRank(c, 3, 2), adjoints));
 }
 
 double costOfSparseDenseProduct(const InferContext& c) {
@@ -51,7 +51,7 @@ void runSparseDenseProduct(KernelContext& c) {
 
 void inferSparseDenseAdd(InferContext& c) {
     sparseSizes(c, 0);
-    c.setShape(0, merge(c.shape(3), c.valueAsShape(2)));
+    c.setShape(0, expectShape(c, 3, c.valueAsShape(2)));
 }
 
 void runSparseDenseAdd(KernelContext& c) {
@@ -121,9 +121,9 @@ void runSparseAdd(KernelContext& c) {
 }
 
 void inferSparseAddGrad(InferContext& c) {
-    const Index rank = merge(c.shape(3), {vectorLength(c, 0), unknownSize})[1];
+    const Index rank = expectShape(c, 3, {vectorLength(c, 0), unknownSize})[1];
     for (int i = 0; i < 2; ++i) {
-        c.setShape(i, {merge(c.shape(i + 1), {unknownSize, rank})[0]});
+        c.setShape(i, {expectShape(c, i + 1, {unknownSize, rank})[0]});
     }
 }
 

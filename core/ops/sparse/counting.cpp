@@ -117,7 +117,7 @@ void countSparsely(KernelContext& c, const Samples& samples) {
 }
 
 void inferHistogram(InferContext& c) {
-    merge(c.shape(1), {2});
+    expectShape(c, 1, {2});
     const Index bins = sizeInput(c, 2, "the number of bins");
     require(bins != 0, "the number of bins cannot be 0");
     c.setShape(0, {bins});

@@ -50,7 +50,7 @@ void runRaggedRange(KernelContext& c) {
 
 void inferRaggedGather(InferContext& c) {
     require(c.inputCount() > 2, "the tensor must have a ragged axis");
-    setShapes(c, 0, c.outputCount() - 1, {unknownSize});
+    setAllShapes(c, {unknownSize});
     c.setShape(c.outputCount() - 1, Shape{unknownSize} + valueShape(c, c.inputCount() - 2));
 }
 
@@ -205,7 +205,8 @@ void runRaggedToVariant(KernelContext& c) {
 }
 
 void inferRaggedFromVariant(InferContext& c) {
-    setShapes(c, 0, c.outputCount() - 1, {unknownSize});
+    setAllShapes(c, {unknownSize});
+    c.setShape(c.outputCount() - 1, Shape::unknown());
 }
 
 const RaggedTensor& raggedIn(const ObjectPointer& object, DType dtype, Index levels) {

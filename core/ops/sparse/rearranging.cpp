@@ -21,7 +21,7 @@ Tensor shifted(Tensor indices, const Indices& offsets) {
 
 void inferSparseToDense(InferContext& c) {
     require(c.shape(0).rank() <= 2, "the indices must have rank 2 or less, but their shape is {}", c.shape(0));
-    requireScalar(c, 3);
+    expectScalarsFrom(c, 3);
     c.setShape(0, c.valueAsShape(1));
 }
 
@@ -39,7 +39,7 @@ void runSparseToDense(KernelContext& c) {
 }
 
 void inferSparseReshape(InferContext& c) {
-    const Shape indices = c.shape(0).withRank(2);
+    const Shape indices = expectRank(c, 0, 2);
     mergeSizes(indices[1], vectorLength(c, 1));
     c.setShape(0, {indices[0], vectorLength(c, 2)});
     c.setShape(1, {vectorLength(c, 2)});
@@ -87,8 +87,8 @@ void runSparseSlice(KernelContext& c) {
 }
 
 void inferSparseSliceGrad(InferContext& c) {
-    const Shape whole = c.shape(1).withRank(2);
-    merge(c.shape(3), {vectorLength(c, 0), mergeSizes(whole[1], vectorLength(c, 2))});
+    const Shape whole = expectRank(c, 1, 2);
+    expectShape(c, 3, {vectorLength(c, 0), mergeSizes(whole[1], vectorLength(c, 2))});
     c.setShape(0, {whole[0]});
 }
 
@@ -153,7 +153,7 @@ void runSparseConcat(KernelContext& c) {
 }
 
 void setFilledShapes(InferContext& c, Index count, Index rows) {
-    requireScalar(c, 3);
+    expectScalarsFrom(c, 3);
     c.setShape(1, {unknownSize});
     c.setShape(2, {rows});
     c.setShape(3, {count});

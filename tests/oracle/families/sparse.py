@@ -267,7 +267,6 @@ def ragged_variant(g, op):
     levels, is_batched, repeats = g.integer(0, 2), g.flag(), g.flag(0.3)
     splits, values = ragged(g, levels, g.integer(1, 4))
     values, index_type = g.input(values), splits[0].dtype if splits else "int64"
-    splits = [g.input(level) for level in splits]
-    encoded = tf.raw_ops.RaggedTensorToVariant(rt_nested_splits=splits, rt_dense_values=values, batched_input=is_batched)
+    encoded = g.op("RaggedTensorToVariant", rt_nested_splits=splits, rt_dense_values=values, batched_input=is_batched)
     return g.op("RaggedTensorFromVariant", encoded_ragged=tf.stack([encoded] * 2) if repeats else encoded,
                 input_ragged_rank=-1, output_ragged_rank=levels + repeats, Tvalues=values.dtype, Tsplits=index_type)
