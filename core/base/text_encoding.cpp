@@ -32,4 +32,9 @@ bool isUtf8(std::string_view bytes) {
     return std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; }) || toUtf8(bytes, "UTF-8");
 }
 
+std::string_view withoutByteOrderMark(std::string_view text) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 }  // namespace tensorscope

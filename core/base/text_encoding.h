@@ -11,4 +11,6 @@ std::optional<std::string> toUtf8(std::string_view bytes, const char* encoding);
 
 bool isUtf8(std::string_view bytes);
 
+std::string_view withoutByteOrderMark(std::string_view text);
+
 }  // namespace tensorscope

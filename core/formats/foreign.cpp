@@ -2,7 +2,7 @@
 
 #include "core/base/input_file.h"
 #include "core/base/text.h"
-#include "core/formats/graphs/message_kind.h"
+#include "core/base/text_encoding.h"
 #include "core/formats/wire.h"
 
 namespace tensorscope {
@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr Index sampleSize = 4096;
+constexpr std::int64_t sampleSize = 4096;
 
 struct Magic {
     std::size_t offset;

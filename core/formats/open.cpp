@@ -1,6 +1,7 @@
 #include "core/formats/open.h"
 
 #include "core/base/error.h"
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/formats/checkpoint/checkpoint.h"
 #include "core/formats/foreign.h"
@@ -53,14 +54,10 @@ Model readFile(const std::string& path, Progress& progress) {
 
 std::vector<std::string> namesIn(const fs::path& folder) {
     std::vector<std::string> names;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator(); entry.increment(error)) {
-        names.push_back(entry->path().filename());
-        if (names.size() == mostSearchedEntries) {
-            break;
-        }
+    for (const std::string& path : pathsIn(folder)) {
+        names.push_back(fs::path(path).filename());
     }
-    std::ranges::sort(names);
+    names.resize(std::min(names.size(), mostSearchedEntries));
     return names;
 }
 

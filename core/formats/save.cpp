@@ -2,6 +2,7 @@
 
 #include "core/base/atomic_files.h"
 #include "core/base/error.h"
+#include "core/base/paths.h"
 #include "core/base/text.h"
 #include "core/formats/checkpoint/checkpoint.h"
 #include "core/formats/graphs/graph_writer.h"

@@ -1,6 +1,7 @@
 #include "core/formats/checkpoint/checkpoint.h"
 
 #include "core/base/error.h"
+#include "core/base/paths.h"
 #include "core/base/progress.h"
 #include "core/formats/checkpoint/bundle.h"
 #include "core/formats/checkpoint/file_names.h"
@@ -27,8 +28,7 @@ bool isV1(const SortedTable& table) {
 Model readCheckpoint(const CheckpointLocation& location, Progress& progress) {
     const std::string& prefix = location.prefix;
     progress.begin("Reading the checkpoint's index");
-    std::error_code error;
-    const bool hasIndex = fs::is_regular_file(indexFileName(prefix), error);
+    const bool hasIndex = isFile(indexFileName(prefix));
     const std::vector<std::string> tables = hasIndex ? std::vector{indexFileName(prefix)} : v1FilesOf(prefix);
     require(!tables.empty(), "{}: there is no checkpoint with this prefix", prefix);
 

@@ -1,6 +1,7 @@
 #include "core/formats/checkpoint/file_names.h"
 
 #include "core/base/error.h"
+#include "core/base/paths.h"
 #include "core/formats/checkpoint/sorted_table.h"
 
 #include <filesystem>
@@ -65,8 +66,7 @@ bool isDataFileName(const std::string& path) {
 }
 
 bool isTableFile(const std::string& path) try {
-    std::error_code error;
-    return fs::is_regular_file(path, error) && SortedTable::recognizes(InputFile(path));
+    return isFile(path) && SortedTable::recognizes(InputFile(path));
 } catch (const Error&) {
     return false;
 }
@@ -90,17 +90,6 @@ std::vector<std::string> v1FilesOf(const std::string& prefix) {
         shards.push_back(shardName(prefix, shard, count));
     }
     return shards;
-}
-
-std::vector<std::string> pathsIn(const std::string& folder) {
-    std::vector<std::string> paths;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder.empty() ? "." : folder, error); entry != fs::directory_iterator();
-         entry.increment(error)) {
-        paths.push_back(folder / entry->path().filename());
-    }
-    std::ranges::sort(paths);
-    return paths;
 }
 
 }  // namespace tensorscope

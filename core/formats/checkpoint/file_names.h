@@ -19,7 +19,4 @@ std::vector<std::string> dataFilesOf(const std::string& prefix);
 /// The one file or all the shards of a V1 checkpoint, missing shards included. Empty if there is none.
 std::vector<std::string> v1FilesOf(const std::string& prefix);
 
-/// The paths in a folder, sorted; none if it cannot be listed. An empty name means the working folder.
-std::vector<std::string> pathsIn(const std::string& folder);
-
 }  // namespace tensorscope

@@ -1,5 +1,7 @@
 #include "core/base/error.h"
 #include "core/base/input_file.h"
+#include "core/base/paths.h"
+#include "core/base/text_encoding.h"
 #include "core/formats/checkpoint/checkpoint.h"
 #include "core/formats/checkpoint/file_names.h"
 #include "proto/checkpoint.pb.h"
@@ -18,18 +20,13 @@ namespace fs = std::filesystem;
 
 constexpr Index largestStateFile = 16 << 20;
 
-bool isRegularFile(const std::string& path) {
-    std::error_code error;
-    return fs::is_regular_file(path, error);
-}
-
 struct IgnoredErrors final : google::protobuf::io::ErrorCollector {
     void AddError(int /*line*/, int /*column*/, const std::string& /*message*/) override {}
 };
 
 /// The prefix that a state file names. Nothing if the file is no state file.
 std::optional<std::string> recordedPrefix(const std::string& path) {
-    if (!isRegularFile(path)) {
+    if (!isFile(path)) {
         return std::nullopt;
     }
     constexpr Index headSize = 256;
@@ -38,8 +35,7 @@ std::optional<std::string> recordedPrefix(const std::string& path) {
     if (file.size() > largestStateFile || head.find("model_checkpoint_path") == std::string::npos) {
         return std::nullopt;
     }
-    std::string text = file.readAll();
-    text.erase(0, text.starts_with("\xef\xbb\xbf") ? 3 : 0);
+    const std::string text(withoutByteOrderMark(file.readAll()));
     IgnoredErrors ignored;
     google::protobuf::TextFormat::Parser parser;
     parser.RecordErrorsTo(&ignored);
@@ -76,7 +72,7 @@ Index stepOf(const std::string& prefix) {
 std::vector<std::string> prefixesIn(const std::string& folder) {
     std::set<std::pair<Index, std::string>> byStep;
     for (const std::string& path : pathsIn(folder)) {
-        if (isDataFileName(path) ? isRegularFile(indexFileName(prefixOfFile(path))) : isTableFile(path)) {
+        if (isDataFileName(path) ? isFile(indexFileName(prefixOfFile(path))) : isTableFile(path)) {
             byStep.emplace(stepOf(prefixOfFile(path)), prefixOfFile(path));
         }
     }
@@ -110,8 +106,8 @@ std::optional<CheckpointLocation> findInFolder(const fs::path& folder, const std
 std::optional<CheckpointLocation> findByFile(const std::string& path) {
     const std::string prefix = prefixOfFile(path);
     if (isDataFileName(path)) {
-        require(isRegularFile(indexFileName(prefix)), "{}: is a checkpoint's data file, but its index, {}, is missing",
-                path, indexFileName(prefix));
+        require(isFile(indexFileName(prefix)), "{}: is a checkpoint's data file, but its index, {}, is missing", path,
+                indexFileName(prefix));
         return CheckpointLocation{prefix};
     }
     // An index or a shard that is cut short is known by the files beside it.
@@ -133,14 +129,14 @@ std::optional<CheckpointLocation> findByFile(const std::string& path) {
 }  // namespace
 
 bool isCheckpointPrefix(const std::string& prefix) {
-    return isRegularFile(indexFileName(prefix)) || !v1FilesOf(prefix).empty();
+    return isFile(indexFileName(prefix)) || !v1FilesOf(prefix).empty();
 }
 
 std::optional<CheckpointLocation> findCheckpoint(const std::string& path) {
-    if (isRegularFile(path)) {
+    if (isFile(path)) {
         return findByFile(path);
     }
-    if (std::error_code error; fs::is_directory(path, error)) {
+    if (isFolder(path)) {
         const std::string stateFile = fs::path(path) / "checkpoint";
         if (auto location = findInFolder(path, stateFile, recordedPrefix(stateFile))) {
             return location;

@@ -2,9 +2,9 @@
 
 #include "core/base/error.h"
 #include "core/base/progress.h"
+#include "core/formats/bytes.h"
+#include "core/formats/crc32c.h"
 #include "core/formats/wire.h"
-
-#include <cstring>
 
 namespace tensorscope {
 namespace {
@@ -35,8 +35,7 @@ std::optional<Record> recordAt(const InputFile& file, Index position) {
         return std::nullopt;
     }
     const std::string bytes = file.read(position, headerSize + std::min(room, eventStartSize));
-    Index size = 0;
-    std::memcpy(&size, bytes.data(), lengthSize);
+    const auto size = integerAt<Index>(bytes, 0);
     if (size <= 0 || size > room) {
         return std::nullopt;
     }
@@ -55,6 +54,15 @@ std::optional<LoggedGraph> graphIn(const Record& record, int field, Format forma
     return LoggedGraph{format, record.offset + start, static_cast<Index>(graph.value)};
 }
 
+bool hasRightChecksum(const InputFile& file, const Record& record) {
+    constexpr Index blockSize = 1 << 20;
+    Crc32c checksum;
+    for (Index done = 0; done < record.size; done += blockSize) {
+        checksum.add(file.read(record.offset + done, std::min(blockSize, record.size - done)));
+    }
+    return bytesOfInteger(checksum.masked()) == file.read(record.offset + record.size, checksumSize);
+}
+
 }  // namespace
 
 bool isEventFile(const InputFile& file) {
@@ -65,19 +73,23 @@ bool isEventFile(const InputFile& file) {
 LoggedGraph findLoggedGraph(const InputFile& file, Progress& progress) {
     progress.begin("Looking for the graph", file.size());
     std::optional<LoggedGraph> found;
+    Record holder;
     Index position = 0;
     while (const std::optional<Record> record = recordAt(file, position)) {
-        if (const auto graph = graphIn(*record, graphField, Format::Graph)) {
+        std::optional<LoggedGraph> graph = graphIn(*record, graphField, Format::Graph);
+        if (!graph && (!found || found->format == Format::MetaGraph)) {
+            graph = graphIn(*record, metaGraphField, Format::MetaGraph);
+        }
+        if (graph) {
             found = graph;
-        } else if (const auto metaGraph = graphIn(*record, metaGraphField, Format::MetaGraph);
-                   metaGraph && (!found || found->format == Format::MetaGraph)) {
-            found = metaGraph;
+            holder = *record;
         }
         progress.advance(record->end() - position);
         position = record->end();
     }
     require(found.has_value(), "{}: is a TensorBoard event file {}", file.path(),
             position == file.size() ? "that holds no graph" : "that is cut short or damaged before any graph");
+    require(hasRightChecksum(file, holder), "{}: is damaged: the checksum of its graph is wrong", file.path());
     return *found;
 }
 

@@ -13,7 +13,8 @@ struct LoggedGraph {
     Index size = 0;
 };
 
-/// The last GraphDef that was logged, else the last MetaGraphDef, as in TensorBoard. Throws if there is neither.
+/// The last GraphDef that was logged, else the last MetaGraphDef, as in TensorBoard. Throws if there is neither,
+/// or its checksum is wrong.
 LoggedGraph findLoggedGraph(const InputFile& file, Progress& progress);
 
 }  // namespace tensorscope

@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
+#include "core/base/text_encoding.h"
 #include "core/formats/wire.h"
 
 #include <google/protobuf/io/tokenizer.h>

@@ -1,6 +1,7 @@
 #include "core/formats/graphs/graph_files.h"
 
 #include "core/base/error.h"
+#include "core/base/paths.h"
 #include "core/base/progress.h"
 #include "core/formats/checkpoint/checkpoint.h"
 #include "core/formats/graphs/event_file.h"

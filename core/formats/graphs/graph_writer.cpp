@@ -2,9 +2,11 @@
 
 #include "core/base/atomic_files.h"
 #include "core/base/error.h"
+#include "core/base/paths.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/formats/checkpoint/checkpoint.h"
+#include "core/formats/checkpoint/file_names.h"
 #include "core/formats/graphs/message_writer.h"
 #include "core/formats/graphs/saved_model_folder.h"
 
@@ -104,11 +106,10 @@ void addCheckpoint(AtomicFiles& files, const Model& model, const FileMessage& me
     }
     require(model.format == Format::Graph || !isCheckpointPrefix(checkpointPrefixFor(message.path())),
             "the model's checkpoint did not open, and would be lost");
-    if (hasSavedModelName(file) && isFile(prefix + ".index")) {
-        for (const fs::directory_entry& entry : fs::directory_iterator(folderOf(prefix))) {
-            if (entry.path().stem() == "variables") {
-                files.remove(entry.path());
-            }
+    if (hasSavedModelName(file) && isFile(indexFileName(prefix))) {
+        files.remove(indexFileName(prefix));
+        for (const std::string& data : dataFilesOf(prefix)) {
+            files.remove(data);
         }
     }
 }

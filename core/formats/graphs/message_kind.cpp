@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/base/text_encoding.h"
 #include "core/formats/wire.h"
 #include "proto/model.pb.h"
 
@@ -95,7 +96,8 @@ MessageGuess guessBinary(std::string_view sample) {
         }
     }
     if (bestScore >= convincingScore && !looksLikeText) {
-        return {Match::Certain, best->format};
+        // A tensor's few fields also fit other programs' messages, such as an ONNX model.
+        return {best->format == Format::Tensors ? Match::Plausible : Match::Certain, best->format};
     }
     const bool fitsExactly = best != nullptr && fitScore(sample, false, *best->lazy.GetDescriptor()) == bestScore;
     return fitsExactly ? MessageGuess{Match::Plausible, best->format} : MessageGuess{};
@@ -136,11 +138,6 @@ MessageGuess guessMessage(const InputFile& file) {
     const MessageGuess binary = guessBinary(std::string_view(sample).substr(0, binarySampleSize));
     const MessageGuess text = guessText(sample);
     return text.match > binary.match ? text : binary;
-}
-
-std::string_view withoutByteOrderMark(std::string_view text) {
-    constexpr std::string_view mark = "\xEF\xBB\xBF";
-    return text.substr(text.starts_with(mark) ? mark.size() : 0);
 }
 
 }  // namespace tensorscope

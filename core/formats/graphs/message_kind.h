@@ -34,6 +34,4 @@ struct MessageGuess {
 /// Which message a file's first bytes begin. Messages have no magic number, so their fields decide.
 MessageGuess guessMessage(const InputFile& file);
 
-std::string_view withoutByteOrderMark(std::string_view text);
-
 }  // namespace tensorscope

@@ -1,5 +1,7 @@
 #include "core/formats/graphs/saved_model_folder.h"
 
+#include "core/base/paths.h"
+
 namespace tensorscope {
 namespace {
 
@@ -53,20 +55,6 @@ std::string checkpointPrefixFor(const fs::path& graphFile) {
 
 std::string assetPath(const std::string& folder, const std::string& fileName) {
     return folder + "/assets/" + fileName;
-}
-
-fs::path folderOf(const fs::path& path) {
-    return path.has_parent_path() ? path.parent_path() : ".";
-}
-
-bool isFile(const fs::path& path) {
-    std::error_code error;
-    return fs::is_regular_file(path, error);
-}
-
-bool isFolder(const fs::path& path) {
-    std::error_code error;
-    return fs::is_directory(path, error);
 }
 
 }  // namespace tensorscope

@@ -26,10 +26,4 @@ std::string checkpointPrefixFor(const std::filesystem::path& graphFile);
 
 std::string assetPath(const std::string& folder, const std::string& fileName);
 
-/// The folder that holds `path`; "." for a bare name.
-std::filesystem::path folderOf(const std::filesystem::path& path);
-/// These two never throw.
-bool isFile(const std::filesystem::path& path);
-bool isFolder(const std::filesystem::path& path);
-
 }  // namespace tensorscope
