@@ -25,6 +25,7 @@ void registerLinearAlgebraOps(OpRegistry& ops);
 void registerFourierOps(OpRegistry& ops);
 void registerFakeQuantizationOps(OpRegistry& ops);
 void registerQuantizeOps(OpRegistry& ops);
+void registerQuantizedLayerOps(OpRegistry& ops);
 void registerShapeOps(OpRegistry& ops);
 void registerFillingOps(OpRegistry& ops);
 void registerJoiningOps(OpRegistry& ops);
@@ -104,6 +105,7 @@ const OpRegistry& builtinOps() {
         registerFourierOps(ops);
         registerFakeQuantizationOps(ops);
         registerQuantizeOps(ops);
+        registerQuantizedLayerOps(ops);
         registerShapeOps(ops);
         registerFillingOps(ops);
         registerJoiningOps(ops);
