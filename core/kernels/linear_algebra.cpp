@@ -86,10 +86,7 @@ Tensors decomposeSquare(const Tensor& matrices, bool wantsVectors) {
 }  // namespace
 
 Tensor adjointOf(const Tensor& matrices) {
-    Indices permutation(matrices.rank());
-    std::iota(permutation.begin(), permutation.end(), 0);
-    std::swap(permutation.end()[-1], permutation.end()[-2]);
-    const Tensor transposed = transpose(matrices, permutation);
+    const Tensor transposed = transposeMatrices(matrices);
     return isComplex(matrices.dtype()) ? apply(element::conjugate, transposed) : transposed;
 }
 

@@ -18,7 +18,10 @@ using kernels::Reduction;
 /// The same node as the op whose name lacks "Quantized".
 Node ordinaryNode(const Node& node, DType dtype) {
     const std::string name = node.opName.substr(std::string_view("Quantized").size());
-    return {.name = node.name, .opName = name, .op = builtinOps().find(name), .attributes = node.attributes.with("T", dtype)};
+    return {.name = node.name,
+            .opName = name,
+            .op = builtinOps().find(name),
+            .attributes = node.attributes.with("T", dtype)};
 }
 
 Tensor runOrdinary(const KernelContext& c, DType dtype, Tensors inputs) {
@@ -27,10 +30,10 @@ Tensor runOrdinary(const KernelContext& c, DType dtype, Tensors inputs) {
 
 void requireBounds(const InferContext& c, int first) {
     for (int i = first; i < c.inputCount(); ++i) {
-        require(c.shape(i).count() == 1 || !c.shape(i).isComplete(), "a bound must be a scalar, but has the shape {}", c.shape(i));
+        require(c.shape(i).count() == 1 || !c.shape(i).isComplete(), "a bound must be a scalar, but has the shape {}",
+                c.shape(i));
     }
 }
-
 
 void inferRange(InferContext& c) {
     requireBounds(c, 1);
@@ -90,7 +93,8 @@ void runProduct(KernelContext& c) {
     for (const int i : {0, 1}) {
         const ValueRange range = rangeAt(c, 2 + 2 * i);
         const DType dtype = c.input(i).dtype();
-        operands.push_back(apply(element::subtract, cast(c.input(i), DType::Float64), Tensor::scalar(codeOf(0, range, dtype))));
+        operands.push_back(
+            apply(element::subtract, cast(c.input(i), DType::Float64), Tensor::scalar(codeOf(0, range, dtype))));
         step *= (range.max - range.min) / static_cast<float>(CodeRange(dtype).steps());
     }
     const CodeRange codes(c.outputType(0));
@@ -182,46 +186,60 @@ void narrowTo(KernelContext& c, ValueRange to) {
     const float middle = (from.min + from.max) / 2 * static_cast<float>(scale);
     const double offset = std::trunc(middle * one) - std::round(to.min * scale * one) + one / 2;
     const auto integer = [](double value) { return kernels::scalarOf(DType::Int64, value); };
-    setCodes(c, applySteps(cast(c.input(0), DType::Int64), {{element::multiply, integer((from.max - from.min) * scale * one)},
-                                                            {element::rightShift, integer(32)},
-                                                            {element::add, integer(offset)},
-                                                            {element::rightShift, integer(16)},
-                                                            {element::maximum, integer(0)},
-                                                            {element::minimum, integer(255)}}), to);
+    setCodes(
+        c,
+        applySteps(cast(c.input(0), DType::Int64), {{element::multiply, integer((from.max - from.min) * scale * one)},
+                                                    {element::rightShift, integer(32)},
+                                                    {element::add, integer(offset)},
+                                                    {element::rightShift, integer(16)},
+                                                    {element::maximum, integer(0)},
+                                                    {element::minimum, integer(255)}}),
+        to);
 }
 
 void runRequantize(KernelContext& c) {
     const ValueRange range = rangeAt(c, 3);
-    require(range.min <= 0 && range.min <= range.max, "the range from {} to {} is empty or starts above 0", range.min, range.max);
+    require(range.min <= 0 && range.min <= range.max, "the range from {} to {} is empty or starts above 0", range.min,
+            range.max);
     narrowTo(c, range);
 }
 
 void addProductRows(OpRegistry& ops) {
-    constexpr ElementSignature elementwise{"x: T1, y: T2, min_x: float32, max_x: float32, min_y: float32, max_y: float32",
+    constexpr ElementSignature elementwise{
+        "x: T1, y: T2, min_x: float32, max_x: float32, min_y: float32, max_y: float32",
         "z: Toutput, min_z: float32, max_z: float32", inferLayer<2>, "T1: type, T2: type, Toutput: type = qint32"};
     addElementRow(ops, "QuantizedAdd", elementwise, "Add, on integer codes.", runSum<14>);
     addElementRow(ops, "QuantizedMul", elementwise, "Mul, on integer codes.", runProduct);
-    addElementRow(ops, "QuantizedBiasAdd",
+    addElementRow(
+        ops, "QuantizedBiasAdd",
         {"input: T1, bias: T2, min_input: float32, max_input: float32, min_bias: float32, max_bias: float32",
          "output: out_type, min_out: float32, max_out: float32", inferLayer<2>, "T1: type, T2: type, out_type: type"},
         "BiasAdd, on integer codes.", runSum<17>);
     ops.add({.name = "QuantizedMatMul",
              .inputs = "a: T1, b: T2, min_a: float32, max_a: float32, min_b: float32, max_b: float32",
              .outputs = "out: Toutput, min_out: float32, max_out: float32",
-             .attributes = "T1: type, T2: type, Toutput: type = qint32, transpose_a: bool = false, transpose_b: bool = false, Tactivation: type = quint8",
+             .attributes = "T1: type, T2: type, Toutput: type = qint32, transpose_a: bool = false, transpose_b: bool = "
+                           "false, Tactivation: type = quint8",
              .summary = "MatMul, on integer codes.",
              .infer = inferLayer<2>,
-             .cost = [](const InferContext& c) {
-                 return 2 * costPerOutputElement(c) * static_cast<double>(c.shape(1)[c.node().flag("transpose_b") ? 1 : 0]);
-             },
+             .cost =
+                 [](const InferContext& c) {
+                     return 2 * costPerOutputElement(c) *
+                            static_cast<double>(c.shape(1)[c.node().flag("transpose_b") ? 1 : 0]);
+                 },
              .kernel = runProduct});
     ops.add({.name = "QuantizedConv2D",
-             .inputs = "input: Tinput, filter: Tfilter, min_input: float32, max_input: float32, min_filter: float32, max_filter: float32",
+             .inputs = "input: Tinput, filter: Tfilter, min_input: float32, max_input: float32, min_filter: float32, "
+                       "max_filter: float32",
              .outputs = "output: out_type, min_output: float32, max_output: float32",
-             .attributes = "Tinput: type, Tfilter: type, out_type: type = qint32, strides: list(int), padding: string, dilations: list(int) = [1, 1, 1, 1]",
+             .attributes = "Tinput: type, Tfilter: type, out_type: type = qint32, strides: list(int), padding: string, "
+                           "dilations: list(int) = [1, 1, 1, 1]",
              .summary = "Conv2D, on integer codes.",
              .infer = inferLayer<2>,
-             .cost = [](const InferContext& c) { return 2 * costPerOutputElement(c) * static_cast<double>(c.shape(1).count(0, 3)); },
+             .cost =
+                 [](const InferContext& c) {
+                     return 2 * costPerOutputElement(c) * static_cast<double>(c.shape(1).count(0, 3));
+                 },
              .kernel = runProduct});
 }
 
@@ -229,13 +247,18 @@ void addRangeRows(OpRegistry& ops) {
     constexpr std::string_view inputs = "input: Tinput, input_min: float32, input_max: float32";
     constexpr std::string_view outputs = "output: out_type, output_min: float32, output_max: float32";
     constexpr std::string_view attributes = "Tinput: type, out_type: type";
-    addElementRow(ops, "RequantizationRange", {inputs, "output_min: float32, output_max: float32", inferRange, "Tinput: type"},
-                  "The range of the values that a tensor of codes really holds.", [](KernelContext& c) { setRange(c, usedRangeOf(c)); });
+    addElementRow(ops, "RequantizationRange",
+                  {inputs, "output_min: float32, output_max: float32", inferRange, "Tinput: type"},
+                  "The range of the values that a tensor of codes really holds.",
+                  [](KernelContext& c) { setRange(c, usedRangeOf(c)); });
     addElementRow(ops, "Requantize",
-        {"input: Tinput, input_min: float32, input_max: float32, requested_output_min: float32, requested_output_max: float32", outputs, inferSameCodes, attributes},
-        "Turns 32-bit codes into 8-bit ones for a given range.", runRequantize);
+                  {"input: Tinput, input_min: float32, input_max: float32, requested_output_min: float32, "
+                   "requested_output_max: float32",
+                   outputs, inferSameCodes, attributes},
+                  "Turns 32-bit codes into 8-bit ones for a given range.", runRequantize);
     addElementRow(ops, "QuantizeDownAndShrinkRange", {inputs, outputs, inferSameCodes, attributes},
-                  "Turns 32-bit codes into 8-bit ones for the range that they really use.", [](KernelContext& c) { narrowTo(c, usedRangeOf(c)); });
+                  "Turns 32-bit codes into 8-bit ones for the range that they really use.",
+                  [](KernelContext& c) { narrowTo(c, usedRangeOf(c)); });
 }
 
 }  // namespace
@@ -244,11 +267,13 @@ void registerQuantizedLayerOps(OpRegistry& ops) {
     addProductRows(ops);
     addRangeRows(ops);
     constexpr ElementSignature relu{"features: Tinput, min_features: float32, max_features: float32",
-        "activations: out_type, min_activations: float32, max_activations: float32", inferSameCodes, "Tinput: type, out_type: type = quint8"};
+                                    "activations: out_type, min_activations: float32, max_activations: float32",
+                                    inferSameCodes, "Tinput: type, out_type: type = quint8"};
     addElementRow(ops, "QuantizedRelu", relu, "Relu, on integer codes.", runRelu);
     addElementRow(ops, "QuantizedRelu6", relu, "Relu6, on integer codes.", runRelu);
-    constexpr ElementSignature pool{"input: T, min_input: float32, max_input: float32", "output: T, min_output: float32, max_output: float32",
-        inferLayer<1>, "T: type, ksize: list(int), strides: list(int), padding: string"};
+    constexpr ElementSignature pool{"input: T, min_input: float32, max_input: float32",
+                                    "output: T, min_output: float32, max_output: float32", inferLayer<1>,
+                                    "T: type, ksize: list(int), strides: list(int), padding: string"};
     addElementRow(ops, "QuantizedMaxPool", pool, "MaxPool, on integer codes.", runPool);
     addElementRow(ops, "QuantizedAvgPool", pool, "AvgPool, on integer codes.", runPool);
     ops.add({.name = "QuantizedReshape",

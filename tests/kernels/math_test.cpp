@@ -1,0 +1,128 @@
+#include "core/base/parallel.h"
+#include "core/kernels/cast.h"
+#include "core/kernels/element_ops.h"
+#include "core/kernels/fourier.h"
+#include "core/kernels/reduce.h"
+#include "core/kernels/strided.h"
+#include "tests/support/checks.h"
+#include "tests/support/graphs.h"
+
+#include <numbers>
+
+namespace tensorscope {
+
+using namespace kernels;
+
+/// What the small recorded cases cannot reach: large tensors, threads, and the ends of the number range.
+class MathTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void broadcastsAcrossBlocks_data() {
+        QTest::addColumn<Shape>("left");
+        QTest::addColumn<Shape>("right");
+        QTest::newRow("a scalar") << Shape{70001} << Shape{};
+        QTest::newRow("a short bias") << Shape{20011, 3} << Shape{3};
+        QTest::newRow("a long bias") << Shape{23, 2500} << Shape{2500};
+        QTest::newRow("a column") << Shape{23, 1} << Shape{23, 2500};
+        QTest::newRow("an outer product") << Shape{700, 1} << Shape{1, 90};
+        QTest::newRow("alternating axes") << Shape{5, 1, 7, 1, 300} << Shape{3, 1, 11, 1};
+    }
+
+    void broadcastsAcrossBlocks() {
+        QFETCH(Shape, left);
+        QFETCH(Shape, right);
+        const Tensor x = randomTensor(random_, left);
+        const Tensor y = randomTensor(random_, right);
+        const Shape shape = broadcast(left, right);
+        const Tensor expected = kernels::apply(element::subtract, broadcastTo(x, shape), broadcastTo(y, shape));
+        QCOMPARE(differenceBetween(kernels::apply(element::subtract, x, y), expected, 0), "");
+        QCOMPARE(differenceBetween(kernels::apply(element::subtract, x.clone(), y.clone()), expected, 0), "");
+    }
+
+    void leavesSharedOperandsAlone() {
+        const Tensor x = Tensor::vector<float>({1, 2});
+        kernels::apply(element::add, x, x);
+        QCOMPARE(x.values<float>()[1], 2.f);
+    }
+
+    void floatFunctionsAreAccurateEverywhere() {
+        std::vector<float> points{NAN, INFINITY, -INFINITY, 0, 1e30f, -1e30f, 88.72f, 88.73f};
+        for (float x = -87; x < 88; x += 0.0137f) {
+            points.push_back(x);
+        }
+        const Tensor x = Tensor::vector(points);
+        for (const ElementOp* op :
+             {&element::exp, &element::sigmoid, &element::softplus, &element::erfc, &element::tanh}) {
+            const Tensor got = kernels::apply(*op, x);
+            const Tensor exact = cast(kernels::apply(*op, cast(x, DType::Float64)), DType::Float32);
+            for (Index i = 0; i < x.count(); ++i) {
+                const double a = got.toDouble(i);
+                const double b = exact.toDouble(i);
+                QVERIFY2(a == b || (std::isnan(a) && std::isnan(b)) ||
+                             (std::isfinite(b) && std::abs(a - b) <= 5e-6 * std::abs(b) + 1e-36),
+                         fmt::format("at {}: {} for {}", points[i], a, b).c_str());
+            }
+        }
+    }
+
+    void resultDoesNotDependOnPosition() {
+        const Tensor x = randomTensor(random_, {67});
+        const Tensor whole = kernels::apply(element::sigmoid, x);
+        for (Index i = 0; i < x.count(); ++i) {
+            QVERIFY(kernels::apply(element::sigmoid, x.part(i, {})).only<float>() == whole.values<float>()[i]);
+        }
+    }
+
+    void integerDivisionNeverTraps() {
+        const Tensor lowest = Tensor::scalar(std::numeric_limits<std::int32_t>::min());
+        QCOMPARE(kernels::apply(element::floorDivide, lowest, Tensor::scalar(-1)).toIndex(), lowest.toIndex());
+        QCOMPARE(kernels::apply(element::floorModulo, lowest, Tensor::scalar(-1)).toIndex(), 0);
+        VERIFY_ERROR(kernels::apply(element::truncateModulo, lowest, Tensor::scalar(0)), "division by zero");
+    }
+
+    void longSumsAreAccurateAndRepeatable_data() {
+        QTest::addColumn<Shape>("shape");
+        QTest::addColumn<Indices>("axes");
+        QTest::newRow("one run") << Shape{3000017} << Indices{0};
+        QTest::newRow("narrow rows") << Shape{2, 300007, 3} << Indices{1};
+        QTest::newRow("wide rows") << Shape{1031, 1100} << Indices{0};
+        QTest::newRow("both ends") << Shape{301, 5, 1, 703} << Indices{0, -1};
+    }
+
+    void longSumsAreAccurateAndRepeatable() {
+        QFETCH(Shape, shape);
+        QFETCH(Indices, axes);
+        const Tensor tenths = broadcastTo(Tensor::scalar(0.1f), shape);
+        const Tensor means = reduce(Reduction::Mean, tenths, axes);
+        QCOMPARE(differenceBetween(means, broadcastTo(Tensor::scalar(0.1f), means.shape()), 1e-6), "");
+
+        const Tensor x = randomTensor(random_, shape);
+        const Tensor shared = reduce(Reduction::Sum, x, axes);
+        const int threads = threadCount();
+        setThreadCount(1);
+        const Tensor alone = reduce(Reduction::Sum, x, axes);
+        setThreadCount(threads);
+        QCOMPARE(differenceBetween(shared, alone, 0), "");
+    }
+
+    void transformsAnImpulseOfAnyLength() {
+        for (const Index length : {2, 7, 400, 512, 100003}) {
+            Tensor impulses = Tensor::zeros(DType::Float64, {3, length});
+            impulses.mutableData<double>()[2 * length + 1] = 1;
+            const Tensor spectra = planFourier(Fourier::RealForward, DType::Complex128, -1, length)(impulses);
+            const double angle = -2 * std::numbers::pi * static_cast<double>(length / 2) / static_cast<double>(length);
+            QVERIFY(std::abs(spectra.values<std::complex<double>>().back() - std::polar(1.0, angle)) < 1e-12);
+            const Tensor restored = planFourier(Fourier::RealInverse, DType::Complex128, -1, length)(spectra);
+            QCOMPARE(differenceBetween(restored, impulses, 1e-12), "");
+        }
+    }
+
+private:
+    std::mt19937 random_{1};
+};
+
+}  // namespace tensorscope
+
+QTEST_APPLESS_MAIN(tensorscope::MathTest)
+#include "math_test.moc"
