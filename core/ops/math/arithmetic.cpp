@@ -1,5 +1,6 @@
 #include "core/base/error.h"
 #include "core/kernels/cast.h"
+#include "core/ops/control/variants.h"
 #include "core/ops/math/element_rows.h"
 
 namespace tensorscope {
@@ -14,7 +15,8 @@ void runAddN(KernelContext& c) {
     Tensor sum = kernels::cast(c.takeInput(0), widened(dtype));
     for (int i = 1; i < c.inputCount(); ++i) {
         Tensor term = kernels::cast(c.takeInput(i), widened(dtype));
-        sum = kernels::apply(element::add, std::move(sum), std::move(term));
+        sum = dtype == DType::Variant ? addVariants(sum, term)
+                                      : kernels::apply(element::add, std::move(sum), std::move(term));
     }
     c.setOutput(0, kernels::cast(sum, dtype));
 }
