@@ -13,8 +13,8 @@ namespace tensorscope {
 namespace {
 
 std::span<const TensorWriter> writers() {
-    static const std::array all{npzWriter(), safetensorsWriter(), npyWriter(),
-                                csvWriter(), tsvWriter(),         tensor1dWriter()};
+    static const std::array all{npzWriter(), safetensorsWriter(), npyWriter(),     csvWriter(),
+                                tsvWriter(), pngWriter(),         tensor1dWriter()};
     return all;
 }
 

@@ -53,5 +53,6 @@ TensorWriter safetensorsWriter();
 TensorWriter tensor1dWriter();
 TensorWriter csvWriter();
 TensorWriter tsvWriter();
+TensorWriter pngWriter();
 
 }  // namespace tensorscope
