@@ -35,7 +35,7 @@ std::optional<Record> recordAt(const InputFile& file, Index position) {
         return std::nullopt;
     }
     const std::string bytes = file.read(position, headerSize + std::min(room, eventStartSize));
-    const auto size = integerAt<Index>(bytes, 0);
+    const auto size = readLittleEndian<Index>(bytes, 0);
     if (size <= 0 || size > room) {
         return std::nullopt;
     }

@@ -173,7 +173,7 @@ NpyHeader readNpyHeader(Callback<std::string(Index)> nextBytes) {
     const int version = static_cast<unsigned char>(start[magic.size()]);
     require(version >= 1 && version <= 3, "has version {} of NumPy's format, and only 1 to 3 are known", version);
     const std::string lengthBytes = nextBytes(version == 1 ? 2 : 4);
-    const Index length = integerAt<std::uint32_t>(lengthBytes + '\0' + '\0', 0);
+    const Index length = readLittleEndian<std::uint32_t>(lengthBytes + '\0' + '\0', 0);
     require(length <= longestHeader, "its header is damaged: it claims {} bytes", length);
     const std::string dictionary = nextBytes(length);
 

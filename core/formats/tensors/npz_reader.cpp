@@ -104,7 +104,7 @@ public:
         if (!head.starts_with("PK\3\4") || head.size() < nameOffset) {
             return Match::No;
         }
-        const Index nameEnd = Index{nameOffset} + integerAt<std::uint16_t>(head, nameLengthOffset);
+        const Index nameEnd = Index{nameOffset} + readLittleEndian<std::uint16_t>(head, nameLengthOffset);
         return headOf(file, nameEnd).ends_with(arraySuffix) ? Match::Certain : Match::No;
     }
 

@@ -95,11 +95,11 @@ public:
         const std::string head = headOf(file, lengthSize + 2);
         const bool opensObject = head.size() == lengthSize + 2 && head[lengthSize] == '{' &&
                                  std::string_view("\"} \r\n\t").find(head.back()) != std::string_view::npos;
-        return opensObject && integerAt<std::uint64_t>(head, 0) <= longestHeader ? Match::Certain : Match::No;
+        return opensObject && readLittleEndian<std::uint64_t>(head, 0) <= longestHeader ? Match::Certain : Match::No;
     }
 
     Model read(const std::shared_ptr<const InputFile>& file, Progress& /*progress*/) const override {
-        const auto length = integerAt<Index>(file->read(0, lengthSize), 0);
+        const auto length = readLittleEndian<Index>(file->read(0, lengthSize), 0);
         const Json header = Json::parse(file->read(lengthSize, length), nullptr, /*allow_exceptions=*/false);
         require(header.is_object(), "{}: is a damaged safetensors file: its header is not valid JSON", file->path());
         const auto metadata = std::make_shared<const std::string>(metadataIn(header));
