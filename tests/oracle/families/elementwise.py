@@ -11,20 +11,15 @@ def values(g, shape, dtype, low=None, high=None):
     return g.values(shape, dtype, low, high, special=dtype not in COMPLEX)
 
 
-def unary(ops, dtypes, argument="x", low=None, high=None, rtol=None):
-    @generator(*ops.split())
-    def draw(g, op):
-        dtype = g.choice(dtypes)
-        if rtol and dtype not in HALVES:
-            g.tolerance(rtol)
-        return g.op(op, **{argument: values(g, g.shape(), dtype, low, high)})
+UNARY, BINARY = {}, {}
+
+
+def unary(ops, dtypes, argument="x", low=None, high=None):
+    UNARY.update(dict.fromkeys(ops.split(), (dtypes, argument, low, high)))
 
 
 def binary(ops, dtypes, arguments=("x", "y"), shapes=lambda g: g.broadcast_shapes()):
-    @generator(*ops.split())
-    def draw(g, op):
-        dtype = g.choice(dtypes)
-        return g.op(op, **{name: values(g, shape, dtype) for name, shape in zip(arguments, shapes(g))})
+    BINARY.update(dict.fromkeys(ops.split(), (dtypes, arguments, shapes)))
 
 
 def same_shapes(g):
@@ -60,6 +55,19 @@ binary("ReluGrad Relu6Grad SoftplusGrad SoftsignGrad", FRACTIONS, ("gradients", 
 binary("EluGrad SeluGrad", FRACTIONS, ("gradients", "outputs"), same_shapes)
 binary("SigmoidGrad TanhGrad SqrtGrad RsqrtGrad ReciprocalGrad InvGrad", FLOATS + COMPLEX, ("y", "dy"), same_shapes)
 binary("ApproximateEqual", FLOATS, shapes=same_shapes)
+
+
+@generator(*UNARY)
+def one_operand(g, op):
+    dtypes, argument, low, high = UNARY[op]
+    return g.op(op, **{argument: values(g, g.shape(), g.choice(dtypes), low, high)})
+
+
+@generator(*BINARY)
+def two_operands(g, op):
+    dtypes, arguments, shapes = BINARY[op]
+    dtype = g.choice(dtypes)
+    return g.op(op, **{name: values(g, shape, dtype) for name, shape in zip(arguments, shapes(g))})
 
 
 @generator("Div", "TruncateDiv", "FloorDiv", "FloorMod", "Mod", "TruncateMod")
