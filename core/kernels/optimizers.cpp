@@ -38,8 +38,9 @@ private:
     using Pointers = std::array<T*, 4>;
 
     template <class Update, std::size_t... Each>
-    static void updateRun(Update update, Pointers variables, const T* gradient, Index count,
+    static void updateRun(const Update& shared, Pointers variables, const T* gradient, Index count,
                           std::index_sequence<Each...> /*each*/) {
+        const Update update = shared;  // no store can reach a local copy, so its settings stay in registers
 #pragma GCC ivdep
         for (Index i = 0; i < count; ++i) {
             update(gradient[i], variables[Each][i]...);

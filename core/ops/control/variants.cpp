@@ -40,7 +40,7 @@ ObjectPointer sumOf(const Container& a, const Container& b) {
 }  // namespace
 
 void Container::set(Index index, Tensor element) {
-    if (element.dtype() == DType::Variant) {
+    if (storageOf(element.dtype()) == DType::Variant) {
         for (const ObjectPointer& object : element.values<ObjectPointer>()) {
             if (const auto* inner = dynamic_cast<const Container*>(object.get())) {
                 depth_ = std::max(depth_, inner->depth_ + 1);
