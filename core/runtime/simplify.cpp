@@ -194,7 +194,8 @@ private:
         }
         const std::vector<Port> ports = portsOf(node, inputs.size());
         for (std::size_t i = 0; i < ports.size(); ++i) {
-            if (!ports[i].argument->isRef) {
+            // An old handle is a Ref to a string, which names no variable.
+            if (!ports[i].argument->isRef && ports[i].argument->dtype != DType::Resource) {
                 inputs[i] = dereferenced(std::move(inputs[i]), guards, node);
             }
         }
