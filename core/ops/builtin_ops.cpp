@@ -79,6 +79,7 @@ void registerQueueOps(OpRegistry& ops);
 void registerDatasetOps(OpRegistry& ops);
 void registerOutsideOps(OpRegistry& ops);
 void registerDiagnosticOps(OpRegistry& ops);
+void registerAudioFeatureOps(OpRegistry& ops);
 
 const OpRegistry& builtinOps() {
     static const OpRegistry registry = [] {
@@ -159,6 +160,7 @@ const OpRegistry& builtinOps() {
         registerDatasetOps(ops);
         registerOutsideOps(ops);
         registerDiagnosticOps(ops);
+        registerAudioFeatureOps(ops);
         return ops;
     }();
     return registry;

@@ -41,10 +41,14 @@ Tensor decodeImage(std::string_view bytes, int channels) {
     fail("these {} bytes are not a PNG, JPEG, GIF or BMP image", bytes.size());
 }
 
-Tensor makeImage(DType dtype, const Shape& shape) {
-    require(shape.count() > 0, "an image of shape {} has no pixels", shape);
+void requireImageWithinLimit(const Shape& shape) {
     require(shape.count() <= mostImageValues, "an image of shape {} is past the limit of {} values", shape,
             mostImageValues);
+}
+
+Tensor makeImage(DType dtype, const Shape& shape) {
+    require(shape.count() > 0, "an image of shape {} has no pixels", shape);
+    requireImageWithinLimit(shape);
     return {dtype, shape};
 }
 

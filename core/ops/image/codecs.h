@@ -16,7 +16,9 @@ ImageFormat imageFormatOf(std::string_view bytes);
 /// A file of any of these formats as uint8, or the first frame of an animation.
 Tensor decodeImage(std::string_view bytes, int channels = 0);
 
-/// Uninitialized pixels for a decoder to fill. Refuses a size past the limit that all formats share.
+/// Refuses a size past the limit that all formats share.
+void requireImageWithinLimit(const Shape& shape);
+/// Uninitialized pixels, within that limit, for a decoder to fill.
 Tensor makeImage(DType dtype, const Shape& shape);
 
 /// `dtype` is uint8 or uint16.

@@ -138,7 +138,7 @@ void runCropGradBoxes(KernelContext& c) {
     const Tensor& gradient = c.input(0);
     const Tensor images = kernels::cast(c.input(1), DType::Float32);
     Tensor sums = Tensor::zeros(DType::Float32, c.outputShape(0));
-    for (Index box = 0; box < gradient.dim(0); ++box) {
+    for (Index box = 0; gradient.count() > 0 && box < gradient.dim(0); ++box) {
         float* corners = sums.mutableData<float>() + 4 * box;
         // A sample moves with each end of the box in proportion to its nearness to that end.
         const auto share = [&](int axis, Index sample, float slope) {

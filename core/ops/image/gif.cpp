@@ -11,7 +11,12 @@ namespace {
 
 using GifFile = std::unique_ptr<GifFileType, decltype([](GifFileType* file) { DGifCloseFile(file, nullptr); })>;
 
+/// giflib unpacks all frames in one call, so this is also where to stop it.
 int readBytes(GifFileType* file, GifByteType* target, int wanted) {
+    checkCancelled();
+    if (file->ImageCount > 0) {
+        requireImageWithinLimit({file->ImageCount, file->Image.Height, file->Image.Width, 3});
+    }
     auto& unread = *static_cast<std::string_view*>(file->UserData);
     const std::size_t size = unread.copy(reinterpret_cast<char*>(target), wanted);
     unread.remove_prefix(size);
