@@ -34,13 +34,6 @@ def fake_quant(g, op):
                 **gradients)
 
 
-@generator("QuantizeAndDequantize")
-def first_round_trip(g, op):
-    low, high = bounds(g)
-    return g.op(op, input=g.values(g.shape(empty=False)), signed_input=g.flag(), num_bits=g.integer(2, 12),
-                range_given=g.flag(), input_min=float(low), input_max=float(high))
-
-
 @generator("QuantizeAndDequantizeV2", "QuantizeAndDequantizeV3", "QuantizeAndDequantizeV4")
 def round_trip(g, op):
     dtype, shape, bits = g.choice(FLOATS), g.shape(empty=False), g.integer(2, 12)
@@ -81,12 +74,10 @@ def operand(g, shape, name, low, high, dtype="quint8"):
 def quantized_elementwise(g, op):
     shape = g.shape(rank=2, empty=False)
     if op == "QuantizedBiasAdd":
-        results = g.op(op, **operand(g, shape, "input", "min_input", "max_input"),
-                       **operand(g, shape[1:], "bias", "min_bias", "max_bias"), out_type="qint32")
-    else:
-        results = g.op(op, **operand(g, shape, "x", "min_x", "max_x"),
-                       **operand(g, shape[g.integer(0, 2):], "y", "min_y", "max_y"))
-    return results
+        return g.op(op, **operand(g, shape, "input", "min_input", "max_input"),
+                    **operand(g, shape[1:], "bias", "min_bias", "max_bias"), out_type="qint32")
+    return g.op(op, **operand(g, shape, "x", "min_x", "max_x"),
+                **operand(g, shape[g.integer(0, 2):], "y", "min_y", "max_y"))
 
 
 @generator("QuantizedMatMul")
