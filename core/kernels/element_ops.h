@@ -10,7 +10,7 @@ extern const ElementOp abs, negate, sign, square, reciprocal, sqrt, rsqrt, floor
 extern const ElementOp add, subtract, multiply, squaredDifference, maximum, minimum, pow, nextAfter;
 extern const ElementOp divide, truncateDivide, floorDivide, truncateModulo, floorModulo;
 extern const ElementOp divideNoNan, multiplyNoNan, xDivY;
-extern const ElementOp real, imaginary, angle, conjugate, complex;
+extern const ElementOp real, imaginary, conjugate, complex;
 
 // element/logic.cpp
 extern const ElementOp equal, notEqual, less, lessEqual, greater, greaterEqual, isNan, isInf, isFinite;
@@ -19,7 +19,7 @@ extern const ElementOp invert, bitwiseAnd, bitwiseOr, bitwiseXor, leftShift, rig
 
 // element/transcendental.cpp
 extern const ElementOp exp, expm1, log, log1p, xLogY, xLog1pY, logAddExp;
-extern const ElementOp sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh;
+extern const ElementOp sin, cos, tan, asin, acos, atan, atan2, angle, sinh, cosh, tanh, asinh, acosh, atanh;
 
 // element/activation.cpp. The leaky ReLU's second operand is its slope.
 extern const ElementOp relu, relu6, leakyRelu, elu, selu, sigmoid, softplus, softsign;

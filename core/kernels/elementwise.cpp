@@ -16,33 +16,29 @@ Tensor readyForBlocks(const Tensor& operand, const Shape& shape) {
     return isPlain(operand.dtype()) || operand.shape() == shape ? operand : broadcastTo(operand, shape);
 }
 
-DType resultType(const ElementOp::Instance& instance, DType operand) {
-    return instance.result == instance.operand ? operand : instance.result;
-}
-
-/// An operand's memory if that is free to take, else new memory.
-Tensor resultFor(DType dtype, const Shape& shape, const Tensor& x, const Tensor& y) {
-    for (const Tensor* operand : {&x, &y}) {
-        if (operand->dtype() == dtype && operand->isSoleOwner() && operand->shape() == shape) {
-            return *operand;
-        }
-    }
-    return {dtype, shape};
-}
-
-/// A unary op is given its operand twice.
-Tensor run(const ElementOp& op, const ElementOp::Instance& instance, const Shape& shape, const Tensor& x,
-           const Tensor& y) {
-    Tensor result = resultFor(resultType(instance, x.dtype()), shape, x, y);
+void runInto(Tensor& result, ElementLoop loop, Index cost, const Tensor& x, const Tensor& y) {
     std::byte* out = result.mutableBytes();
     if (result.count() <= smallCount && x.count() == result.count() && y.count() == result.count()) {
-        instance.loop(out, x.bytes(), y.bytes(), result.count());
-        return result;
+        loop(out, x.bytes(), y.bytes(), result.count());
+        return;
     }
     const int size = sizeOf(result.dtype());
-    forEachBlock(shape, {&x, &y}, op.cost, [&](const Block& block) {
-        instance.loop(out + block.start * size, block.operands[0], block.operands[1], block.count);
+    forEachBlock(result.shape(), {&x, &y}, cost, [&](const Block& block) {
+        loop(out + block.start * size, block.operands[0], block.operands[1], block.count);
     });
+}
+
+/// A unary op is given its operand twice. An operand that nothing else sees becomes the result.
+Tensor run(const ElementOp& op, const ElementOp::Instance& instance, const Shape& shape, Tensor& x, Tensor& y) {
+    const DType dtype = instance.result == instance.operand ? x.dtype() : instance.result;
+    for (Tensor* operand : {&x, &y}) {
+        if (operand->dtype() == dtype && operand->isSoleOwner() && operand->shape() == shape) {
+            runInto(*operand, instance.loop, op.cost, x, y);
+            return std::move(*operand);
+        }
+    }
+    Tensor result(dtype, shape);
+    runInto(result, instance.loop, op.cost, x, y);
     return result;
 }
 
@@ -127,7 +123,8 @@ Tensor apply(const ElementOp& op, Tensor x, Tensor y) {
     }
     const Shape shape = broadcast(x.shape(), y.shape());
     if (!isPlain(x.dtype())) {
-        return run(op, *instance, shape, readyForBlocks(x, shape), readyForBlocks(y, shape));
+        x = readyForBlocks(x, shape);
+        y = readyForBlocks(y, shape);
     }
     return run(op, *instance, shape, x, y);
 }

@@ -4,6 +4,7 @@
 #include "core/kernels/decompositions.h"
 #include "core/kernels/element_ops.h"
 #include "core/kernels/matmul.h"
+#include "core/kernels/reduce.h"
 #include "core/kernels/strided.h"
 #include "core/tensor/dispatch.h"
 
@@ -11,6 +12,7 @@ namespace tensorscope::kernels {
 namespace {
 
 constexpr Types<double, std::complex<double>> doubleTypes;
+constexpr Index largeSide = 16;
 
 Shape batchOf(const Tensor& matrices) {
     return matrices.shape().slice(0, -2);
@@ -81,6 +83,19 @@ Tensors decomposeSquare(const Tensor& matrices, bool wantsVectors) {
         }
     });
     return wantsVectors ? Tensors{values, left, right} : Tensors{values};
+}
+
+/// Jacobi's method needs many sweeps over a large matrix, but few over a nearly diagonal one. The eigenvectors of
+/// adjoint(A) * A nearly are V, so A times them is Q times such a matrix. No accuracy is lost: both are unitary.
+Tensors decomposeLargeSquare(const Tensor& matrices, bool wantsVectors) {
+    const Tensor gram = matmul(adjointOf(matrices), matrices);
+    if (!std::isfinite(reduceAll(Reduction::Max, apply(element::abs, gram)).toDouble())) {
+        return decomposeSquare(matrices, wantsVectors);
+    }
+    const Tensor directions = selfAdjointEigen(apply(element::negate, gram), true)[1];  // the strongest first
+    const Tensors qr = qrFactors(matmul(matrices, directions), false);
+    const Tensors rest = decomposeSquare(qr[1], wantsVectors);
+    return wantsVectors ? Tensors{rest[0], matmul(qr[0], rest[1]), matmul(directions, rest[2])} : rest;
 }
 
 }  // namespace
@@ -199,7 +214,8 @@ Tensors singularValueDecomposition(const Tensor& matrices, SingularVectors vecto
     const Index columns = matrices.dim(-1);
     const bool wantsVectors = vectors != SingularVectors::None;
     if (rows == columns) {
-        return decomposeSquare(matrices, wantsVectors);
+        return rows < largeSide || matrices.count() == 0 ? decomposeSquare(matrices, wantsVectors)
+                                                         : decomposeLargeSquare(matrices, wantsVectors);
     }
     if (rows < columns) {
         Tensors results = singularValueDecomposition(adjointOf(matrices), vectors);
@@ -207,7 +223,7 @@ Tensors singularValueDecomposition(const Tensor& matrices, SingularVectors vecto
         return results;
     }
     Tensors qr = qrFactors(matrices, vectors == SingularVectors::Full);
-    Tensors results = decomposeSquare(leading(qr[1], -2, columns), wantsVectors);
+    Tensors results = singularValueDecomposition(leading(qr[1], -2, columns), vectors);
     if (wantsVectors) {
         paste(qr[0], Indices(matrices.rank(), 0), matmul(leading(qr[0], -1, columns), results[1]));
         results[1] = qr[0];

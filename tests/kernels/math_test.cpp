@@ -52,8 +52,8 @@ private slots:
             points.push_back(x);
         }
         const Tensor x = Tensor::vector(points);
-        for (const ElementOp* op :
-             {&element::exp, &element::sigmoid, &element::softplus, &element::erfc, &element::tanh}) {
+        for (const ElementOp* op : {&element::exp, &element::sigmoid, &element::softplus, &element::erfc,
+                                    &element::tanh, &element::log, &element::log1p, &element::atan}) {
             const Tensor got = kernels::apply(*op, x);
             const Tensor exact = cast(kernels::apply(*op, cast(x, DType::Float64)), DType::Float32);
             for (Index i = 0; i < x.count(); ++i) {

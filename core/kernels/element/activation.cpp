@@ -25,7 +25,7 @@ constinit const ElementOp selu = packetOp(floatTypes, []<class T>(T x) {
 });
 constinit const ElementOp sigmoid = packetOp(inexactTypes, [](auto x) { return logistic(x); });
 constinit const ElementOp softplus = packetOp(floatTypes, []<class T>(T x) {
-    return positivePart(x) + Eigen::internal::plog1p<T>(exponential(-Eigen::internal::pabs(x)));
+    return positivePart(x) + logarithmOfOnePlus(exponential(-Eigen::internal::pabs(x)));
 });
 constinit const ElementOp softsign = plainOp(floatTypes, [](auto x) { return x / (std::abs(x) + 1); });
 

@@ -55,9 +55,12 @@ Packet packetPower(Packet base, Packet exponent) {
 
 }  // namespace
 
-constinit const ElementOp abs = plainOp(wideNumberTypes, []<class T>(T x) {
+constinit const ElementOp abs = plainOp(wideNumberTypes, []<class T>(const T& x) {
     if constexpr (std::is_unsigned_v<T>) {
         return x;
+    } else if constexpr (std::is_same_v<T, std::complex<float>>) {
+        // In double the squares cannot overflow, and the loop is vectorized.
+        return static_cast<float>(std::sqrt(double{x.real()} * x.real() + double{x.imag()} * x.imag()));
     } else {
         return std::abs(x);
     }
@@ -137,7 +140,6 @@ constinit const ElementOp xDivY = plainOp(inexactTypes, []<class T>(T x, T y) { 
 
 constinit const ElementOp real = plainOp(complexTypes, [](auto x) { return x.real(); });
 constinit const ElementOp imaginary = plainOp(complexTypes, [](auto x) { return x.imag(); });
-constinit const ElementOp angle = plainOp(complexTypes, [](auto x) { return std::arg(x); }, costly);
 constinit const ElementOp conjugate = plainOp(complexTypes, [](auto x) { return std::conj(x); });
 constinit const ElementOp complex = plainOp(floatTypes, [](auto x, auto y) { return std::complex(x, y); });
 

@@ -11,6 +11,11 @@ T shiftWithinWidth(T shift) {
     return std::clamp<T>(shift, 0, 8 * sizeof(T) - 1);
 }
 
+/// As bytes, since the compiler does not vectorize `!`.
+void flipBools(void* out, const void* x, const void* y, Index count) {
+    plainLoop<decltype([](std::uint8_t byte) -> std::uint8_t { return byte ^ 1; }), std::uint8_t>(out, x, y, count);
+}
+
 }  // namespace
 
 constinit const ElementOp equal = plainOp(comparableTypes, [](const auto& x, const auto& y) { return x == y; });
@@ -23,7 +28,7 @@ constinit const ElementOp isNan = plainOp(floatTypes, [](auto x) { return std::i
 constinit const ElementOp isInf = plainOp(floatTypes, [](auto x) { return std::isinf(x); });
 constinit const ElementOp isFinite = plainOp(floatTypes, [](auto x) { return std::isfinite(x); });
 
-constinit const ElementOp logicalNot = plainOp(boolType, [](bool x) { return !x; });
+constinit const ElementOp logicalNot = {{{{DType::Bool, DType::Bool, flipBools}}}};
 constinit const ElementOp logicalAnd = plainOp(boolType, [](bool x, bool y) -> bool { return x & y; });
 constinit const ElementOp logicalOr = plainOp(boolType, [](bool x, bool y) -> bool { return x | y; });
 
