@@ -41,11 +41,7 @@ std::optional<Fill> fillNamed(std::string_view name) {
 /// From "([2, 3])".
 Shape shapeArgument(std::string_view text) {
     require(text.ends_with(')'), "expected ')' at the end");
-    const Tensor sizes = parseLiteral(text.substr(1, text.size() - 2));
-    require(sizes.dtype() == DType::Int64 && sizes.rank() <= 1 &&
-                std::ranges::all_of(sizes.values<Index>(), [](Index size) { return size >= 0; }),
-            "a shape is a list of sizes, such as [2, 3]");
-    return Shape(sizes.values<Index>());
+    return parseShape(text.substr(1, text.size() - 2));
 }
 
 Tensor convertNumbers(const Tensor& value, DType dtype) {

@@ -111,4 +111,12 @@ Tensor parseLiteral(std::string_view text) {
     return LiteralParser(text).parse();
 }
 
+Shape parseShape(std::string_view text) {
+    const Tensor sizes = parseLiteral(text);
+    require(sizes.dtype() == DType::Int64 && sizes.rank() <= 1 &&
+                std::ranges::all_of(sizes.values<Index>(), [](Index size) { return size >= 0; }),
+            "a shape is a list of sizes, such as [2, 3]");
+    return Shape(sizes.values<Index>());
+}
+
 }  // namespace tensorscope

@@ -10,4 +10,7 @@ namespace tensorscope {
 /// float64; `true` and `false` are 1 and 0. Throws, quoting the place, if the text is something else.
 Tensor parseLiteral(std::string_view text);
 
+/// Reads a complete shape, such as `[2, 3]`.
+Shape parseShape(std::string_view text);
+
 }  // namespace tensorscope

@@ -31,8 +31,7 @@ const MetaGraph* servingGraph(const Model& model) {
 }
 
 const MetaGraph& chooseMetaGraph(const Model& model, std::span<const std::string> tags) {
-    require(!model.metaGraphs.empty(), "{} holds no graph: it is a {}{}", model.path, model.description,
-            model.graphBeside.empty() ? "" : ", whose graph is in " + model.graphBeside);
+    requireGraph(model);
     if (tags.empty() && model.metaGraphs.size() == 1) {
         return model.metaGraphs.front();
     }
@@ -284,6 +283,11 @@ std::vector<NodeFacts> Network::factsGiven(std::span<const Endpoint> inputs) con
         }
     }
     return inferShapes(*graph_, library(), given);
+}
+
+void requireGraph(const Model& model) {
+    require(!model.metaGraphs.empty(), "{} holds no graph: it is a {}{}", model.path, model.description,
+            model.graphBeside.empty() ? "" : ", whose graph is in " + model.graphBeside);
 }
 
 const MetaGraph* defaultMetaGraph(const Model& model) {

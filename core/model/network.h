@@ -69,6 +69,8 @@ private:
 
 using NetworkPointer = std::shared_ptr<const Network>;
 
+/// Throws, saying what the model is instead, if it has no graph.
+void requireGraph(const Model& model);
 /// The MetaGraph to show when the user has not chosen: the one tagged `serve`, else the first. Null if there is none.
 const MetaGraph* defaultMetaGraph(const Model& model);
 

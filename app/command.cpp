@@ -1,0 +1,35 @@
+#include "app/command.h"
+
+#include "core/base/error.h"
+
+#include <charconv>
+
+namespace tensorscope {
+
+void Arguments::set(const Option& option, std::vector<std::string> values) {
+    values_[option.name] = std::move(values);
+}
+
+std::string Arguments::text(const Option& option) const {
+    return has(option) ? all(option).back() : std::string();
+}
+
+const std::vector<std::string>& Arguments::all(const Option& option) const {
+    static const std::vector<std::string> none;
+    const auto found = values_.find(option.name);
+    return found == values_.end() ? none : found->second;
+}
+
+int Arguments::count(const Option& option, int byDefault, int most) const {
+    if (!has(option)) {
+        return byDefault;
+    }
+    const std::string given = text(option);
+    int number = 0;
+    const auto parsed = std::from_chars(given.data(), given.data() + given.size(), number);
+    require(parsed.ptr == given.data() + given.size() && number >= 1 && number <= most,
+            "{} takes a whole number from 1 to {}, not '{}'", option.name, most, given);
+    return number;
+}
+
+}  // namespace tensorscope

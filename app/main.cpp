@@ -1,0 +1,11 @@
+#include "app/command_line.h"
+#include "app/commands.h"
+
+int main(int argc, char** argv) {
+    using namespace tensorscope;
+    const std::vector<Command> commands{
+        infoCommand(), opsCommand(),     varsCommand(), dumpCommand(),
+        runCommand(),  convertCommand(), testCommand(), registryCommand(),
+    };
+    return static_cast<int>(runCommandLine(commands, {argv + 1, argv + argc}));
+}

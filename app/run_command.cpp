@@ -1,0 +1,131 @@
+#include "app/commands.h"
+#include "app/model_options.h"
+#include "app/output/wording.h"
+#include "app/run_setup.h"
+#include "core/base/parallel.h"
+#include "core/formats/tensors/tensor_files.h"
+
+#include <algorithm>
+#include <chrono>
+
+namespace tensorscope {
+namespace {
+
+constexpr Option inputOption{.name = "--input",
+                             .value = "NAME=VALUE",
+                             .help = "Feed a signature input or any tensor: a file, [[1, 2]], zeros, ones or random",
+                             .repeats = true};
+constexpr Option inputsOption{"--inputs", "FILE", "Feed each tensor of an archive to the input of its name"};
+constexpr Option fetchOption{.name = "--fetch",
+                             .value = "NAME",
+                             .help = "A signature output, a tensor, or a unique ending of a tensor's name",
+                             .repeats = true};
+constexpr Option allOption{"--all", "", "Fetch every tensor on the way to the outputs"};
+constexpr Option targetOption{
+    .name = "--target", .value = "OP", .help = "Run this op before the fetches, for its effect", .repeats = true};
+constexpr Option initOption{"--init", "", "Give variables and tables their values from their initializers"};
+constexpr Option repeatOption{"--repeat", "N", "Run N times, and time each"};
+constexpr Option threadsOption{"--threads", "N", "Use N threads (default: all cores)"};
+constexpr Option outputOption{"-o,--output", "OUT", "Write the fetched tensors: .npz, .safetensors, .npy, .csv, ..."};
+
+constexpr int mostRepeats = 100'000'000;
+constexpr int mostThreads = 1024;
+/// Beyond these, a report has statistics only.
+constexpr std::size_t mostListedTensors = 8;
+constexpr Index mostJsonValues = 1000;
+
+RunDescription describe(const Arguments& arguments) {
+    return {.signature = arguments.text(signatureOption),
+            .inputsFile = arguments.text(inputsOption),
+            .inputs = arguments.all(inputOption),
+            .fetches = arguments.all(fetchOption),
+            .targets = arguments.all(targetOption),
+            .fetchesAll = arguments.has(allOption),
+            .initializes = arguments.has(initOption),
+            .restores = arguments.has(checkpointOption)};
+}
+
+Json jsonReport(const std::vector<NamedTensor>& outputs, const std::vector<double>& seconds) {
+    const auto summary = [](const NamedTensor& output) {
+        const auto& [name, tensor] = output;
+        Json object = Json::object({{"name", name}, {"dtype", tensor.dtype()}, {"shape", tensor.shape()}});
+        addStatistics(object, statisticsOf(tensor));
+        if (tensor.count() <= mostJsonValues) {
+            object.add("values", Json::valuesOf(tensor));
+        }
+        return object;
+    };
+    return Json::object({{"outputs", Json::array(outputs, summary)}, {"seconds", Json::array(seconds)}});
+}
+
+std::string timingText(std::vector<double> seconds) {
+    if (seconds.size() == 1) {
+        return fmt::format("Ran in {:.3f} ms\n", seconds.front() * 1e3);
+    }
+    const double first = seconds.front();
+    std::ranges::sort(seconds);
+    return fmt::format("Ran {} times: first {:.3f} ms, median {:.3f} ms, fastest {:.3f} ms\n", seconds.size(),
+                       first * 1e3, seconds[(seconds.size() - 1) / 2] * 1e3, seconds.front() * 1e3);
+}
+
+std::string textReport(const std::vector<NamedTensor>& outputs, bool listsValues) {
+    std::string listings;
+    Table table(withStatisticsColumns({{"Output"}, {"Dtype"}, {"Shape"}}));
+    for (const auto& [name, tensor] : outputs) {
+        listings += listsValues ? tensorListing(name, tensor) + "\n" : "";
+        std::vector<std::string> cells{name, nameOf(tensor.dtype()), tensor.shape().text()};
+        addStatistics(cells, statisticsOf(tensor));
+        table.add(std::move(cells));
+    }
+    return outputs.empty() ? "" : listings + table.text() + "\n";
+}
+
+ExitStatus run(const Arguments& arguments, Console& console) {
+    const int repeats = arguments.count(repeatOption, 1, mostRepeats);
+    if (arguments.has(threadsOption)) {
+        setThreadCount(arguments.count(threadsOption, 1, mostThreads));
+    }
+    const std::string outputPath = arguments.text(outputOption);
+    require(!arguments.has(outputOption) || hasTensorFileExtension(outputPath),
+            "cannot write '{}': its extension names no tensor format, as .npz, .npy or .csv do", outputPath);
+    Progress& progress = console.progress();
+    const auto setup =
+        std::make_shared<RunSetup>(requireNetwork(openNamedModel(arguments, console)), describe(arguments), progress);
+    keepUntilExit(setup);
+    console.notices(setup->notices());
+    require(outputPath.empty() || setup->hasFetches(), "there is nothing to write to {}: add a --fetch", outputPath);
+
+    std::vector<double> seconds;
+    Tensors results;
+    for (int i = 0; i < repeats; ++i) {
+        const auto start = std::chrono::steady_clock::now();
+        results.clear();
+        results = setup->run(progress);
+        seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+
+    const std::vector<NamedTensor> outputs = setup->named(results);
+    if (!outputPath.empty()) {
+        console.notices(writeTensors(outputPath, outputs, OnLoss::Notify, progress));
+    }
+    console.print(arguments.has(jsonOption)
+                      ? jsonReport(outputs, seconds).line()
+                      : textReport(outputs, outputPath.empty() && outputs.size() <= mostListedTensors) +
+                            timingText(seconds));
+    return ExitStatus::Fine;
+}
+
+}  // namespace
+
+Command runCommand() {
+    return {"run",
+            "Run a model, and print or save any of its tensors",
+            {fileOption, signatureOption, tagsOption, inputOption, inputsOption, fetchOption, allOption, targetOption,
+             initOption, checkpointOption, repeatOption, threadsOption, outputOption, jsonOption},
+            "  tensorscope run saved_model --input image=cat.npy\n"
+            "  tensorscope run frozen.pb --input x=random --fetch conv1/Relu -o relu.npy\n"
+            "  tensorscope run model.meta --init --inputs batch.npz --target train --fetch loss",
+            run};
+}
+
+}  // namespace tensorscope

@@ -1,0 +1,150 @@
+#include "app/run_setup.h"
+
+#include "app/model_options.h"
+#include "core/formats/input_value.h"
+#include "core/formats/open.h"
+#include "core/model/graph_view.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace tensorscope {
+namespace {
+
+bool wantsDefaultFetches(const RunDescription& description) {
+    return description.fetches.empty() && (description.targets.empty() || description.fetchesAll);
+}
+
+/// A run that names its own tensors needs no entry point, and is spared the search for a likely one.
+EntryPoint entryPointFor(const Network& network, const RunDescription& description) {
+    const std::vector<Signature>& signatures = network.metaGraph().signatures;
+    const bool hasDefault =
+        signatures.size() == 1 || std::ranges::find(signatures, "serving_default", &Signature::key) != signatures.end();
+    if (!description.signature.empty() || hasDefault || wantsDefaultFetches(description)) {
+        return network.entryPoint(description.signature);
+    }
+    return {};
+}
+
+/// Speaks of the entry point's names, where the engine knows only nodes.
+void requireInputs(const Network& network, const EntryPoint& entry, const Job& job) {
+    RunRequest request{.fetches = job.fetches};
+    for (const Input& input : job.inputs) {
+        request.feeds.push_back({input.endpoint.tensor, {}});
+    }
+    const std::vector<NodeId> path = nodesNeededBy(network.graph(), request);
+    const std::unordered_set<NodeId> needed(path.begin(), path.end());
+    std::vector<std::string> missing;
+    for (const Endpoint& input : entry.inputs) {
+        if (!input.hasDefault && !input.replacesPipeline && needed.contains(input.tensor.node) &&
+            network.graph()[input.tensor.node].opName.starts_with("Placeholder") &&
+            std::ranges::find(request.feeds, input.tensor, &Feed::tensor) == request.feeds.end()) {
+            missing.push_back(fmt::format("'{}' ({} {})", input.name, input.dtype, input.shape));
+        }
+    }
+    require(missing.empty(),
+            "no value was given for the input{} {}; feed one with --input NAME=VALUE, where VALUE is a file, numbers, "
+            "zeros, ones or random",
+            missing.size() == 1 ? "" : "s", fmt::to_string(fmt::join(missing, ", ")));
+}
+
+}  // namespace
+
+RunSetup::RunSetup(const NetworkPointer& network, const RunDescription& description, Progress& progress)
+    : session_(network) {
+    const EntryPoint entry = entryPointFor(*network, description);
+    addInputs(description, entry, progress);
+    addFetches(description, entry);
+    for (const std::string& name : description.targets) {
+        job_.targets.push_back(network->findNode(name, entry.outputs));
+    }
+    if (wantsDefaultFetches(description)) {
+        requireInputs(*network, entry, job_);
+    }
+    if (description.initializes) {
+        notices_ = session_.initialize(progress, job_.inputs);
+        if (description.restores) {
+            session_.restore();
+        }
+    }
+}
+
+Tensors RunSetup::run(Progress& progress) {
+    return std::exchange(hasRun_, true) ? session_.repeat(progress) : session_.run(job_, progress);
+}
+
+std::vector<NamedTensor> RunSetup::named(const Tensors& results) const {
+    std::vector<NamedTensor> tensors;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+        if (results[i]) {
+            tensors.push_back({names_[i], results[i]});
+        }
+    }
+    return tensors;
+}
+
+void RunSetup::addInputs(const RunDescription& description, const EntryPoint& entry, Progress& progress) {
+    const Network& network = session_.network();
+    for (const std::string& given : description.inputs) {
+        const std::size_t equals = given.find('=');
+        require(equals != std::string::npos, "--input takes NAME=VALUE, not '{}'", given);
+        const Endpoint input = findInput(network, given.substr(0, equals), entry.inputs);
+        job_.inputs.push_back({input, inputValue(given.substr(equals + 1), input, progress)});
+    }
+    if (description.inputsFile.empty()) {
+        return;
+    }
+    const Snapshot archive = openModel(description.inputsFile, progress);
+    require(archive->stored != nullptr, "{} holds no input tensors: it is a {}", archive->path, archive->description);
+    const std::vector<Output> overridden = fedTensors();
+    for (const StoredTensor& stored : archive->stored->tensors()) {
+        const Endpoint input =
+            withSubject(description.inputsFile, [&] { return findInput(network, stored.name, entry.inputs); });
+        if (std::ranges::find(overridden, input.tensor) == overridden.end()) {
+            job_.inputs.push_back({input, stored.source->read()});
+        }
+    }
+}
+
+void RunSetup::addFetches(const RunDescription& description, const EntryPoint& entry) {
+    const Network& network = session_.network();
+    std::unordered_set<std::string> taken;
+    const auto add = [&](const std::string& name, Output tensor) {
+        if (taken.insert(name).second) {
+            names_.push_back(name);
+            job_.fetches.push_back(tensor);
+        }
+    };
+    std::vector<std::string> wanted = description.fetches;
+    if (wantsDefaultFetches(description)) {
+        require(!entry.outputs.empty(), "{} has no output to fetch by default; name one with --fetch or --target",
+                network.model()->path);
+        std::ranges::transform(entry.outputs, std::back_inserter(wanted), &Endpoint::name);
+    }
+    std::vector<Output> outputs;
+    for (const std::string& name : wanted) {
+        outputs.push_back(network.findTensor(name, entry.outputs));
+    }
+    if (description.fetchesAll) {
+        job_.allowDeadFetches = true;
+        const std::unordered_set<std::string_view> isWanted(wanted.begin(), wanted.end());
+        for (const Output tensor : tensorsOnTheWay(network, outputs, fedTensors())) {
+            if (const std::string name = network.graph().tensorName(tensor); !isWanted.contains(name)) {
+                add(name, tensor);
+            }
+        }
+    }
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+        add(wanted[i], outputs[i]);
+    }
+}
+
+std::vector<Output> RunSetup::fedTensors() const {
+    std::vector<Output> tensors;
+    for (const Input& input : job_.inputs) {
+        tensors.push_back(input.endpoint.tensor);
+    }
+    return tensors;
+}
+
+}  // namespace tensorscope

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/model/session.h"
+
+#include <string>
+#include <vector>
+
+namespace tensorscope {
+
+/// A run as `run`'s options or a case.json describe it.
+struct RunDescription {
+    std::string signature = {};
+    /// A tensor archive whose keys name inputs.
+    std::string inputsFile = {};
+    /// Each is NAME=VALUE, and overrides the file.
+    std::vector<std::string> inputs = {};
+    std::vector<std::string> fetches = {};
+    std::vector<std::string> targets = {};
+    bool fetchesAll = false;
+    bool initializes = false;
+    /// The user chose a checkpoint, whose values then win over the initializers'.
+    bool restores = false;
+};
+
+/// A Session that is ready for a described run, with all names resolved and all inputs read.
+class RunSetup {
+public:
+    RunSetup(const NetworkPointer& network, const RunDescription& description, Progress& progress);
+
+    bool hasFetches() const { return !names_.empty(); }
+    /// The variables that could not be initialized.
+    const std::vector<std::string>& notices() const { return notices_; }
+
+    /// Runs the job, which is prepared the first time only.
+    Tensors run(Progress& progress);
+    /// The results of run() under the names that the user gave, without those of branches that were not taken.
+    std::vector<NamedTensor> named(const Tensors& results) const;
+
+private:
+    void addInputs(const RunDescription& description, const EntryPoint& entry, Progress& progress);
+    void addFetches(const RunDescription& description, const EntryPoint& entry);
+    std::vector<Output> fedTensors() const;
+
+    Session session_;
+    Job job_;
+    std::vector<std::string> names_;
+    std::vector<std::string> notices_;
+    bool hasRun_ = false;
+};
+
+}  // namespace tensorscope

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/tensor/tensor.h"
+
+#include <string>
+
+namespace tensorscope {
+
+/// A number agrees if it is within `absolute + relative * |expected|`. NaN agrees with NaN.
+struct Tolerance {
+    double relative = 1e-5;
+    double absolute = 1e-5;
+    /// Otherwise only floating-point and complex numbers may differ at all.
+    bool coversIntegers = false;
+};
+
+/// How `actual` differs from `expected` in dtype, shape or values, for the user; empty if they agree.
+std::string describeMismatch(const Tensor& actual, const Tensor& expected, const Tolerance& tolerance);
+
+}  // namespace tensorscope

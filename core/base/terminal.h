@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cstdio>
+
+namespace tensorscope {
+
+bool isTerminal(std::FILE* stream);
+
+}  // namespace tensorscope
