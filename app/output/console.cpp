@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <condition_variable>
 #include <cstring>
+#include <utility>
 
 namespace tensorscope {
 namespace {

@@ -1,5 +1,6 @@
 #include "core/analysis/comparison.h"
 
+#include "core/base/callback.h"
 #include "core/base/text.h"
 #include "core/kernels/cast.h"
 #include "core/tensor/value_text.h"
