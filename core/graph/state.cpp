@@ -63,7 +63,6 @@ State::Variable& State::loaded(const std::string& variable) {
     Variable& held = found->second;
     if (!held.value) {
         held.value = held.stored->read();
-        held.stored = nullptr;
     }
     return held;
 }
@@ -77,7 +76,7 @@ TensorSourcePointer State::peek(const std::string& variable) const {
     if (found == variables_.end()) {
         return nullptr;
     }
-    return found->second.value ? sourceOf(found->second.value) : found->second.stored;
+    return found->second.stored || !found->second.value ? found->second.stored : sourceOf(found->second.value);
 }
 
 void State::assign(const std::string& variable, Tensor value) {
@@ -91,7 +90,9 @@ void State::restore(const std::string& variable, TensorSourcePointer source) {
 }
 
 Tensor& State::modify(const std::string& variable) {
-    Tensor& value = loaded(variable).value;
+    Variable& held = loaded(variable);
+    held.stored = nullptr;
+    Tensor& value = held.value;
     if (!value.isSoleOwner()) {
         value = value.clone();
     }

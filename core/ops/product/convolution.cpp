@@ -22,7 +22,6 @@ public:
     }
 
     Shape result(const Shape& input, const Shape& filter) const {
-        const Shape kernel = grouped(filter);
         const Index channels = toChannelsLast(input.withRank(rank()))[-1];
         if (channels != unknownSize && filter[-2] != unknownSize) {
             const Index groups = channels / std::max<Index>(filter[-2], 1);
@@ -31,7 +30,8 @@ public:
                                        (filter[-1] == unknownSize || filter[-1] % groups == 0),
                     "the channels of an input of shape {} do not fit a filter of shape {}", input, filter);
         }
-        return outputShape(input, kernel.sizes().first(spatialRank_), kernel[-1]);
+        const Index outputs = isDepthwise_ ? multiplySizes(std::max(channels, filter[-2]), filter[-1]) : filter[-1];
+        return outputShape(input, filter.withRank(rank()).sizes().first(spatialRank_), outputs);
     }
 
     kernels::Window windowOf(const Shape& input, const Shape& filter) const {
