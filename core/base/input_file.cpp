@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,11 +18,25 @@ std::string lastSystemError() {
     return std::generic_category().message(errno);
 }
 
+/// Every shard of a checkpoint stays open, and there can be more than the 1024 that a process usually starts with.
+bool allowMoreOpenFiles() {
+    rlimit limit{};
+    if (::getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max) {
+        return false;
+    }
+    limit.rlim_cur = limit.rlim_max;
+    return ::setrlimit(RLIMIT_NOFILE, &limit) == 0;
+}
+
+int openForReading(const std::string& path) {
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return descriptor < 0 && errno == EMFILE && allowMoreOpenFiles() ? openForReading(path) : descriptor;
+}
+
 }  // namespace
 
-// Without O_NONBLOCK, opening a named pipe would wait for a writer.
-InputFile::InputFile(std::string path)
-    : path_(std::move(path)), descriptor_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+InputFile::InputFile(std::string path) : path_(std::move(path)), descriptor_(openForReading(path_)) {
     if (descriptor_ < 0) {
         fail("{}: cannot be opened: {}", path_, lastSystemError());
     }

@@ -18,9 +18,12 @@ struct Magic {
     std::string_view description;
 };
 
-constexpr auto magics = std::to_array<Magic>({
+constexpr auto pointerMagics = std::to_array<Magic>({
     {0, "version https://git-lfs", "a Git LFS pointer, not the file itself: fetch that with `git lfs pull`"},
     {0, "/annex/objects/", "a git-annex pointer, not the file itself: fetch that with `git annex get`"},
+});
+
+constexpr auto magics = std::to_array<Magic>({
     {4, "TFL3", "a TensorFlow Lite model, which Tensorscope does not read"},
     {0, "\x89HDF\r\n\x1a\n", "an HDF5 file, such as a Keras .h5 model, which Tensorscope does not read"},
     {0, "GGUF", "a GGUF model, which Tensorscope does not read"},
@@ -98,11 +101,18 @@ std::optional<std::string_view> describeMarkup(std::string_view sample) {
                                          : "a JSON document, not a TensorFlow model";
 }
 
-std::optional<std::string_view> describe(std::string_view sample) {
-    for (const Magic& magic : magics) {
+std::optional<std::string_view> describeByMagic(std::string_view sample, std::span<const Magic> candidates) {
+    for (const Magic& magic : candidates) {
         if (sample.size() >= magic.offset && sample.substr(magic.offset).starts_with(magic.bytes)) {
             return magic.description;
         }
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string_view> describe(std::string_view sample) {
+    if (const auto description = describeByMagic(sample, magics)) {
+        return description;
     }
     if (sample.starts_with("PK\x03\x04") || sample.starts_with("PK\x05\x06")) {
         return describeZip(sample);
@@ -119,8 +129,12 @@ std::optional<std::string_view> describe(std::string_view sample) {
 }  // namespace
 
 std::optional<std::string> describeForeignFile(const InputFile& file) {
-    const std::optional<std::string_view> description = describe(sampleOf(file));
-    return description ? std::optional<std::string>(*description) : std::nullopt;
+    const std::optional<std::string> pointer = describePointerFile(file);
+    return pointer ? pointer : std::optional<std::string>(describe(sampleOf(file)));
+}
+
+std::optional<std::string> describePointerFile(const InputFile& file) {
+    return std::optional<std::string>(describeByMagic(sampleOf(file), pointerMagics));
 }
 
 std::string describeUnknownFile(const InputFile& file) {

@@ -7,8 +7,21 @@
 #include "core/formats/bytes.h"
 #include "core/formats/crc32c.h"
 
+#include <mutex>
+
 namespace tensorscope {
 namespace {
+
+struct RecentValues {
+    std::mutex mutex;
+    const RangeCache* owner = nullptr;
+    Tensor values;
+};
+
+RecentValues& recentValues() {
+    static RecentValues recent;
+    return recent;
+}
 
 class DecodedSource final : public TensorSource {
 public:
@@ -16,9 +29,11 @@ public:
         : TensorSource(dtype, shape), decode_(std::move(decode)) {}
 
     Tensor read() const override { return decode_(); }
+    Tensor readRange(Index offset, Index count) const override { return cache_.readRange(*this, offset, count); }
 
 private:
     std::function<Tensor()> decode_;
+    RangeCache cache_;
 };
 
 class DamagedSource final : public TensorSource {
@@ -158,6 +173,28 @@ void FileTensor::readPieces(Order order, const Tensor& whole, PieceVisitor visit
     } else {
         region_.file->requireUnchanged();
     }
+}
+
+RangeCache::~RangeCache() {
+    RecentValues& recent = recentValues();
+    const std::lock_guard lock(recent.mutex);
+    if (recent.owner == this) {
+        recent.owner = nullptr;
+        recent.values = {};
+    }
+}
+
+Tensor RangeCache::readRange(const TensorSource& source, Index offset, Index count) const {
+    RecentValues& recent = recentValues();
+    std::unique_lock lock(recent.mutex);
+    if (recent.owner != this) {
+        lock.unlock();
+        Tensor values = source.read();
+        lock.lock();
+        recent.owner = this;
+        recent.values = std::move(values);
+    }
+    return recent.values.part(offset, {count});
 }
 
 TensorSourcePointer decodedSource(DType dtype, const Shape& shape, std::function<Tensor()> decode) {

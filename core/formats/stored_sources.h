@@ -56,7 +56,15 @@ private:
     std::optional<std::uint32_t> checksum_;
 };
 
-/// Values that can only be decoded whole. `decode` runs each time that they are asked for.
+/// Serves readRange for a source that can only be read whole. A table asks for many ranges in a row, so the values
+/// that were last read in this way, by any source, stay in memory.
+class RangeCache {
+public:
+    ~RangeCache();
+    Tensor readRange(const TensorSource& source, Index offset, Index count) const;
+};
+
+/// Values that can only be decoded whole.
 TensorSourcePointer decodedSource(DType dtype, const Shape& shape, std::function<Tensor()> decode);
 
 /// A tensor that is listed, but whose every read fails with `message`.

@@ -194,6 +194,15 @@ private slots:
         VERIFY_ERROR(open(folder.path("dtypes.data-00000-of-00001")), "dtypes.index, is missing");
     }
 
+    void namesAPointerInPlaceOfAFile() {
+        const ScratchFolder folder;
+        saveOne(folder.path("m"), Tensor::scalar(1));
+        for (const char* name : {"m.data-00000-of-00001", "m.index"}) {
+            folder.write(name, "version https://git-lfs.github.com/spec/v1\n");
+            VERIFY_ERROR(tensorOf(open(folder.path(name)), "w").read(), name + QString(": is a Git LFS pointer"));
+        }
+    }
+
     void aDamagedIndexBlockLosesOnlyItsOwnTensors() {
         const ScratchFolder folder;
         std::vector<StoredTensor> tensors;

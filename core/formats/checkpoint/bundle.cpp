@@ -6,6 +6,7 @@
 #include "core/formats/checkpoint/bundle_values.h"
 #include "core/formats/checkpoint/file_names.h"
 #include "core/formats/checkpoint/partitioned_tensor.h"
+#include "core/formats/foreign.h"
 #include "core/graph/tensor_proto.h"
 
 namespace tensorscope {
@@ -25,6 +26,14 @@ BundleTensor::HeaderPointer readHeader(const SortedTable& index) {
             "{}: needs a reader of checkpoint version {}, and only {} is known", path, header->version().min_consumer(),
             knownVersion);
     return header;
+}
+
+std::shared_ptr<const InputFile> openDataFile(const std::string& path) {
+    auto file = std::make_shared<const InputFile>(path);
+    if (const auto pointer = describePointerFile(*file)) {
+        fail("{}: is {}", path, *pointer);
+    }
+    return file;
 }
 
 class BundleReader {
@@ -100,8 +109,7 @@ private:
         require(number >= 0 && number < count, "it is said to be in data file {} of {}", number, count);
         const auto [known, isNew] = shards_.try_emplace(number);
         if (isNew) {
-            known->second =
-                attempt([&] { return std::make_shared<const InputFile>(dataFileName(prefix_, number, count)); });
+            known->second = attempt([&] { return openDataFile(dataFileName(prefix_, number, count)); });
         }
         return known->second;
     }

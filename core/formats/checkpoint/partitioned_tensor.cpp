@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/formats/bytes.h"
-#include "core/formats/stored_sources.h"
 #include "core/kernels/strided.h"
 
 namespace tensorscope {
@@ -118,7 +117,7 @@ Tensor PartitionedTensor::read() const {
 
 Tensor PartitionedTensor::readRange(Index offset, Index count) const {
     if (runs_.empty() || offset < 0 || count < 0 || count > shape().count() - offset) {
-        return TensorSource::readRange(offset, count);
+        return cache_.readRange(*this, offset, count);
     }
     Tensor values(dtype(), {count});
     for (const Run& run : runs_) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/tensor/tensor_source.h"
+#include "core/formats/stored_sources.h"
 #include "proto/checkpoint.pb.h"
 
 #include <string>
@@ -44,6 +44,7 @@ private:
     std::vector<Part> parts_;
     /// If only the first axis is cut, the parts in the order of their values, which can then stream. Else empty.
     std::vector<Run> runs_;
+    RangeCache cache_;
 };
 
 }  // namespace tensorscope

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/result.h"
 #include "core/formats/bytes.h"
+#include "core/formats/foreign.h"
 
 #include <google/protobuf/io/coded_stream.h>
 #include <leveldb/cache.h>
@@ -104,8 +105,11 @@ std::string SortedTable::encode(const std::map<std::string, std::string>& entrie
 }
 
 SortedTable::SortedTable(const std::string& path) : file_(path), reader_(std::make_unique<Reader>(file_)) {
-    require(recognizes(file_) && hasSaneFooter(file_),
-            "{}: is cut short or damaged: it does not end with a checkpoint's footer", path);
+    require(file_.size() > 0, "{}: is empty", path);
+    if (!recognizes(file_) || !hasSaneFooter(file_)) {
+        fail("{}: is {}", path,
+             describeForeignFile(file_).value_or("cut short or damaged: it does not end with a checkpoint's footer"));
+    }
     leveldb::Options options;
     options.paranoid_checks = true;
     options.block_cache = reader_->cache.get();

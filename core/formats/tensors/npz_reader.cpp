@@ -31,8 +31,9 @@ public:
     }
 
     Tensor readRange(Index offset, Index count) const override {
-        if (!header_.isStreamable() || offset < 0 || count < 0 || count > shape().count() - offset) {
-            return TensorSource::readRange(offset, count);
+        const bool isNearStart = offset >= 0 && offset < pieceBytes && count >= 0 && count <= shape().count() - offset;
+        if (!header_.isStreamable() || !isNearStart) {
+            return cache_.readRange(*this, offset, count);
         }
         return withSubject(subject_, [&] {
             ZipMember member(*archive_, member_);
@@ -71,6 +72,7 @@ private:
     Index member_;
     std::string subject_;
     NpyHeader header_;
+    RangeCache cache_;
 };
 
 TensorSourcePointer openArray(const ArchivePointer& archive, Index index, std::string_view name) {
