@@ -42,6 +42,7 @@ void registerStringSplittingOps(OpRegistry& ops);
 void registerStringFormattingOps(OpRegistry& ops);
 void registerUnicodeOps(OpRegistry& ops);
 void registerHashingOps(OpRegistry& ops);
+void registerCrossOps(OpRegistry& ops);
 void registerDecodingOps(OpRegistry& ops);
 void registerExampleOps(OpRegistry& ops);
 void registerMatMulOps(OpRegistry& ops);
@@ -123,6 +124,7 @@ const OpRegistry& builtinOps() {
         registerStringFormattingOps(ops);
         registerUnicodeOps(ops);
         registerHashingOps(ops);
+        registerCrossOps(ops);
         registerDecodingOps(ops);
         registerExampleOps(ops);
         registerMatMulOps(ops);

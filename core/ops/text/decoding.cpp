@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 #include "core/graph/op_registry.h"
 #include "core/graph/tensor_proto.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/text/strings.h"
 #include "core/ops/text/tensor_bytes.h"
 #include "core/tensor/dispatch.h"
@@ -186,7 +187,7 @@ void runDecodeRaw(KernelContext& c) {
 }
 
 void inferPaddedRaw(InferContext& c) {
-    c.shape(1).withRank(0);
+    expectRank(c, 1, 0);
     const std::optional<Index> length = c.index(1);
     require(length.value_or(1) > 0, "its fixed_length must be positive, but is {}", length.value_or(1));
     c.setShape(0, c.shape(0) + Shape{length ? rawElementCount(c.node(), *length) : unknownSize});
@@ -251,7 +252,7 @@ void registerDecodingOps(OpRegistry& ops) {
              .outputs = "output: out_type",
              .attributes = "out_type: type",
              .summary = "The tensor in a serialized TensorProto.",
-             .infer = [](InferContext& c) { c.shape(0).withRank(0); },
+             .infer = [](InferContext& c) { expectRank(c, 0, 0); },
              .kernel = runParseTensor});
     ops.add({.name = "SerializeTensor",
              .inputs = "tensor: T",

@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/graph/op_registry.h"
 #include "core/kernels/strided.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/text/strings.h"
 
 #include <google/protobuf/stubs/strutil.h>
@@ -11,9 +12,7 @@ namespace tensorscope {
 namespace {
 
 bool countsCharacters(const Node& node) {
-    const std::string& unit = node.text("unit");
-    require(unit == "BYTE" || unit == "UTF8_CHAR", "its unit must be BYTE or UTF8_CHAR, but is {}", quotedText(unit));
-    return unit == "UTF8_CHAR";
+    return choiceOf(node, "unit", {"BYTE", "UTF8_CHAR"}) == 1;
 }
 
 bool beginsCharacter(char byte) {
@@ -89,7 +88,7 @@ const std::string& regexArgument(const KernelContext& c, int input, std::string_
 
 void inferRegex(InferContext& c) {
     for (int input = 1; input < c.inputCount(); ++input) {
-        c.shape(input).withRank(0);
+        expectRank(c, input, 0);
         c.value(input);  // so that a new pattern is compiled anew
     }
     inferSameShape(c);

@@ -1,5 +1,7 @@
 #include "core/ops/text/hashes.h"
 
+#include "core/base/error.h"
+
 #include <farmhash.h>
 
 #include <bit>
@@ -85,6 +87,11 @@ std::uint64_t legacyHash64(std::string_view bytes) {
         hash = murmurStep(hash, wordAt(bytes));
     }
     return murmurFinish(bytes.empty() ? hash : (hash ^ wordAt(bytes)) * murmurFactor);
+}
+
+HashKey hashKeyOf(std::span<const std::int64_t> numbers) {
+    require(numbers.size() == 2, "its key must have 2 numbers, but has {}", numbers.size());
+    return {static_cast<std::uint64_t>(numbers[0]), static_cast<std::uint64_t>(numbers[1])};
 }
 
 std::uint64_t keyedHash64(const HashKey& key, std::string_view bytes) {

@@ -2,6 +2,7 @@
 #include "core/base/memory.h"
 #include "core/graph/op_registry.h"
 #include "core/kernels/strided.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/text/strings.h"
 
 namespace tensorscope {
@@ -71,7 +72,7 @@ void runReduceJoin(KernelContext& c) {
 }
 
 void inferSegmentJoin(InferContext& c) {
-    c.shape(2).withRank(0);
+    expectRank(c, 2, 0);
     const std::optional<Index> count = c.index(2);
     require(count.value_or(0) >= 0, "it cannot make {} segments", count.value_or(0));
     const Shape& ids = c.shape(1);
@@ -101,8 +102,8 @@ void runSegmentJoin(KernelContext& c) {
 }
 
 void inferSplit(InferContext& c) {
-    c.shape(0).withRank(1);
-    c.shape(1).withRank(0);
+    expectRank(c, 0, 1);
+    expectRank(c, 1, 0);
     inferSparseMatrix(c);
 }
 
@@ -171,9 +172,9 @@ void inferNGrams(InferContext& c) {
         require(width > 0 && width <= widest, "an n-gram cannot have the width {}", width);
     }
     require(c.node().integer("pad_width") <= widest, "its pad_width is too large");
-    c.shape(0).withRank(1);
+    expectRank(c, 0, 1);
     c.setShape(0, {unknownSize});
-    c.setShape(1, c.shape(1).withRank(1));
+    c.setShape(1, expectRank(c, 1, 1));
 }
 
 class NGramMaker {

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+#include "core/ops/sparse/ragged_tensor.h"
 
 namespace tensorscope {
 
@@ -46,9 +47,9 @@ std::string quotedText(std::string_view text) {
 }
 
 Indices checkedRowSplits(const Tensor& splits, Index valueCount) {
-    Indices values = splits.toIndices();
-    require(!values.empty() && values.front() == 0 && values.back() == valueCount && std::ranges::is_sorted(values),
-            "its row splits must rise from 0 to the number of values, {}", valueCount);
+    Indices values = checkedSplits(splits, valueCount);
+    require(values.back() == valueCount, "the row splits end at {}, but there are {} elements", values.back(),
+            valueCount);
     return values;
 }
 

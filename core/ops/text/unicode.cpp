@@ -1,5 +1,6 @@
 #include "core/base/error.h"
 #include "core/graph/op_registry.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/text/strings.h"
 
 #include <unicode/ucasemap.h>
@@ -22,8 +23,7 @@ std::int32_t checkedLength(std::string_view text) {
 
 /// Without an encoding, only the 26 letters from `firstLetter` on change.
 void changeCase(KernelContext& c, char firstLetter, CaseMapping mapping) {
-    const std::string& encoding = c.node().text("encoding");
-    if (encoding.empty()) {
+    if (choiceOf(c.node(), "encoding", {"", "utf-8"}) == 0) {
         mapStrings(c, [&](std::string text) {
             for (char& byte : text) {
                 byte ^= byte >= firstLetter && byte < firstLetter + 26 ? 'a' ^ 'A' : 0;
@@ -32,7 +32,6 @@ void changeCase(KernelContext& c, char firstLetter, CaseMapping mapping) {
         });
         return;
     }
-    require(encoding == "utf-8", "its encoding must be empty or 'utf-8', but is {}", quotedText(encoding));
     UErrorCode opening = U_ZERO_ERROR;
     const icu::LocalUCaseMapPointer rules(ucasemap_open("", 0, &opening));
     require(U_SUCCESS(opening), "Unicode's case rules are not available: {}", u_errorName(opening));
@@ -53,20 +52,21 @@ bool isScalarValue(Index code) {
 class ErrorPolicy {
 public:
     explicit ErrorPolicy(const Node& node)
-        : action_(node.text("errors")), replacement_(node.integer("replacement_char")) {
-        require(action_ == "strict" || action_ == "replace" || action_ == "ignore",
-                "its errors must be strict, replace or ignore, but is {}", quotedText(action_));
+        : action_(static_cast<Action>(choiceOf(node, "errors", {"strict", "replace", "ignore"}))),
+          replacement_(node.integer("replacement_char")) {
         require(replacement_ >= 0 && replacement_ <= 0x10FFFF, "its replacement_char {} is no code point",
                 replacement_);
     }
 
-    bool isStrict() const { return action_ == "strict"; }
+    bool isStrict() const { return action_ == Action::Strict; }
     std::optional<CodePoint> substitute() const {
-        return action_ == "ignore" ? std::nullopt : std::optional(static_cast<CodePoint>(replacement_));
+        return action_ == Action::Ignore ? std::nullopt : std::optional(static_cast<CodePoint>(replacement_));
     }
 
 private:
-    std::string_view action_;
+    enum class Action { Strict, Replace, Ignore };
+
+    Action action_;
     Index replacement_;
 };
 
@@ -122,20 +122,18 @@ private:
 
 class Encoder {
 public:
-    explicit Encoder(const Node& node) : encoding_(node.text("output_encoding")) {
-        require(encoding_ == "UTF-8" || encoding_ == "UTF-16-BE" || encoding_ == "UTF-32-BE",
-                "its output_encoding must be UTF-8, UTF-16-BE or UTF-32-BE, but is {}", quotedText(encoding_));
-    }
+    explicit Encoder(const Node& node)
+        : encoding_(static_cast<Encoding>(choiceOf(node, "output_encoding", {"UTF-8", "UTF-16-BE", "UTF-32-BE"}))) {}
 
     void append(std::string& text, CodePoint code) const {
         constexpr CodePoint replacementCharacter = 0xFFFD;
         code = isScalarValue(code) ? code : replacementCharacter;
-        if (encoding_ == "UTF-8") {
+        if (encoding_ == Encoding::Utf8) {
             std::array<char, U8_MAX_LENGTH> bytes{};
             int length = 0;
             U8_APPEND_UNSAFE(bytes, length, code);
             text.append(bytes.data(), length);
-        } else if (encoding_ == "UTF-32-BE") {
+        } else if (encoding_ == Encoding::Utf32) {
             appendUnits(text, {code >> 16, code});
         } else if (U_IS_BMP(code)) {
             appendUnits(text, {code});
@@ -151,7 +149,9 @@ private:
         }
     }
 
-    std::string_view encoding_;
+    enum class Encoding { Utf8, Utf16, Utf32 };
+
+    Encoding encoding_;
 };
 
 void inferDecode(InferContext& c) {
@@ -181,8 +181,8 @@ void runDecode(KernelContext& c) {
 }
 
 void inferEncode(InferContext& c) {
-    c.shape(0).withRank(1);
-    const Index splitCount = c.shape(1).withRank(1)[0];
+    expectRank(c, 0, 1);
+    const Index splitCount = expectRank(c, 1, 1)[0];
     require(splitCount != 0, "its input_splits must not be empty");
     c.setShape(0, {splitCount == unknownSize ? unknownSize : splitCount - 1});
 }
