@@ -74,6 +74,8 @@ private slots:
         QTest::newRow("a MetaGraph") << bytesOf(meta) << "MetaGraphDef (binary)";
         QTest::newRow("a SavedModel") << bytesOf(module + "/saved_model.pb") << "SavedModel (binary)";
         QTest::newRow("text from Windows") << "\xEF\xBB\xBF# note\r\nnode < name: 'x' >\r\n"s << "GraphDef (text)";
+        QTest::newRow("an Any of an unknown type")
+            << "meta_info_def { any_info { [type.googleapis.com/a.B] { c: 1 } } }"s << "MetaGraphDef (text)";
         QTest::newRow("a variable as text") << "trainable: true"s << "VariableDef (text)";
         QTest::newRow("a log") << bytesOf(eventFile) << "GraphDef (in a TensorBoard event file)";
     }

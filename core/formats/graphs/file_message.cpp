@@ -7,6 +7,7 @@
 #include "core/base/text_encoding.h"
 #include "core/formats/wire.h"
 
+#include <google/protobuf/empty.pb.h>
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/message.h>
@@ -18,16 +19,19 @@ namespace {
 namespace pb = google::protobuf;
 
 constexpr int readBlockSize = 1 << 18;
+constexpr Index longestByteOrderMark = 3;
 /// The limit that binary messages have by default.
 constexpr int deepestNesting = 100;
 
-/// Reading in blocks puts each constant into memory once: in the message, and not in a copy of the file too.
+/// Feeds a parser in blocks, so that each constant is in memory once: in the message, and not in a copy of the file.
 class FileRange final : public pb::io::CopyingInputStream {
 public:
-    FileRange(const InputFile& file, Index offset, Index size, Progress& progress)
-        : file_(file), position_(offset), end_(offset + size), progress_(progress) {}
+    FileRange(const InputFile& file, Index offset, Index size, const pb::Arena& target, Progress& progress)
+        : file_(file), position_(offset), end_(offset + size), target_(target), progress_(progress) {}
 
     int Read(void* buffer, int capacity) override {
+        // Two bytes can stand for a whole node, so the file's size does not tell how much memory it takes.
+        withSubject(file_.path(), [&] { requireMemory(static_cast<Index>(target_.SpaceAllocated())); });
         const Index count = std::min<Index>(capacity, end_ - position_);
         file_.read(position_, std::span(static_cast<std::byte*>(buffer), count));
         position_ += count;
@@ -39,7 +43,17 @@ private:
     const InputFile& file_;
     Index position_;
     Index end_;
+    const pb::Arena& target_;
     Progress& progress_;
+};
+
+/// An Any may spell out a message of a type that we do not know, all of whose fields are then unknown too.
+struct AnyTypeFinder final : pb::TextFormat::Finder {
+    const pb::Descriptor* FindAnyType(const pb::Message& message, const std::string& prefix,
+                                      const std::string& name) const override {
+        const pb::Descriptor* known = Finder::FindAnyType(message, prefix, name);
+        return known != nullptr ? known : pb::Empty::descriptor();
+    }
 };
 
 struct FirstComplaints final : pb::io::ErrorCollector {
@@ -92,39 +106,43 @@ FileMessage::FileMessage(const InputFile& file, Index offset, Index size, Format
       root_(kind_.lazy.New(&arena_)) {
     require(size <= largestMessage, "{}: is a {} of {}, and the limit for one message is 2 GiB", path_, kind_.name,
             byteCountText(size));
-    requireMemory(size);
+    withSubject(path_, [&] { requireMemory(size); });
     const pb::LogSilencer silencer;
-    progress.begin(fmt::format("Reading the {}", kind_.name), encoding == Encoding::Binary ? size : 0);
+    progress.begin(fmt::format("Reading the {}", kind_.name), size);
     if (encoding == Encoding::Binary) {
         parseBinary(file, offset, size, progress);
     } else {
-        parseText(file.read(offset, size));
+        parseText(file, offset, size, progress);
     }
 }
 
 void FileMessage::parseBinary(const InputFile& file, Index offset, Index size, Progress& progress) {
-    FileRange range(file, offset, size, progress);
+    FileRange range(file, offset, size, arena_, progress);
     pb::io::CopyingInputStreamAdaptor stream(&range, readBlockSize);
     if (!root_->ParseFromZeroCopyStream(&stream)) {
         fail("{}: is a binary {} that {}", path_, kind_.name, describeDamage(file.read(offset, size)));
     }
 }
 
-void FileMessage::parseText(std::string text) {
+void FileMessage::parseText(const InputFile& file, Index offset, Index size, Progress& progress) {
     FirstComplaints complaints;
+    const AnyTypeFinder finder;
     pb::TextFormat::Parser parser;
+    parser.SetFinder(&finder);
     parser.RecordErrorsTo(&complaints);
     parser.AllowUnknownField(true);
     parser.SetRecursionLimit(deepestNesting);
 
     pb::Arena scratch;
     pb::Message& full = *kind_.full.New(&scratch);
-    const std::string_view body = withoutByteOrderMark(text);
-    pb::io::ArrayInputStream stream(body.data(), static_cast<int>(body.size()));
+    const std::string start = file.read(offset, std::min<Index>(size, longestByteOrderMark));
+    const Index markSize = std::ssize(start) - std::ssize(withoutByteOrderMark(start));
+    FileRange range(file, offset + markSize, size - markSize, scratch, progress);
+    pb::io::CopyingInputStreamAdaptor stream(&range, readBlockSize);
     const bool isParsed = parser.Merge(&stream, &full);
     require(isParsed, "{}: is a text {} that is malformed or cut short at {}", path_, kind_.name, complaints.error);
     if (!complaints.unknownField.empty()) {
-        unknownText_ = {complaints.unknownField, std::move(text)};
+        unknownText_ = {complaints.unknownField, file.read(offset, size)};
     }
     require(parseQuietly(full.SerializeAsString(), *root_), "{}: is a text {} with a name that is not UTF-8", path_,
             kind_.name);

@@ -37,7 +37,7 @@ public:
 
 private:
     void parseBinary(const InputFile& file, Index offset, Index size, Progress& progress);
-    void parseText(std::string text);
+    void parseText(const InputFile& file, Index offset, Index size, Progress& progress);
 
     std::string path_;
     const MessageKind& kind_;

@@ -1,6 +1,7 @@
 #include "core/formats/graphs/nodes.h"
 
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 #include "core/graph/tensor_proto.h"
@@ -153,6 +154,7 @@ void connectInputs(Node& node, const tensorflow::NodeDef& proto, const NodeNames
 }
 
 GraphPointer graphFromProto(const tensorflow::LazyGraph& proto, const NodeContext& context) {
+    requireMemory(proto.node_size() * Index{sizeof(Node)});
     NodeNames names(proto.node_size());
     for (NodeId id = 0; id < proto.node_size(); ++id) {
         names.add(proto.node(id).name(), id);
