@@ -14,31 +14,49 @@ constexpr Index mostBlockRows = Index{32} * tileRows;
 /// Multiply-adds that count as one of parallelFor's simple operations.
 constexpr Index productsPerOperation = 4;
 
+/// Packs a strip of rows of one panel.
+template <class T>
+void packStrip(const T* __restrict source, const MatrixView& strip, const T* scale, T* __restrict target) {
+    const Index width = panelWidth();
+    if (strip.columns < width) {
+        std::fill_n(target, strip.rows * width, T{});
+    }
+    if (strip.columnStride != 1) {
+        for (Index column = 0; column < strip.columns; ++column) {
+            for (Index row = 0; row < strip.rows; ++row) {
+                target[row * width + column] = source[row * strip.rowStride + column * strip.columnStride];
+            }
+        }
+    } else {
+        for (Index row = 0; row < strip.rows; ++row) {
+            std::copy_n(source + row * strip.rowStride, strip.columns, target + row * width);
+        }
+    }
+    for (Index row = 0; scale != nullptr && row < strip.rows; ++row) {
+        for (Index column = 0; column < strip.columns; ++column) {
+            target[row * width + column] *= scale[column];
+        }
+    }
+}
+
 /// Packs panels [begin, end). It goes through the source in strips of rows, so that it is read in order.
 template <class T>
 void packPanels(const T* source, const MatrixView& matrix, const T* scale, const T* bias, T* panels, Index begin,
                 Index end) {
     constexpr Index stripRows = 16;
     const Index width = panelWidth();
-    for (Index strip = -1; strip < matrix.rows; strip += stripRows) {
-        for (Index panel = begin; panel < end; ++panel) {
-            const Index first = panel * width;
-            const Index columns = std::min(width, matrix.columns - first);
-            for (Index row = strip; row < std::min(strip + stripRows, matrix.rows); ++row) {
-                T* __restrict target = panels + (panel * (matrix.rows + 1) + row + 1) * width;
-                if (row < 0) {
-                    for (Index column = 0; column < columns; ++column) {
-                        target[column] = bias != nullptr ? bias[first + column] : T{};
-                    }
-                } else {
-                    const T* __restrict from = source + row * matrix.rowStride + first * matrix.columnStride;
-                    for (Index column = 0; column < columns; ++column) {
-                        const T weight = from[column * matrix.columnStride];
-                        target[column] = scale != nullptr ? weight * scale[first + column] : weight;
-                    }
-                }
-                std::fill(target + columns, target + width, T{});
+    for (Index row = 0; row == 0 || row < matrix.rows; row += stripRows) {
+        for (Index first = begin * width; first < end * width; first += width) {
+            MatrixView strip = matrix;
+            strip.rows = std::min(stripRows, matrix.rows - row);
+            strip.columns = std::min(width, matrix.columns - first);
+            T* panel = panels + first * (matrix.rows + 1);
+            if (row == 0) {
+                std::fill_n(panel, width, T{});
+                std::copy_n(bias + (bias != nullptr ? first : 0), bias != nullptr ? strip.columns : 0, panel);
             }
+            packStrip(source + row * matrix.rowStride + first * matrix.columnStride, strip,
+                      scale != nullptr ? scale + first : nullptr, panel + (row + 1) * width);
         }
     }
 }
