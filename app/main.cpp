@@ -1,8 +1,10 @@
 #include "app/command_line.h"
 #include "app/commands.h"
+#include "core/base/heap.h"
 
 int main(int argc, char** argv) {
     using namespace tensorscope;
+    tuneHeap();
     const std::vector<Command> commands{
         infoCommand(), opsCommand(),     varsCommand(), dumpCommand(),
         runCommand(),  convertCommand(), testCommand(), registryCommand(),

@@ -1,8 +1,10 @@
 #include "core/base/memory.h"
 
 #include "core/base/error.h"
+#include "core/base/heap.h"
 #include "core/base/text.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -30,7 +32,29 @@ std::int64_t availableMemory() {
     return std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
 }
 
+/// Touching new memory in small pages takes longer than filling it.
+void preferHugePages(void* memory, std::size_t size) {
+    if (std::align(hugePageSize, 0, memory, size) != nullptr) {
+        madvise(memory, size, MADV_HUGEPAGE);
+    }
+}
+
 }  // namespace
+
+// By default, glibc returns each large block to the system, and the next op pays to touch new pages again.
+void tuneHeap() {
+    constexpr int reserve = 256 << 20;
+    constexpr int step = 1 << 20;
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, reserve + reserve / 4);
+    // One request grows the heap by the whole reserve, which costs nothing until it is used.
+    mallopt(M_TOP_PAD, reserve);
+    void* volatile start = std::malloc(step);
+    preferHugePages(start, reserve);
+    std::free(start);
+    mallopt(M_TOP_PAD, step);
+}
 
 // The system grants more than it has and kills the process when the pages are used, so ask first.
 void requireMemory(std::int64_t size) {
@@ -48,14 +72,12 @@ std::shared_ptr<std::byte> allocateBytes(std::int64_t size) {
         return {memory, reinterpret_cast<std::byte*>(memory.get())};
     }
     requireMemory(size);
-    const bool isHuge = size >= hugePageSize;
     void* memory = nullptr;
-    if (posix_memalign(&memory, isHuge ? hugePageSize : vectorAlignment, size) != 0) {
+    if (posix_memalign(&memory, vectorAlignment, size) != 0) {
         fail("{} of memory are needed, but not available", byteCountText(size));
     }
-    if (isHuge) {
-        // Touching new memory in small pages takes longer than filling it.
-        madvise(memory, size, MADV_HUGEPAGE);
+    if (size >= hugePageSize) {
+        preferHugePages(memory, size);
     }
     return {static_cast<std::byte*>(memory), std::free};
 }

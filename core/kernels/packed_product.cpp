@@ -156,7 +156,8 @@ private:
         const Index prefetchShare = prefetchStep * panels_.dim(1);
         ProductTile tile = tile_;
         tile.prefetchStep = prefetchStep;
-        const auto runTile = [&](Index row, Index panel) {
+        const auto runTile = [&](Index row, Index panel, Index panels) {
+            tile.panelCount = panels;
             tile.rows = static_cast<int>(std::min<Index>(tileRows, count - row));
             tile.columns = static_cast<int>(std::min(width, columns_ - panel * width));
             for (int i = 0; i < tile.rows; ++i) {
@@ -167,17 +168,19 @@ private:
             tile.prefetch = weightsStayCached ? tile.panel : tile.panel + panelBytes_ + row / tileRows * prefetchShare;
             tileKernel(dtype, tile.rows, tile.columns)(tile);
         };
-        if (weightsStayCached) {
+        if (weightsStayCached || count <= tileRows) {
+            const Index fullPanels = std::min(endPanel, columns_ / width) - firstPanel;
             for (Index row = 0; row < count; row += tileRows) {
-                for (Index panel = firstPanel; panel < endPanel; ++panel) {
-                    runTile(row, panel);
+                runTile(row, firstPanel, fullPanels);
+                if (firstPanel + fullPanels < endPanel) {
+                    runTile(row, endPanel - 1, 1);
                 }
             }
             return;
         }
         for (Index panel = firstPanel; panel < endPanel; ++panel) {
             for (Index row = 0; row < count; row += tileRows) {
-                runTile(row, panel);
+                runTile(row, panel, 1);
             }
         }
     }

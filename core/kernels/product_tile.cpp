@@ -33,12 +33,13 @@ const T* addendOf(const ProductTile& tile, int row) {
     }
 }
 
+/// Gives the start of the next panel.
 template <int Rows, int Vectors>
-void floatTile(const ProductTile& tile) {
+[[gnu::always_inline]] inline const float* floatPanel(const ProductTile& tile, const float* weights,
+                                                      Index firstColumn) {
     using Packet = PacketOf<float>;
     // With few sums each step would wait for the one before, so alternate steps go to sums of their own.
     constexpr int turns = Rows * Vectors <= 2 ? 4 : Rows * Vectors <= 4 ? 2 : 1;
-    const auto* weights = reinterpret_cast<const float*>(tile.panel);
     Packet sums[turns][Rows][Vectors];
 #pragma GCC unroll 24
     for (int i = 0; i < turns * Rows * Vectors; ++i) {
@@ -97,42 +98,53 @@ void floatTile(const ProductTile& tile) {
         for (int row = 0; row < Rows; ++row) {
             storeRow(tile, row, spilled[row]);
         }
-        return;
+        return weights;
     }
     if (tile.hasAddend) {
 #pragma GCC unroll 24
         for (int i = 0; i < Rows * Vectors; ++i) {
             Packet& sum = sums[0][i / Vectors][i % Vectors];
-            sum = simd::padd(sum, simd::ploadu<Packet>(addendOf<float>(tile, i / Vectors) + i % Vectors * floatLanes));
+            sum = simd::padd(
+                sum, simd::ploadu<Packet>(addendOf<float>(tile, i / Vectors) + firstColumn + i % Vectors * floatLanes));
         }
     }
     const Packet low = simd::pset1<Packet>(tile.low);
     const Packet high = simd::pset1<Packet>(tile.high);
-    const auto outputs = tile.outputs;
 #pragma GCC unroll 24
     for (int i = 0; i < Rows * Vectors; ++i) {
-        simd::pstoreu(reinterpret_cast<float*>(outputs[i / Vectors]) + i % Vectors * floatLanes,
+        simd::pstoreu(reinterpret_cast<float*>(tile.outputs[i / Vectors]) + firstColumn + i % Vectors * floatLanes,
                       simd::pmin(simd::pmax(sums[0][i / Vectors][i % Vectors], low), high));
+    }
+    return weights;
+}
+
+template <int Rows, int Vectors>
+void floatTile(const ProductTile& tile) {
+    const auto* weights = reinterpret_cast<const float*>(tile.panel);
+    for (Index panel = 0; panel < tile.panelCount; ++panel) {
+        weights = floatPanel<Rows, Vectors>(tile, weights, panel * width);
     }
 }
 
 template <class T>
 void plainTile(const ProductTile& tile) {
     for (int row = 0; row < tile.rows; ++row) {
-        std::array<T, width> sums{};
-        const T* weights = reinterpret_cast<const T*>(tile.panel) + width;
-        for (const Index run : tile.runs) {
-            for (const T input : std::span(reinterpret_cast<const T*>(tile.inputs[row]) + run, tile.runLength)) {
-#pragma GCC unroll 4
-                for (int column = 0; column < width; ++column) {
-                    sums[column] += input * weights[column];
+        const T* weights = reinterpret_cast<const T*>(tile.panel);
+        for (Index first = 0; first < tile.panelCount * width; first += width) {
+            std::array<T, width> sums{};
+            weights += width;
+            for (const Index run : tile.runs) {
+                for (const T input : std::span(reinterpret_cast<const T*>(tile.inputs[row]) + run, tile.runLength)) {
+                    for (int column = 0; column < width; ++column) {
+                        sums[column] += input * weights[column];
+                    }
+                    weights += width;
                 }
-                weights += width;
             }
-        }
-        for (int column = 0; column < tile.columns; ++column) {
-            reinterpret_cast<T*>(tile.outputs[row])[column] =
-                tile.hasAddend ? sums[column] + addendOf<T>(tile, row)[column] : sums[column];
+            for (int column = 0; column < tile.columns; ++column) {
+                reinterpret_cast<T*>(tile.outputs[row])[first + column] =
+                    tile.hasAddend ? sums[column] + addendOf<T>(tile, row)[first + column] : sums[column];
+            }
         }
     }
 }

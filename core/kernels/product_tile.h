@@ -8,7 +8,7 @@ namespace tensorscope::kernels {
 
 inline constexpr int tileRows = 6;
 
-/// A few rows times one panel of a PackedMatrix: as much of a product as the registers hold.
+/// A few rows times panels of a PackedMatrix. For each panel, that is as much as the registers hold.
 struct ProductTile {
     std::array<const std::byte*, tileRows> inputs;
     std::array<std::byte*, tileRows> outputs;
@@ -16,6 +16,8 @@ struct ProductTile {
     /// At most panelWidth().
     int columns;
     const std::byte* panel;
+    /// So many panels follow each other, each with that many columns.
+    Index panelCount;
     /// Offsets from each input, in elements.
     std::span<const Index> runs;
     Index runLength;
