@@ -2,7 +2,6 @@
 
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
-#include "core/kernels/packet_math.h"
 #include "core/kernels/rows.h"
 #include "core/tensor/dispatch.h"
 
@@ -61,7 +60,7 @@ std::vector<IndexRange> coveredColumns(const WindowAxis& width) {
 template <class T>
 struct Maximum {
     static constexpr T ofNothing = std::numeric_limits<T>::lowest();
-    static T combine(T a, T b) { return largerOf(a, b); }
+    static T combine(T a, T b) { return b > a ? b : a; }  // NaN never wins, as in TensorFlow
     static void finish(T* /*pixel*/, Index /*channels*/, Index /*count*/) {}
 };
 

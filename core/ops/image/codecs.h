@@ -2,6 +2,7 @@
 
 #include "core/tensor/tensor.h"
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,10 @@ Tensor decodePng(std::string_view bytes, int channels, DType dtype);
 /// The image is uint8 or uint16, with 1 to 4 channels. `compression` is zlib's level, or -1 for its default.
 std::string encodePng(const Tensor& image, int compression = -1);
 
+struct ImageWindow {
+    Index top, left, height, width;
+};
+
 struct JpegDecoding {
     /// Shrinks the image by 1, 2, 4 or 8.
     int ratio = 1;
@@ -35,6 +40,8 @@ struct JpegDecoding {
     bool recoversTruncated = false;
     /// The share of the rows that must be intact; the others are black.
     float acceptableFraction = 1;
+    /// The only part of the shrunken image to decode. It is not empty, and none of its numbers is negative.
+    std::optional<ImageWindow> window = {};
 };
 
 struct JpegEncoding {

@@ -2,12 +2,9 @@
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
-#include "core/kernels/strided.h"
 #include "core/ops/image/codecs.h"
 #include "core/ops/nn/arguments.h"
 #include "core/ops/nn/formulas.h"
-
-#include <fmt/ranges.h>
 
 namespace tensorscope {
 namespace {
@@ -45,6 +42,7 @@ void inferDecodeImage(InferContext& c) {
 void inferDecodeAndCrop(InferContext& c) {
     expectShape(c, 1, {4});
     const Shape window = c.valueAsShape(1);
+    require(window[2] != 0 && window[3] != 0, "its crop_window is empty");
     c.setShape(0, {window[2], window[3], decodedShape(c)[2]});
 }
 
@@ -99,11 +97,10 @@ void runDecodeJpeg(KernelContext& c) {
 }
 
 void runDecodeAndCrop(KernelContext& c) {
-    const Tensor image = decodeJpeg(contentsOf(c), channelsOf(c.node()), jpegDecodingOf(c.node()));
     const Indices window = c.input(1).toIndices();
-    require(window[0] + window[2] <= image.dim(0) && window[1] + window[3] <= image.dim(1),
-            "the window {} leaves an image of shape {}", window, image.shape());
-    c.setOutput(0, kernels::slice(image, Indices{window[0], window[1], 0}, {window[2], window[3], image.dim(2)}));
+    JpegDecoding options = jpegDecodingOf(c.node());
+    options.window = {window[0], window[1], window[2], window[3]};
+    c.setOutput(0, decodeJpeg(contentsOf(c), channelsOf(c.node()), options));
 }
 
 void runDecodeGif(KernelContext& c) {

@@ -1,6 +1,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/kernels/strided.h"
 #include "core/ops/image/codecs.h"
 
 #include <cstdio>  // jpeglib.h needs FILE
@@ -76,20 +77,27 @@ struct JpegWriter : jpeg_compress_struct {
     unsigned long size = 0;
 };
 
-void readRows(JpegReader& reader, Tensor& image, float acceptableFraction) {
+Tensor readRows(JpegReader& reader, const ImageWindow& window, float acceptableFraction) {
+    auto left = static_cast<JDIMENSION>(window.left);
+    auto width = static_cast<JDIMENSION>(window.width);
+    jpeg_crop_scanline(&reader, &left, &width);  // widens it to the edge of a block
+    jpeg_skip_scanlines(&reader, window.top);
+    Tensor image(DType::UInt8, {window.height, width, reader.output_components});
     const std::span pixels = image.mutableValues<std::uint8_t>();
-    const Index rowSize = image.count() / image.dim(0);
+    const Index rowSize = image.count() / window.height;
+    Index done = 0;
     try {
-        while (reader.output_scanline < reader.output_height) {
-            JSAMPROW row = &pixels[reader.output_scanline * rowSize];
+        for (; done < window.height; ++done) {
+            JSAMPROW row = &pixels[done * rowSize];
             jpeg_read_scanlines(&reader, &row, 1);
         }
     } catch (const Error&) {
-        if (reader.output_scanline < std::min<double>(acceptableFraction, 1) * reader.output_height) {
+        if (static_cast<float>(done) < std::min(1.0F, acceptableFraction) * static_cast<float>(window.height)) {
             throw;
         }
-        std::ranges::fill(pixels.subspan(reader.output_scanline * rowSize), 0);
+        std::ranges::fill(pixels.subspan(done * rowSize), 0);
     }
+    return kernels::slice(image, Indices{0, window.left - left, 0}, {window.height, window.width, image.dim(2)});
 }
 
 /// Adobe's files store the inks inverted.
@@ -127,12 +135,17 @@ Tensor decodeJpeg(std::string_view bytes, int channels, const JpegDecoding& opti
     reader.dct_method = options.isAccurate ? JDCT_ISLOW : JDCT_IFAST;
     jpeg_calc_output_dimensions(&reader);
 
-    Tensor image = makeImage(DType::UInt8, {reader.output_height, reader.output_width, reader.output_components});
+    const Shape whole{reader.output_height, reader.output_width, reader.output_components};
+    requireImageWithinLimit(whole);
+    const ImageWindow window = options.window.value_or(ImageWindow{0, 0, whole[0], whole[1]});
+    require(window.top + window.height <= whole[0] && window.left + window.width <= whole[1],
+            "a window of {} x {} at ({}, {}) leaves an image of shape {}", window.height, window.width, window.top,
+            window.left, whole);
     if (jpeg_has_multiple_scans(&reader)) {  // all its coefficients are then held at once
         requireMemory(Index{reader.image_height} * reader.image_width * reader.num_components * Index{sizeof(JCOEF)});
     }
     jpeg_start_decompress(&reader);
-    readRows(reader, image, options.acceptableFraction);
+    const Tensor image = readRows(reader, window, options.acceptableFraction);
     return reader.out_color_space == JCS_CMYK ? inksToRgb(image, reader.saw_Adobe_marker) : image;
 }
 

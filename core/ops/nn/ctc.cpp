@@ -150,22 +150,22 @@ std::vector<Indices> labelsOf(const KernelContext& c) {
         for (const Index label : sequence) {
             require(label >= 0 && label < blank, "the label {} is outside [0, {})", label, blank);
         }
-        if (c.node().flag("preprocess_collapse_repeated")) {
-            mergeRepeats(sequence);
-        }
     }
     return labels;
 }
 
 void runLoss(KernelContext& c) {
     const Sequences sequences(c, Sequences::Scores::LogProbabilities, -1);
-    const std::vector<Indices> labels = labelsOf(c);
+    std::vector<Indices> labels = labelsOf(c);
     Tensor losses = Tensor::zeros(DType::Float64, c.outputShape(0));
     Tensor gradient = Tensor::zeros(DType::Float64, c.outputShape(1));
     sequences.forEach([&](Index i, const kernels::CtcScores& scores) {
         const bool fits = std::ssize(labels[i]) <= scores.steps;
         require(fits || scores.steps == 0 || c.node().flag("ignore_longer_outputs_than_inputs"),
                 "sequence {} has {} labels, but only {} steps", i, labels[i].size(), scores.steps);
+        if (c.node().flag("preprocess_collapse_repeated")) {
+            mergeRepeats(labels[i]);
+        }
         if (fits && scores.steps > 0) {
             losses.mutableData<double>()[i] = kernels::ctcLoss(scores, labels[i], c.node().flag("ctc_merge_repeated"),
                                                                gradient.mutableData<double>() + i * scores.classes);

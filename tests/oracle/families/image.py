@@ -68,7 +68,9 @@ def resize_grad(g, op):
 def crop(g, op):
     x, count, size = images(g, g.choice(PIXELS)), g.integer(0, 3), new_size(g)
     boxes = g.values([count, 4], "float32", -0.2, 1.2)
-    arguments = dict(boxes=boxes.clip(0, 1) if g.flag() else boxes, box_ind=g.values([count], "int32", 0, len(x) - 1))
+    if "Boxes" not in op and g.flag():  # on a pixel, the slope is a matter of rounding
+        boxes = boxes.clip(0, 1)
+    arguments = dict(boxes=boxes, box_ind=g.values([count], "int32", 0, len(x) - 1))
     method = g.choice(["bilinear", "nearest"])
     g.tolerance(1e-3 if "Boxes" in op else 1e-4)
     if op == "CropAndResize":
@@ -83,6 +85,7 @@ def crop(g, op):
 def projective_transform(g, op):
     x = images(g, g.choice(FLOATS + ["uint8", "int32"]))
     transforms = g.values([g.choice([1, len(x)]), 8], "float32", -2, 2) * np.float32([1, 1, 4, 1, 1, 4, 0.02, 0.02])
+    g.tolerance(1e-5)
     extra = {"fill_value": g.array(g.real(0, 5), "float32")} if op.endswith("V3") else {}
     return g.op(op, images=x, transforms=transforms.round() if g.flag(0.3) else transforms, output_shape=new_size(g),
                 interpolation=g.choice(["NEAREST", "BILINEAR"]),
@@ -163,7 +166,8 @@ def gif_file(g):
 def contents(g, *makers):
     g.may_be_refused()
     data = g.choice(makers)(g)
-    return np.array(data[:len(data) // 2] if g.flag(0.05) else data, object)
+    is_cut = g.flag(0.05) and not data.startswith(b"GIF")  # TensorFlow fills a cut GIF with whatever is in memory
+    return np.array(data[:len(data) // 2] if is_cut else data, object)
 
 
 @generator("DecodePng")

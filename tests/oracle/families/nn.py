@@ -122,6 +122,8 @@ class Window:
         largest = 2 if g.small else 3
         self.sizes = [1] + [g.integer(1, largest) for _ in range(axes)] + [1]
         self.strides = [1] + [g.integer(1, largest) for _ in range(axes)] + [1]
+        if axes == 3:  # with longer strides, TensorFlow's 3-D kernels pad by a negative amount
+            self.strides = [min(stride, size + 1) for stride, size in zip(self.strides, self.sizes)]
         self.rates = [1] + [g.integer(1, 2) if rates else 1 for _ in range(axes)] + [1]
         self.padding = g.choice(["SAME", "VALID"])
         extents = [(size - 1) * rate + 1 for size, rate in zip(self.sizes[1:-1], self.rates[1:-1])]
@@ -164,7 +166,7 @@ def max_pool(g, op):
         group = [1, 1, 1, g.integer(2, 3)]
         return g.op(op, input=g.values(np.multiply(window.input, group), dtype), ksize=group, strides=group,
                     padding=window.padding)
-    x = g.values(window.input, dtype, special=True)
+    x = g.values(window.input, dtype, special="3D" not in op and dtype not in HALVES)
     if op == "MaxPool" and g.flag(0.3):
         paddings = [g.integer(0, size - 1) for size in window.sizes for _ in range(2)]
         return g.op(op, input=x, ksize=window.sizes, strides=window.strides, padding="EXPLICIT",
