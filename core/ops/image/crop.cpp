@@ -44,11 +44,11 @@ std::vector<Between> positionsAlong(float begin, float end, Index count, Index s
     requireMemory(count * Index{sizeof(Between)});
     const auto last = static_cast<float>(size - 1);
     const float step = count > 1 ? (end - begin) * last / static_cast<float>(count - 1) : 0;
-    const float first = count > 1 ? begin * last : 0.5F * (begin + end) * last;
+    const float first = count > 1 ? begin : 0.5F * (begin + end);
     const auto pixel = [&](float whole) { return std::min(static_cast<Index>(whole), size - 1); };
     std::vector<Between> positions(count);
     for (Index i = 0; i < count; ++i) {
-        const float position = first + static_cast<float>(i) * step;
+        const float position = std::fma(first, last, static_cast<float>(i) * step);
         if (position >= 0 && position <= last) {
             const float place = isNearest ? std::round(position) : position;
             positions[i] = {pixel(std::floor(place)), pixel(std::ceil(place)), place - std::floor(place)};

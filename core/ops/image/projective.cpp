@@ -6,7 +6,7 @@
 #include "core/ops/image/sampling.h"
 #include "core/ops/nn/arguments.h"
 
-// These loops stay out of core/kernels, whose fused multiply-adds would round to other pixels than TensorFlow's.
+// These loops stay out of core/kernels, where the compiler may fuse operations and so round to other pixels.
 namespace tensorscope {
 namespace {
 
@@ -32,6 +32,11 @@ void inferTransform(InferContext& c) {
     const Shape size = expectImageSize(c, 2);
     expectScalarsFrom(c, 3);
     c.setShape(0, {images[0], size[0], size[1], images[3]});
+}
+
+/// a * x + b * y, rounded as TensorFlow rounds it.
+float dot(float a, float x, float b, float y) {
+    return std::fma(a, x, b * y);
 }
 
 /// Brings a position back onto an axis of that length, unless the mode leaves it outside.
@@ -73,10 +78,10 @@ public:
                                     pixelAt(top + 1, left + 1)};
         for (std::size_t i = 0; i < outside_.size(); ++i) {
             const auto alongRow = [&](int first) {
-                return (left + 1 - x) * static_cast<float>(corners[first][i]) +
-                       (x - left) * static_cast<float>(corners[first + 1][i]);
+                return dot(left + 1 - x, static_cast<float>(corners[first][i]), x - left,
+                           static_cast<float>(corners[first + 1][i]));
             };
-            target[i] = (top + 1 - y) * alongRow(0) + (y - top) * alongRow(2);
+            target[i] = dot(top + 1 - y, alongRow(0), y - top, alongRow(2));
         }
     }
 
@@ -106,13 +111,13 @@ void transformImage(Tensor& target, const Tensor& image, const float* matrix, do
             const Index row = i / width;
             const auto y = static_cast<float>(row);
             const auto x = static_cast<float>(i % width);
-            const float depth = matrix[6] * x + matrix[7] * y + 1;
+            const float depth = dot(matrix[6], x, matrix[7], y) + 1;
             if (depth == 0) {
                 sampler.readOutside(pixels + i * channels);
                 continue;
             }
-            const float sourceX = (matrix[0] * x + matrix[1] * y + matrix[2]) / depth;
-            const float sourceY = (matrix[3] * x + matrix[4] * y + matrix[5]) / depth;
+            const float sourceX = (dot(matrix[0], x, matrix[1], y) + matrix[2]) / depth;
+            const float sourceY = (dot(matrix[3], x, matrix[4], y) + matrix[5]) / depth;
             (sampler.*read)(pixels + i * channels, folded(sourceY, static_cast<float>(image.dim(0)), mode),
                             folded(sourceX, static_cast<float>(image.dim(1)), mode));
         }

@@ -29,7 +29,7 @@ float stepOf(const ResizedAxis& axis) {
 
 float positionOf(const ResizedAxis& axis, Index target) {
     const auto pixel = static_cast<float>(target);
-    return axis.alignment == Alignment::Edges ? (pixel + 0.5F) * stepOf(axis) - 0.5F : pixel * stepOf(axis);
+    return axis.alignment == Alignment::Edges ? std::fma(pixel + 0.5F, stepOf(axis), -0.5F) : pixel * stepOf(axis);
 }
 
 /// `position` is a whole number, perhaps a huge one.
@@ -190,7 +190,7 @@ Taps filterTaps(const ScaledAxis& axis, const SamplingFilter& filter, bool antia
     Taps taps =
         withRoomFor<Tap>(checkedMultiply(axis.targetSize, 1 + clampedPixel(std::ceil(2 * reach), axis.sourceSize)));
     for (Index target = 0; target < axis.targetSize; ++target) {
-        const float centre = (static_cast<float>(target) + 0.5F) * step + shift;
+        const float centre = std::fma(static_cast<float>(target) + 0.5F, step, shift);
         if (!(centre >= 0 && centre <= static_cast<float>(axis.sourceSize))) {
             continue;
         }

@@ -3,8 +3,8 @@
 #include "core/graph/infer_context.h"
 #include "core/kernels/resample.h"
 
-// Which pixels each kind of resizing reads, along one axis. Positions are computed in float32, step by step as
-// TensorFlow computes them, because a last bit decides which pixel is the nearest.
+// Which pixels each kind of resizing reads, along one axis. Positions are rounded to float32 at the same steps
+// as TensorFlow rounds them, because a last bit decides which pixel is the nearest.
 namespace tensorscope {
 
 /// The shape of an input that is a batch of images with at least one pixel each.

@@ -14,11 +14,13 @@ FILTERS = ["lanczos1", "lanczos3", "lanczos5", "gaussian", "box", "triangle", "k
 
 
 def images(g, dtype="float32"):
+    if not g.small and g.flag(0.1):  # far from the origin, a position's last bit shows in the result
+        return g.values([1, *g.sample([2, g.integer(300, 900)], 2), 1], dtype)
     return g.values([g.integer(1, 2), g.size(), g.size(), g.choice([1, 2] if g.small else [1, 2, 3, 4, 19])], dtype)
 
 
 def new_size(g):
-    return g.array([g.size(), g.size()] if g.small else [g.integer(1, 14), g.size()], "int32")
+    return g.array([g.size(), g.size()] if g.small else [g.integer(1, g.choice([14, 14, 200])), g.size()], "int32")
 
 
 def alignment(g):
