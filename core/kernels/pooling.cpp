@@ -79,13 +79,11 @@ struct Average {
 /// Combines `count` runs of `length` values, elementwise.
 template <class Pool, class T, class RunAt>
 void combineRuns(T* __restrict target, Index length, Index count, const RunAt& runAt) {
-    if (count == 0) {
-        std::fill_n(target, length, Pool::ofNothing);
-    }
+    std::fill_n(target, length, Pool::ofNothing);
     for (Index run = 0; run < count; ++run) {
         const T* values = runAt(run);
         for (Index i = 0; i < length; ++i) {
-            target[i] = Pool::combine(run == 0 ? Pool::ofNothing : target[i], values[i]);
+            target[i] = Pool::combine(target[i], values[i]);
         }
     }
 }
