@@ -13,7 +13,8 @@ set(TENSORSCOPE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined 
 
 add_compile_options(-Wall -Wextra -Wshadow=local $<$<BOOL:${TENSORSCOPE_WERROR}>:-Werror>)
 if(TENSORSCOPE_SANITIZE)
-    add_compile_options(-fsanitize=${TENSORSCOPE_SANITIZE} -fno-sanitize-recover=all -g1)
+    # Instrumented code takes three times as long to optimize fully.
+    add_compile_options(-fsanitize=${TENSORSCOPE_SANITIZE} -fno-sanitize-recover=all -Og -g1)
     add_link_options(-fsanitize=${TENSORSCOPE_SANITIZE})
 endif()
 
