@@ -1,75 +1,94 @@
 #include "core/kernels/summary.h"
 
-#include "core/base/callback.h"
 #include "core/kernels/cast.h"
 #include "core/tensor/dispatch.h"
 
 #include <Eigen/Core>
 
 #include <cmath>
+#include <numeric>
 
 namespace tensorscope::kernels {
 namespace {
 
-/// As doubles, this many stay in the first-level cache, where further passes cost little.
-constexpr Index blockSize = 2048;
+/// Squares are taken about a block's first value, which costs at most this factor of a double's precision.
+constexpr std::size_t blockSize = 4096;
+constexpr std::size_t lanes = Eigen::internal::packet_traits<float>::size;
 /// Between these, squares neither overflow nor vanish in a double.
 constexpr double tiny = 1e-130;
 constexpr double huge = 1e130;
 
-using Block = Eigen::Map<const Eigen::ArrayXd, Eigen::Aligned64>;
-
-void forEachBlock(const Tensor& tensor, Callback<void(std::span<double>)> visit) {
-    const Tensor values = widened(tensor.dtype()) == DType::Float32 ? cast(tensor, DType::Float32) : tensor;
-    alignas(64) std::array<double, blockSize> block;
-    for (Index begin = 0; begin < values.count(); begin += blockSize) {
-        const Index count = std::min(blockSize, values.count() - begin);
-        dispatch(floatTypes + integerTypes + complexTypes + Types<bool>{}, values.dtype(), [&]<class T>() {
-            const T* in = values.data<T>() + begin;
-            for (Index i = 0; i < count; ++i) {
-                if constexpr (isComplexType<T>) {
-                    block[i] = std::abs(std::complex<double>(in[i]));
-                } else {
-                    block[i] = static_cast<double>(in[i]);
-                }
-            }
-        });
-        visit(std::span(block).first(count));
+/// As float32 where that is exact, else as float64.
+Tensor asReals(const Tensor& tensor) {
+    if (!isComplex(tensor.dtype())) {
+        const bool fitsFloat = tensor.dtype() == DType::Float32 || sizeOf(tensor.dtype()) <= 2;
+        return cast(tensor, fitsFloat ? DType::Float32 : DType::Float64);
     }
+    const Tensor numbers = cast(tensor, DType::Complex128);
+    Tensor magnitudes(DType::Float64, tensor.shape());
+    std::ranges::transform(numbers.values<std::complex<double>>(), magnitudes.mutableData<double>(),
+                           [](std::complex<double> number) { return std::abs(number); });
+    return magnitudes;
 }
 
-template <class Values>
-void measureSpread(Summary& summary, const Values& values, typename Values::Scalar sum) {
-    using Real = typename Values::Scalar;
-    const Real mean = std::clamp<Real>(sum / static_cast<Real>(values.size()), summary.min, summary.max);
-    summary.mean = mean;
-    summary.squaredDeviations = (values - mean).square().sum();
+/// One pass over at least one value, with sums of type Wide. The mean is not finite if a value is not.
+template <class Wide, class T>
+Summary summarizeFinite(std::span<const T> values) {
+    const Wide origin = values.front();
+    std::array<T, lanes> lowest;
+    lowest.fill(values.front());
+    std::array<T, lanes> highest = lowest;
+    std::array<T, lanes> zeros{};
+    std::array<Wide, lanes> sums{};
+    std::array<Wide, lanes> squares{};
+    const auto add = [&](std::size_t lane, T value) {
+        lowest[lane] = value < lowest[lane] ? value : lowest[lane];
+        highest[lane] = value > highest[lane] ? value : highest[lane];
+        zeros[lane] += value == 0 ? 1 : 0;
+        const Wide offset = value - origin;
+        sums[lane] += offset;
+        squares[lane] += offset * offset;
+    };
+    std::size_t i = 0;
+    for (; i + lanes <= values.size(); i += lanes) {
+        // Unrolled early, this loop would not be vectorized.
+#pragma GCC unroll 1
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            add(lane, values[i + lane]);
+        }
+    }
+    for (; i < values.size(); ++i) {
+        add(0, values[i]);
+    }
+
+    const auto total = [](const auto& parts) { return std::accumulate(parts.begin(), parts.end(), Wide{0}); };
+    const Wide meanOffset = total(sums) / static_cast<Wide>(values.size());
+    return {.finite = std::ssize(values),
+            .zeros = static_cast<Index>(total(zeros)),
+            .min = std::ranges::min(lowest),
+            .max = std::ranges::max(highest),
+            .mean = origin + meanOffset,
+            .squaredDeviations = std::max<Wide>(total(squares) - total(sums) * meanOffset, 0)};
 }
 
-Summary summarizeBlock(std::span<double> values) {
-    Summary summary;
-    double sum = Block(values.data(), std::ssize(values)).sum();
-    if (!std::isfinite(sum)) {
-        summary.nans = std::ranges::count_if(values, [](double value) { return std::isnan(value); });
-        const auto rest = std::ranges::remove_if(values, [](double value) { return !std::isfinite(value); });
-        summary.infinities = std::ssize(rest) - summary.nans;
-        values = values.first(values.size() - rest.size());
-        sum = Block(values.data(), std::ssize(values)).sum();
+template <class T>
+Summary summarizeBlock(std::span<const T> values) {
+    const auto isOrdinary = [](const Summary& summary) {
+        const double largest = std::max(-summary.min, summary.max);
+        return std::isfinite(summary.mean) && (largest == 0 || (largest > tiny && largest < huge));
+    };
+    if (const Summary usual = summarizeFinite<double>(values); isOrdinary(usual)) {
+        return usual;
     }
-    if (values.empty()) {
-        return summary;
+    std::array<T, blockSize> buffer;
+    const std::span<const T> finite(
+        buffer.begin(), std::ranges::copy_if(values, buffer.begin(), [](T value) { return std::isfinite(value); }).out);
+    Summary summary = finite.empty() ? Summary() : summarizeFinite<double>(finite);
+    if (!finite.empty() && !isOrdinary(summary)) {
+        summary = summarizeFinite<long double>(finite);
     }
-    const Block finite(values.data(), std::ssize(values));
-    summary.finite = finite.size();
-    summary.zeros = std::ranges::count(values, 0.0);
-    summary.min = finite.minCoeff();
-    summary.max = finite.maxCoeff();
-    if (const double largest = std::max(-summary.min, summary.max);
-        largest == 0 || (largest > tiny && largest < huge)) {
-        measureSpread(summary, finite, sum);
-    } else {
-        measureSpread(summary, finite.cast<long double>(), finite.cast<long double>().sum());
-    }
+    summary.nans = std::ranges::count_if(values, [](T value) { return std::isnan(value); });
+    summary.infinities = std::ssize(values) - summary.finite - summary.nans;
     return summary;
 }
 
@@ -91,8 +110,14 @@ void Summary::add(const Summary& other) {
 }
 
 Summary summarize(const Tensor& values) {
+    const Tensor reals = asReals(values);
     Summary summary;
-    forEachBlock(values, [&](std::span<double> block) { summary.add(summarizeBlock(block)); });
+    dispatch(floatTypes, reals.dtype(), [&]<class T>() {
+        const std::span<const T> all = reals.values<T>();
+        for (std::size_t begin = 0; begin < all.size(); begin += blockSize) {
+            summary.add(summarizeBlock(all.subspan(begin, std::min(blockSize, all.size() - begin))));
+        }
+    });
     return summary;
 }
 
@@ -101,8 +126,9 @@ void countIntoBins(const Tensor& values, double low, double high, std::span<Inde
     // The width of the widest range fits a double only when halved.
     const double scale = std::isfinite(high - low) ? 1 : 0.5;
     const double width = high * scale - low * scale;
-    forEachBlock(values, [&](std::span<double> block) {
-        for (const double value : block) {
+    const Tensor reals = asReals(values);
+    dispatch(floatTypes, reals.dtype(), [&]<class T>() {
+        for (const double value : reals.values<T>()) {
             if (value >= low && value <= high) {
                 const double place = width > 0 ? (value * scale - low * scale) / width : 0.5;
                 ++bins[std::min(static_cast<Index>(place * static_cast<double>(count)), count - 1)];

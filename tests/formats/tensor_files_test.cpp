@@ -190,6 +190,7 @@ private slots:
         QTest::newRow("an empty cell") << "1,2,3\n4,,6\n" << "line 2, column 2 is empty";
         QTest::newRow("too large") << "1,2\n3,1e39\n" << "'1e39' is not a float32";
         QTest::newRow("two decimal marks") << "1.234;2,5\n" << "different decimal marks";
+        QTest::newRow("perhaps one column") << "weight\n1,5\n2,25\n" << "line 2: one heading";
         QTest::newRow("perhaps thousands") << "\"1,234\",5\n" << "thousands separator";
         QTest::newRow("a Tensor1D that is cut") << "dims:1\nshape:3\nvalues:\n1.0,2.0" << "shape:3, but 2 values";
     }

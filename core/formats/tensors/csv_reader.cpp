@@ -73,6 +73,10 @@ public:
             progress.check();
         } while (rows_.next());
         requireClearDecimalMark();
+        require(!(separator_ == ',' && nameCount_ == 1 && cellCount == 2 && !withPoint_),
+                "line {}: one heading stands over numbers with a comma, which could be a decimal mark or a separator; "
+                "write a point, or name both columns",
+                firstLine);
         const Index columns = static_cast<Index>(cellCount - labelColumns_);
         return Tensor::of({std::ssize(values_) / columns, columns}, values_);
     }
@@ -102,7 +106,11 @@ private:
         if (names.empty()) {
             return;
         }
+        nameCount_ = names.size();
         notices.push_back(fmt::format("the numbers start after the headings, which end on line {}", namesLine));
+        if (nameCount_ > rows_.cells().size()) {
+            notices.push_back(fmt::format("the column '{}' has no values, and is left out", excerpt(names.back())));
+        }
         // pandas and R write row labels first, under an empty name.
         if (names.front().empty()) {
             require(names.size() == rows_.cells().size(), "line {}, column 1 is empty", namesLine);
@@ -140,6 +148,7 @@ private:
 
     CsvRows rows_;
     char separator_;
+    std::size_t nameCount_ = 0;
     std::size_t labelColumns_ = 0;
     std::vector<float> values_;
     std::optional<Example> withComma_;
