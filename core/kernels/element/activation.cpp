@@ -43,9 +43,11 @@ constinit const ElementOp softsignGrad = plainOp(floatTypes, [](auto dy, auto x)
 
 constinit const ElementOp sigmoidGrad = plainOp(inexactTypes, []<class T>(T y, T dy) { return dy * y * (T(1) - y); });
 constinit const ElementOp tanhGrad = plainOp(inexactTypes, []<class T>(T y, T dy) { return dy * (T(1) - y * y); });
-constinit const ElementOp sqrtGrad = plainOp(inexactTypes, []<class T>(T y, T dy) { return T(0.5) * dy / conj(y); });
+constinit const ElementOp sqrtGrad =
+    plainOp(inexactTypes, []<class T>(T y, T dy) { return zeroWhereZero(dy, T(0.5) * dy / conj(y)); });
 constinit const ElementOp rsqrtGrad =
-    plainOp(inexactTypes, []<class T>(T y, T dy) { return T(-0.5) * dy * conj(y * y * y); });
-constinit const ElementOp reciprocalGrad = plainOp(inexactTypes, [](auto y, auto dy) { return -dy * conj(y * y); });
+    plainOp(inexactTypes, []<class T>(T y, T dy) { return zeroWhereZero(dy, T(-0.5) * dy * conj(y * y * y)); });
+constinit const ElementOp reciprocalGrad =
+    plainOp(inexactTypes, [](auto y, auto dy) { return zeroWhereZero(dy, -dy * conj(y * y)); });
 
 }  // namespace tensorscope::kernels::element

@@ -133,10 +133,10 @@ constinit const ElementOp floorModulo = plainOp(
     costly);
 
 constinit const ElementOp divideNoNan =
-    plainOp(inexactTypes, []<class T>(T x, T y) { return y == T(0) ? T(0) : x / y; });
+    plainOp(inexactTypes, []<class T>(T x, T y) { return zeroWhereZero(y, x / y); });
 constinit const ElementOp multiplyNoNan =
-    plainOp(inexactTypes, []<class T>(T x, T y) { return y == T(0) ? T(0) : x * y; });
-constinit const ElementOp xDivY = plainOp(inexactTypes, []<class T>(T x, T y) { return x == T(0) ? T(0) : x / y; });
+    plainOp(inexactTypes, []<class T>(T x, T y) { return zeroWhereZero(y, x * y); });
+constinit const ElementOp xDivY = plainOp(inexactTypes, []<class T>(T x, T y) { return zeroWhereZero(x, x / y); });
 
 constinit const ElementOp real = plainOp(complexTypes, [](auto x) { return x.real(); });
 constinit const ElementOp imaginary = plainOp(complexTypes, [](auto x) { return x.imag(); });

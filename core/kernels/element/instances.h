@@ -13,6 +13,12 @@ inline constexpr auto inexactTypes = floatTypes + complexTypes;
 inline constexpr int moderate = 4;
 inline constexpr int costly = 40;
 
+/// `value`, but 0 wherever `x` is, even if that makes `value` NaN.
+template <class T>
+T zeroWhereZero(T x, T value) {
+    return x == constant<T>(0) ? constant<T>(0) : value;
+}
+
 template <class Formula, class T>
 auto evaluate(const T* x, const T* y, Index i) {
     if constexpr (std::is_invocable_v<Formula, T>) {

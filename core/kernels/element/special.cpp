@@ -29,6 +29,10 @@ double checkedZetaOffset(double offset) {
     return offset;
 }
 
+double normalQuantile(double probability) {
+    return probability < 0 || probability > 1 ? NAN : special::ndtri(probability);
+}
+
 /// erfc(x) = e^(-x^2) * t * P(1 - t) for x >= 0, where t = 1 / (1 + x / 2) and P is a minimax fit.
 Packet complementaryError(Packet x) {
     const Packet t = 1.f / (1.f + 0.5f * Eigen::internal::pabs(x));
@@ -46,8 +50,8 @@ double complementaryError(double x) {
 
 constinit const ElementOp erf = packetOp(floatTypes, [](auto x) { return Eigen::internal::perf(x); });
 constinit const ElementOp erfc = packetOp(floatTypes, [](auto x) { return complementaryError(x); });
-constinit const ElementOp erfinv = doubleOp([](double x) { return special::ndtri(x / 2 + 0.5) / std::numbers::sqrt2; });
-constinit const ElementOp ndtri = doubleOp([](double x) { return special::ndtri(x); });
+constinit const ElementOp erfinv = doubleOp([](double x) { return normalQuantile(x / 2 + 0.5) / std::numbers::sqrt2; });
+constinit const ElementOp ndtri = doubleOp([](double x) { return normalQuantile(x); });
 constinit const ElementOp lgamma = doubleOp([](double x) { return special::lgamma(x); });
 constinit const ElementOp digamma = doubleOp([](double x) { return special::digamma(x); });
 constinit const ElementOp polygamma =

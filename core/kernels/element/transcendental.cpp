@@ -7,11 +7,6 @@ namespace {
 
 namespace packet = Eigen::internal;
 
-template <class T>
-T zeroWhereZero(T x, T value) {
-    return x == constant<T>(0) ? constant<T>(0) : value;
-}
-
 /// Without branches or calls, so that loops over it are vectorized.
 [[gnu::always_inline]] inline float angleOf(float y, float x) {
     constexpr float pi = std::numbers::pi_v<float>;

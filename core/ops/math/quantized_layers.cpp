@@ -77,8 +77,20 @@ void setCodes(KernelContext& c, const Tensor& codes, ValueRange range) {
 /// The code for a value, which may lie outside the dtype.
 double codeOf(float value, ValueRange range, DType dtype) {
     const CodeRange codes(dtype);
-    const double scale = range.min == range.max ? 0 : codes.steps() / (range.max - range.min);
+    const double levels = codes.steps() + 1;
+    // In a range around 0 the minimum falls on a tie, so the order of these operations decides how it rounds.
+    const double scale = range.min == range.max ? 0 : levels / ((range.max - range.min) * (levels / codes.steps()));
     return std::round(value * scale) - std::round(range.min * scale) + codes.lowest;
+}
+
+float valueOf(double code, ValueRange range, DType dtype) {
+    if (range.min == range.max) {
+        return range.min;
+    }
+    const CodeRange codes(dtype);
+    const double step = (range.max - range.min) / codes.steps();
+    const float roundedMin = std::round(range.min / static_cast<float>(step)) * static_cast<float>(step);
+    return static_cast<float>(roundedMin + (code - codes.lowest) * step);
 }
 
 Tensor nearestCodeOf(float value, ValueRange range, DType dtype) {
@@ -106,13 +118,36 @@ Tensor inRange(const Tensor& codes, ValueRange from, ValueRange to, DType dtype)
     return quantizeFromMin(dequantizeFromMin(codes, from), to, dtype);
 }
 
-/// Adds in a range around 0 that is wider than both operands' by that many bits.
-template <int spareBits>
-void runSum(KernelContext& c) {
-    const std::array ranges{rangeAt(c, 2), rangeAt(c, 4)};
-    const float limit = std::max({ranges[0].max, -ranges[0].min, ranges[1].max, -ranges[1].min}) * (1 << spareBits);
-    const ValueRange range{-limit, limit};
-    const auto operand = [&](int i) { return inRange(c.input(i), ranges[i], range, c.outputType(0)); };
+/// A range around 0 that is wider than both operands' by that many bits.
+ValueRange rangeOfSum(const KernelContext& c, int spareBits) {
+    const ValueRange a = rangeAt(c, 2);
+    const ValueRange b = rangeAt(c, 4);
+    const float limit = std::ldexp(std::max({a.max, -a.min, b.max, -b.min}), spareBits);
+    return {-limit, limit};
+}
+
+void runBiasAdd(KernelContext& c) {
+    const ValueRange range = rangeOfSum(c, 17);
+    const DType dtype = c.outputType(0);
+    const auto operand = [&](int i) { return inRange(c.input(i), rangeAt(c, 2 + 2 * i), range, dtype); };
+    setCodes(c, applySteps(operand(0), {{element::add, operand(1)}, {element::add, nearestCodeOf(0, range, dtype)}}),
+             range);
+}
+
+/// One step of an operand is taken as a whole number of steps of the sum, unless the operand is a single code.
+void runAdd(KernelContext& c) {
+    const ValueRange range = rangeOfSum(c, 14);
+    const auto operand = [&](int i) {
+        const Tensor& codes = c.input(i);
+        const auto rescaled = [&](double code) {
+            return codeOf(valueOf(code, rangeAt(c, 2 + 2 * i), codes.dtype()), range, c.outputType(0));
+        };
+        if (codes.count() == 1 && (i == 0 || c.input(0).count() != 1)) {
+            return Tensor::of<double>(codes.shape(), {rescaled(codes.toDouble())});
+        }
+        return applySteps(cast(codes, DType::Float64), {{element::multiply, Tensor::scalar(rescaled(1) - rescaled(0))},
+                                                        {element::add, Tensor::scalar(rescaled(0))}});
+    };
     setCodes(c, apply(element::add, operand(0), operand(1)), range);
 }
 
@@ -163,15 +198,8 @@ void runConcat(KernelContext& c) {
 
 /// The range of the values that input 0 really holds, from 0 at the latest.
 ValueRange usedRangeOf(const KernelContext& c) {
-    const ValueRange range = rangeAt(c, 1);
-    const CodeRange codes(c.input(0).dtype());
     const auto extreme = [&](Reduction side) {
-        if (range.min == range.max) {
-            return range.min;
-        }
-        const double step = (range.max - range.min) / codes.steps();
-        const float roundedMin = std::round(range.min / static_cast<float>(step)) * static_cast<float>(step);
-        return static_cast<float>(roundedMin + (kernels::reduceAll(side, c.input(0)).toDouble() - codes.lowest) * step);
+        return valueOf(kernels::reduceAll(side, c.input(0)).toDouble(), rangeAt(c, 1), c.input(0).dtype());
     };
     return {std::min(0.f, extreme(Reduction::Min)), extreme(Reduction::Max)};
 }
@@ -208,13 +236,13 @@ void addProductRows(OpRegistry& ops) {
     constexpr ElementSignature elementwise{
         "x: T1, y: T2, min_x: float32, max_x: float32, min_y: float32, max_y: float32",
         "z: Toutput, min_z: float32, max_z: float32", inferLayer<2>, "T1: type, T2: type, Toutput: type = qint32"};
-    addElementRow(ops, "QuantizedAdd", elementwise, "Add, on integer codes.", runSum<14>);
+    addElementRow(ops, "QuantizedAdd", elementwise, "Add, on integer codes.", runAdd);
     addElementRow(ops, "QuantizedMul", elementwise, "Mul, on integer codes.", runProduct);
     addElementRow(
         ops, "QuantizedBiasAdd",
         {"input: T1, bias: T2, min_input: float32, max_input: float32, min_bias: float32, max_bias: float32",
          "output: out_type, min_out: float32, max_out: float32", inferLayer<2>, "T1: type, T2: type, out_type: type"},
-        "BiasAdd, on integer codes.", runSum<17>);
+        "BiasAdd, on integer codes.", runBiasAdd);
     ops.add({.name = "QuantizedMatMul",
              .inputs = "a: T1, b: T2, min_a: float32, max_a: float32, min_b: float32, max_b: float32",
              .outputs = "out: Toutput, min_out: float32, max_out: float32",

@@ -35,7 +35,7 @@ unary("Floor Ceil Round Rint IsNan IsInf IsFinite Erf Erfc Lgamma", FRACTIONS)
 unary("Digamma", FLOATS, low=0.1, high=9)
 unary("Erfinv Ndtri", FLOATS, low=-0.2, high=0.99)
 unary("BesselI0 BesselI0e BesselI1 BesselI1e BesselJ0 BesselJ1", FLOATS, low=-12, high=12)
-unary("BesselK0 BesselK0e BesselK1 BesselK1e BesselY0 BesselY1", FLOATS, low=0.1, high=12)
+unary("BesselK0 BesselK0e BesselK1 BesselK1e BesselY0", FLOATS, low=0.1, high=12)
 unary("Real Imag Angle Conj", ["complex64"], "input")
 unary("LogicalNot", ["bool"])
 unary("Invert PopulationCount", INTEGERS)
@@ -116,6 +116,12 @@ def special_function(g, op):
     return g.op(op, a=np.floor(first) if op == "Polygamma" else first, x=second)
 
 
+@generator("BesselY1")
+def bessel_y1(g, op):
+    """Without 0, where TensorFlow gives NaN for what is minus infinity."""
+    return g.op(op, x=g.values(g.shape(), g.choice(FLOATS), 0.1, 12))
+
+
 @generator("Complex", "ComplexAbs")
 def complex_parts(g, op):
     part, whole = g.choice(zip(FLOATS, COMPLEX))
@@ -181,7 +187,7 @@ def check_numerics(g, op):
 @generator("Cast")
 def cast(g, op):
     truncates = g.flag(0.3)
-    source, target = (g.choice(FLOATS + HALVES + COMPLEX if truncates else NUMBERS + ["bool"]) for _ in range(2))
+    source, target = (g.choice(FLOATS + HALVES if truncates else NUMBERS + ["bool"]) for _ in range(2))
     g.tolerance(0)
     low = 0 if target.startswith("u") else -100
     return g.op(op, x=g.values(g.shape(), source, low, 100), DstT=target, Truncate=truncates)

@@ -28,7 +28,9 @@ def self_adjoint(g, dtype):
 @generator("Cholesky")
 def cholesky(g, op):
     matrices = self_adjoint(g, draw_dtype(g))
-    return g.op(op, input=-matrices if g.flag(0.15) else np.tril(matrices))
+    if np.isrealobj(matrices) and g.flag(0.2):  # TensorFlow leaves the upper triangle of a failure undefined
+        return tf.linalg.band_part(g.op(op, input=-matrices), -1, 0)
+    return g.op(op, input=np.tril(matrices))
 
 
 @generator("MatrixDeterminant", "LogMatrixDeterminant", "MatrixInverse", "Lu")

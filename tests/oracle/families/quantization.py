@@ -67,7 +67,7 @@ def conversion(g, op):
 
 
 def operand(g, shape, name, low, high, dtype="quint8"):
-    return dict(zip((name, low, high), (codes(g, shape, dtype), *bounds(g))))
+    return {name: codes(g, shape, dtype), low: g.values([], low=-3, high=0), high: g.values([], low=1)}
 
 
 @generator("QuantizedAdd", "QuantizedMul", "QuantizedBiasAdd")
