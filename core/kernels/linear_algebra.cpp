@@ -151,9 +151,13 @@ Tensor inverse(const Tensor& matrices) {
 }
 
 Tensor solveTriangular(const Tensor& matrices, const Tensor& rightSides, bool isLower) {
+    Tensor positions(DType::Int64, batchOf(matrices));
+    std::iota(positions.mutableValues<Index>().begin(), positions.mutableValues<Index>().end(), 0);
+    positions = broadcastTo(positions, batchOf(rightSides));
     Tensor solutions(matrices.dtype(), rightSides.shape());
     forEachMatrix(doubleTypes, rightSides, [&]<class T>(Index i) {
-        Decompositions<T>::solveTriangular(matrixAt<T>(matrices, i), matrixAt<T>(rightSides, i), isLower,
+        Decompositions<T>::solveTriangular(matrixAt<T>(matrices, positions.data<Index>()[i]),
+                                           matrixAt<T>(rightSides, i), isLower,
                                            resultAt<T>(solutions, i, solutions.dim(-2) * solutions.dim(-1)));
     });
     return solutions;

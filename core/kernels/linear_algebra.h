@@ -17,6 +17,7 @@ Tensor cholesky(const Tensor& matrices);
 Tensors luFactors(const Tensor& matrices);
 Tensor solve(const Tensor& matrices, const Tensor& rightSides);
 Tensor inverse(const Tensor& matrices);
+/// The batch of matrices broadcasts to that of the right sides.
 Tensor solveTriangular(const Tensor& matrices, const Tensor& rightSides, bool isLower);
 Tensor determinant(const Tensor& matrices);
 /// The determinant's sign, and the logarithm of its magnitude.

@@ -1,6 +1,7 @@
 #include "core/base/error.h"
 #include "core/kernels/reduce.h"
 #include "core/ops/math/element_rows.h"
+#include "core/ops/nn/arguments.h"
 
 namespace tensorscope {
 namespace {
@@ -26,12 +27,7 @@ void runLeakyReluGrad(KernelContext& c) {
 }
 
 int channelAxisOf(const Node& node) {
-    if (node.opName == "BiasAddV1") {
-        return -1;
-    }
-    const std::string& format = node.text("data_format");
-    require(format == "NHWC" || format == "NCHW", "its data_format must be NHWC or NCHW, not '{}'", format);
-    return format == "NCHW" ? 1 : -1;
+    return node.opName == "BiasAddV1" || choiceOf(node, "data_format", {"NHWC", "NCHW"}) == 0 ? -1 : 1;
 }
 
 void inferBiasAdd(InferContext& c) {

@@ -21,6 +21,18 @@ void runAddN(KernelContext& c) {
     c.setOutput(0, kernels::cast(sum, dtype));
 }
 
+/// The quotient of 16-bit floats is rounded to their precision before it is rounded to a whole number.
+template <const kernels::ElementOp& op>
+void runWholeDivision(KernelContext& c) {
+    const DType dtype = c.input(0).dtype();
+    if (dtype == DType::Float16 || dtype == DType::BFloat16) {
+        const Tensor quotient = kernels::apply(element::divide, c.input(0), c.input(1));
+        c.setOutput(0, kernels::apply(op, quotient, kernels::scalarOf(dtype, 1)));
+    } else {
+        runElementOp(c, op);
+    }
+}
+
 void inferClip(InferContext& c) {
     for (const int bound : {1, 2}) {
         require(c.shape(bound).rank() <= 0 || compatible(c.shape(bound), c.shape(0)),
@@ -60,8 +72,10 @@ void addBinaryRows(OpRegistry& ops) {
     addElementRow<element::divide>(ops, "RealDiv", binary, "x / y.");
     addElementRow<element::divideNoNan>(ops, "DivNoNan", binary, "x / y, but 0 wherever y is 0.");
     addElementRow<element::xDivY>(ops, "Xdivy", binary, "x / y, but 0 wherever x is 0.");
-    addElementRow<element::truncateDivide>(ops, "TruncateDiv", binary, "x / y, rounded towards 0.");
-    addElementRow<element::floorDivide>(ops, "FloorDiv", binary, "x / y, rounded down.");
+    addElementRow(ops, "TruncateDiv", binary, "x / y, rounded towards 0.", runWholeDivision<element::truncateDivide>,
+                  element::truncateDivide.floatLoop());
+    addElementRow(ops, "FloorDiv", binary, "x / y, rounded down.", runWholeDivision<element::floorDivide>,
+                  element::floorDivide.floatLoop());
     addElementRow<element::truncateModulo>(ops, "Mod", binary, "The remainder of x / y, with the sign of x.");
     addElementRow<element::truncateModulo>(ops, "TruncateMod", binary, "The remainder of x / y, with the sign of x.");
     addElementRow<element::floorModulo>(ops, "FloorMod", binary, "The remainder of x / y, with the sign of y.");

@@ -8,10 +8,6 @@
 namespace tensorscope {
 namespace {
 
-bool isIndexType(DType dtype) {
-    return dtype == DType::Int32 || dtype == DType::Int64;
-}
-
 /// 0 for a dtype that is no floating-point type.
 int fractionBitsOf(DType dtype) {
     switch (dtype) {
@@ -46,7 +42,8 @@ Tensor truncatedFor(DType target, const Tensor& tensor) {
 void inferCast(InferContext& c) {
     inferSameShape(c);
     // A partly known shape often changes its integer type on the way to a Reshape. A run has no partial values.
-    if (c.calls() != nullptr && c.fact(0).isPartial && isIndexType(c.output(0).dtype)) {
+    const DType target = c.output(0).dtype;
+    if (c.calls() != nullptr && c.fact(0).isPartial && (target == DType::Int32 || target == DType::Int64)) {
         const Indices values = c.fact(0).value.toIndices();
         if (std::ranges::all_of(values, [](Index value) { return std::in_range<std::int32_t>(value); })) {
             c.setIndices(0, c.shape(0), values);

@@ -1,3 +1,4 @@
+#include "core/kernels/fake_quantize.h"
 #include "core/kernels/reduce.h"
 #include "core/ops/math/element_rows.h"
 #include "core/ops/math/quantization.h"
@@ -8,18 +9,11 @@ namespace tensorscope {
 namespace {
 
 using kernels::apply;
+using kernels::Levels;
 using kernels::Reduction;
 
-/// A range, shifted so that 0 is one of its levels.
-struct NudgedRange {
-    float min;
-    float max;
-    float step;
-    float inverseStep;
-    float zeroLevel;
-};
-
-NudgedRange nudged(ValueRange range, const Node& node) {
+/// Shifts a range so that 0 is one of its levels.
+Levels nudged(ValueRange range, const Node& node) {
     if (range.min == 0 && range.max == 0) {
         return {0, 0, 0, 0, 0};  // as before training has seen any value
     }
@@ -37,12 +31,12 @@ bool isPerChannel(const Node& node) {
 }
 
 /// The range is in the attributes, or in the inputs after the `tensorCount` tensors.
-std::vector<NudgedRange> nudgedRangesOf(const KernelContext& c, int tensorCount) {
+std::vector<Levels> levelsOf(const KernelContext& c, int tensorCount) {
     const Node& node = c.node();
     const std::vector<ValueRange> ranges = c.inputCount() > tensorCount
                                                ? rangesOf(c.input(tensorCount), c.input(tensorCount + 1))
                                                : std::vector<ValueRange>{{node.real("min"), node.real("max")}};
-    std::vector<NudgedRange> channels;
+    std::vector<Levels> channels;
     for (const ValueRange range : ranges) {
         channels.push_back(nudged(range, node));
     }
@@ -54,7 +48,7 @@ void inferFakeQuant(InferContext& c) {
     const Node& node = c.node();
     const Index bits = node.integer("num_bits");
     require(bits >= 2 && bits <= 16, "its num_bits must be from 2 to 16, but is {}", bits);
-    const Shape shape = merge(c.shape(0), c.shape(tensorCount - 1));
+    const Shape shape = merge(c.shape(0), c.shape(tensorCount - 1)).withRankAtLeast(isPerChannel(node) ? 1 : 0);
     c.setShape(0, shape);
     if (c.inputCount() == tensorCount) {
         require(node.real("min") < node.real("max"), "its min {} is not below its max {}", node.real("min"),
@@ -68,20 +62,9 @@ void inferFakeQuant(InferContext& c) {
 }
 
 void runFakeQuant(KernelContext& c) {
-    std::vector<NudgedRange> channels = nudgedRangesOf(c, 1);
-    const int rank = c.input(0).rank();
-    const auto each = [&](float NudgedRange::* member) { return alongAxis(channels, member, rank, -1); };
+    const std::vector<Levels> channels = levelsOf(c, 1);
     const bool divides = c.node().opName == "FakeQuantWithMinMaxVars" && channels[0].step != 0;
-    c.setOutput(0,
-                applySteps(c.takeInput(0), {{element::minimum, each(&NudgedRange::max)},
-                                            {element::maximum, each(&NudgedRange::min)},
-                                            {element::subtract, each(&NudgedRange::min)},
-                                            divides ? ElementStep{element::divide, each(&NudgedRange::step)}
-                                                    : ElementStep{element::multiply, each(&NudgedRange::inverseStep)},
-                                            {element::subtract, each(&NudgedRange::zeroLevel)},
-                                            {element::add, Tensor::scalar(0.5f)},
-                                            {element::floor},
-                                            {element::multiply, each(&NudgedRange::step)}}));
+    c.setOutput(0, kernels::fakeQuantize(c.input(0), channels, divides));
 }
 
 Tensor gradientsWhere(const KernelContext& c, const Tensor& condition) {
@@ -94,20 +77,21 @@ Tensor gradientsWithin(const KernelContext& c, const Tensor& min, const Tensor& 
 }
 
 void runFakeQuantGradient(KernelContext& c) {
-    std::vector<NudgedRange> channels = nudgedRangesOf(c, 2);
-    for (NudgedRange& channel : channels) {
+    std::vector<Levels> channels = levelsOf(c, 2);
+    for (Levels& channel : channels) {
         if (channel.step == 0) {
             channel = {-INFINITY, INFINITY, 0, 0, 0};
         }
     }
     const Tensor& inputs = c.input(1);
-    const Tensor min = alongAxis(channels, &NudgedRange::min, inputs.rank(), -1);
-    const Tensor max = alongAxis(channels, &NudgedRange::max, inputs.rank(), -1);
+    const Tensor min = alongAxis(channels, &Levels::min, inputs.rank(), -1);
+    const Tensor max = alongAxis(channels, &Levels::max, inputs.rank(), -1);
     c.setOutput(0, gradientsWithin(c, min, max));
     for (int i = 1; i < c.outputCount(); ++i) {
         const Tensor clipped =
             gradientsWhere(c, i == 1 ? apply(element::less, inputs, min) : apply(element::greater, inputs, max));
-        const Tensor rows = clipped.reshaped(Shape{clipped.count() / std::ssize(channels)} + c.outputShape(i));
+        const Tensor rows =
+            clipped.reshaped(Shape{clipped.count() / std::max<Index>(min.count(), 1)} + c.outputShape(i));
         c.setOutput(i, kernels::reduce(Reduction::Sum, rows, Indices{0}));
     }
 }

@@ -148,10 +148,9 @@ void runSolve(KernelContext& c) {
 }
 
 void runTriangularSolve(KernelContext& c) {
-    const Shape& shape = c.outputShape(0);
-    const Tensor matrices = kernels::broadcastTo(adjointIfAsked(c), shape.slice(0, -1) + Shape{shape[-2]});
     const bool isLower = c.node().flag("lower") != c.node().flag("adjoint");
-    setOutputs(c, {kernels::solveTriangular(matrices, kernels::broadcastTo(inDouble(c, 1), shape), isLower)});
+    const Tensor rightSides = kernels::broadcastTo(inDouble(c, 1), c.outputShape(0));
+    setOutputs(c, {kernels::solveTriangular(adjointIfAsked(c), rightSides, isLower)});
 }
 
 /// x = V * s / (s^2 + regularizer) * adjoint(U) * b, without the singular values that are only rounding errors.

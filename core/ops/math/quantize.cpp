@@ -1,6 +1,7 @@
 #include "core/kernels/cast.h"
 #include "core/ops/math/element_rows.h"
 #include "core/ops/math/quantization.h"
+#include "core/ops/nn/arguments.h"
 
 namespace tensorscope {
 namespace {
@@ -8,10 +9,7 @@ namespace {
 enum class Mode { MinCombined, MinFirst, Scaled };
 
 Mode modeOf(const Node& node) {
-    const std::string& mode = node.text("mode");
-    require(mode == "MIN_COMBINED" || mode == "MIN_FIRST" || mode == "SCALED",
-            "its mode must be MIN_COMBINED, MIN_FIRST or SCALED, not '{}'", mode);
-    return mode == "SCALED" ? Mode::Scaled : (mode == "MIN_FIRST" ? Mode::MinFirst : Mode::MinCombined);
+    return static_cast<Mode>(choiceOf(node, "mode", {"MIN_COMBINED", "MIN_FIRST", "SCALED"}));
 }
 
 void inferConversion(InferContext& c) {

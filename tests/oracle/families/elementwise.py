@@ -72,9 +72,9 @@ def two_operands(g, op):
 
 @generator("Div", "TruncateDiv", "FloorDiv", "FloorMod", "Mod", "TruncateMod")
 def division(g, op):
-    dtype = g.choice(FLOATS + (INDICES if op in ("Mod", "TruncateMod") else INTEGERS))
+    dtype = g.choice(FLOATS + INDICES if op in ("Mod", "TruncateMod") else FRACTIONS + INTEGERS)
     a, b = g.broadcast_shapes()
-    if dtype in FLOATS:
+    if dtype in FRACTIONS:
         return g.op(op, x=values(g, a, dtype), y=values(g, b, dtype))
     divisors = g.values(b, dtype)
     if g.flag(0.1):

@@ -81,8 +81,10 @@ def eigen(g, op):
 
 @generator("Svd")
 def svd(g, op):
-    rows, columns, wants_vectors = g.size(), g.size(), g.flag(0.7)
+    longest = 3 if g.small else 40
+    rows, columns, wants_vectors = g.size(1, longest), g.size(1, longest), g.flag(0.7)
     matrices = g.values(batch_of(g) + [rows, columns], draw_dtype(g))
+    matrices[..., columns // 2:] *= g.choice([1, 1, 0])
     s, u, v = g.op(op, input=matrices, compute_uv=wants_vectors, full_matrices=g.flag())
     if not wants_vectors:
         return s
