@@ -74,7 +74,9 @@ void inferGroup(InferContext& c, const Group& group, const Shape& batch, int ste
         }
     };
     const Index sparseRank = batch.hasRank() ? batch.rank() + stepAxes + 1 : unknownSize;
-    const Shape splits = {batch.rank() == 1 ? addSizes(batch[0], 1) : unknownSize};
+    const Shape splits = batch.rank() == 1           ? Shape{addSizes(batch[0], 1)}
+                         : parsesSequences(c.node()) ? batch
+                                                     : Shape{unknownSize};
     setShapes("sparse_indices", {unknownSize, sparseRank});
     setShapes("sparse_values", {unknownSize});
     setShapes("sparse_shapes", {sparseRank});
@@ -225,7 +227,7 @@ private:
         forFeatures(keys.ragged, [&](int i, const std::string& key) {
             const RaggedValues ragged = gatherValues(features_[key], group.raggedTypes[i]);
             set(group, "ragged_values", i, ragged.values);
-            setSplits(group, "ragged_row_splits", i, ragged.splits);
+            setRecordSplits(group, "ragged_row_splits", i, ragged.splits);
         });
     }
 
@@ -255,8 +257,8 @@ private:
             const Steps steps(lists_[key]);
             const RaggedValues ragged = gatherValues(steps.features, group.raggedTypes[i]);
             set(group, "ragged_values", i, ragged.values);
-            setSplits(group, "ragged_outer_splits", i, steps.splits);
-            setSplits(group, "ragged_inner_splits", i, ragged.splits);
+            setRecordSplits(group, "ragged_outer_splits", i, steps.splits);
+            setIndices(group, "ragged_inner_splits", i, {std::ssize(ragged.splits)}, ragged.splits);
         });
     }
 
@@ -293,9 +295,16 @@ private:
         set(group, name, feature, isBatch_ ? batch : batch.reshaped(batch.shape().from(1)));
     }
 
-    void setSplits(const Group& group, std::string_view name, int feature, const Indices& splits) {
+    /// One record needs no splits: TensorFlow gives none for an example, and only their end for a sequence.
+    void setRecordSplits(const Group& group, std::string_view name, int feature, const Indices& splits) {
+        const Shape shape = isBatch_ ? Shape{std::ssize(splits)} : parsesSequences(c_.node()) ? Shape{} : Shape{0};
+        setIndices(group, name, feature, shape, std::span(splits).last(shape.count()));
+    }
+
+    void setIndices(const Group& group, std::string_view name, int feature, const Shape& shape,
+                    std::span<const Index> values) {
         if (const std::optional<int> output = outputOf(group, name, feature)) {
-            c_.setOutput(*output, Tensor::ofIndices(c_.outputType(*output), {std::ssize(splits)}, splits));
+            c_.setOutput(*output, Tensor::ofIndices(c_.outputType(*output), shape, values));
         }
     }
 

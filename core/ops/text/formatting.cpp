@@ -85,16 +85,19 @@ void runAsString(KernelContext& c) {
 class Summarizer {
 public:
     Summarizer(const Tensor& tensor, Index shownAtEnds, std::string& text)
-        : tensor_(tensor), strides_(tensor.shape().strides()), shownAtEnds_(shownAtEnds), text_(text) {}
+        : tensor_(tensor),
+          strides_(tensor.shape().strides()),
+          shownAtEnds_(shownAtEnds < 0 ? tensor.count() : shownAtEnds),
+          text_(text) {}
 
     void write(int axis = 0, Index offset = 0) {
         if (axis == tensor_.rank()) {
-            text_ += element(offset);
+            text_ += shownAtEnds_ > 0 ? element(offset) : "...";
             return;
         }
         checkCancelled();
         const Index size = tensor_.dim(axis);
-        const bool isCut = shownAtEnds_ >= 0 && size - shownAtEnds_ > shownAtEnds_;
+        const bool isCut = size - shownAtEnds_ > shownAtEnds_;
         const std::string gap = axis + 1 == tensor_.rank()
                                     ? " "
                                     : std::string(tensor_.rank() - axis - 1, '\n') + std::string(axis + 1, ' ');

@@ -44,10 +44,6 @@ void changeCase(KernelContext& c, char firstLetter, CaseMapping mapping) {
     });
 }
 
-bool isScalarValue(Index code) {
-    return code >= 0 && code <= 0x10FFFF && !U_IS_SURROGATE(code);
-}
-
 /// What the attributes say to do with a character that is not valid.
 class ErrorPolicy {
 public:
@@ -72,7 +68,10 @@ private:
 
 class Decoder {
 public:
-    explicit Decoder(const Node& node) : policy_(node), replacesControls_(node.flag("replace_control_characters")) {
+    explicit Decoder(const Node& node)
+        : policy_(node),
+          replacesControls_(node.flag("replace_control_characters")),
+          refusesControls_(node.opName == "UnicodeTranscode") {
         UErrorCode status = U_ZERO_ERROR;
         const std::string& encoding = node.text("input_encoding");
         // ICU takes a name that it does not know for that of a file.
@@ -95,10 +94,10 @@ public:
             if (status == U_INDEX_OUTOFBOUNDS_ERROR) {
                 return;  // what was left only marked the byte order or a state
             }
-            if (U_FAILURE(status) || (isMalformed_ && policy_.isStrict())) {
+            const bool isReplaced = isMalformed_ || (replacesControls_ && code < ' ');
+            if (U_FAILURE(status) || (policy_.isStrict() && (refusesControls_ ? isReplaced : isMalformed_))) {
                 fail("the string {} is invalid in its encoding at byte {}", quotedText(text), position);
             }
-            const bool isReplaced = isMalformed_ || (replacesControls_ && code < ' ');
             if (const std::optional<CodePoint> result = isReplaced ? policy_.substitute() : code) {
                 visit(*result, position);
             }
@@ -116,6 +115,7 @@ private:
 
     ErrorPolicy policy_;
     bool replacesControls_;
+    bool refusesControls_;
     mutable bool isMalformed_ = false;
     icu::LocalUConverterPointer converter_;
 };
@@ -127,7 +127,7 @@ public:
 
     void append(std::string& text, CodePoint code) const {
         constexpr CodePoint replacementCharacter = 0xFFFD;
-        code = isScalarValue(code) ? code : replacementCharacter;
+        code = U_IS_SURROGATE(code) ? replacementCharacter : code;
         if (encoding_ == Encoding::Utf8) {
             std::array<char, U8_MAX_LENGTH> bytes{};
             int length = 0;
@@ -195,8 +195,8 @@ void runEncode(KernelContext& c) {
     generateStrings(c, [&](Index row) {
         std::string text;
         for (const CodePoint code : codes.subspan(splits[row], splits[row + 1] - splits[row])) {
-            require(isScalarValue(code) || !policy.isStrict(), "{} is not a valid code point", code);
-            if (const std::optional<CodePoint> result = isScalarValue(code) ? code : policy.substitute()) {
+            require(U_IS_UNICODE_CHAR(code) || !policy.isStrict(), "{} is not a valid code point", code);
+            if (const std::optional<CodePoint> result = U_IS_UNICODE_CHAR(code) ? code : policy.substitute()) {
                 encoder.append(text, *result);
             }
         }

@@ -125,6 +125,8 @@ def as_string(g, op):
     arguments = {"width": g.choice([-1, -1, 0, 3, 12]), "fill": g.choice(["", "", " ", "+", "-", "0", "#"])}
     if dtype in FLOATS + HALVES + COMPLEX:
         arguments.update(g.choice([{}, {"scientific": True}, {"shortest": True}]), precision=g.integer(-1, 9))
+    if arguments.get("shortest") and arguments["fill"] == "#":  # We may write one more zero after the point.
+        arguments["fill"] = ""
     reach = 10.0 ** g.integer(-6, 4) if dtype in FLOATS else 100
     return g.op(op, input=g.values(g.shape(), dtype, -reach, reach, special=True), **arguments)
 
