@@ -80,7 +80,8 @@ def check_graph_def(fixtures, folder):
     graph.debug_info.frames_by_id[0].line = 0
     graph.node.add(name="custom", op="Custom").attr["bytes"].s = bytes(range(256))
     assert_survives_both_encodings(graph, folder)
-    assert_same_message(read(convert(folder / "original.pb", folder / "wrapped.meta"), v1.MetaGraphDef).graph_def, graph)
+    wrapped = convert(folder / "original.pb", folder / "wrapped.meta")
+    assert_same_message(read(wrapped, v1.MetaGraphDef).graph_def, graph)
 
 
 def check_meta_graph(fixtures, folder):
@@ -131,6 +132,7 @@ def check_weights_as_checkpoint(fixtures, folder):
 
 
 def main():
+    tf.get_logger().setLevel("ERROR")
     with tempfile.TemporaryDirectory() as scratch:
         fixtures = Path(scratch) / "fixtures"
         write_fixtures(fixtures)

@@ -87,7 +87,7 @@ public:
     Summarizer(const Tensor& tensor, Index shownAtEnds, std::string& text)
         : tensor_(tensor),
           strides_(tensor.shape().strides()),
-          shownAtEnds_(shownAtEnds < 0 ? tensor.count() : shownAtEnds),
+          shownAtEnds_(shownAtEnds < 0 ? tensor.count() : std::min(shownAtEnds, tensor.count())),
           text_(text) {}
 
     void write(int axis = 0, Index offset = 0) {

@@ -196,7 +196,9 @@ void runEncode(KernelContext& c) {
         std::string text;
         for (const CodePoint code : codes.subspan(splits[row], splits[row + 1] - splits[row])) {
             require(U_IS_UNICODE_CHAR(code) || !policy.isStrict(), "{} is not a valid code point", code);
-            if (const std::optional<CodePoint> result = U_IS_UNICODE_CHAR(code) ? code : policy.substitute()) {
+            // TensorFlow ignores only what is no code point at all.
+            const bool isKept = U_IS_UNICODE_CHAR(code) || (code > 0 && code <= 0x10FFFF && !policy.substitute());
+            if (const std::optional<CodePoint> result = isKept ? code : policy.substitute()) {
                 encoder.append(text, *result);
             }
         }

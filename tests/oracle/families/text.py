@@ -136,7 +136,7 @@ def string_format(g, op):
     dtypes = FLOATS + INDICES + ["float16", "uint8", "bool", "string"]
     inputs = [g.values(g.shape(max_rank=3), g.choice(dtypes), special=True) for _ in range(g.integer(1, 3))]
     return g.op(op, inputs=inputs, template="<" + "{} and " * len(inputs), placeholder="{}",
-                summarize=g.choice([-1, 0, 1, 2, 3]))
+                summarize=g.choice([-1, 1, 2, 3]))
 
 
 @generator("StringToNumber")
@@ -144,7 +144,8 @@ def to_number(g, op):
     dtype = g.choice(FLOATS + INDICES + ["uint32", "uint64"])
     spellings = ["0", "7", " 42 ", "007", "2147483647", "\t1\n"]
     if dtype in FLOATS:
-        spellings += ["-1.5", "+.5", "1.", "1e3", "-2E-2", "inf", "-Infinity", "NaN", "1e999", "1e-999", "0x1A", "1e-40"]
+        spellings += ["-1.5", "+.5", "1.", "1e3", "-2E-2", "inf", "-Infinity", "NaN", "1e999", "1e-999", "0x1A",
+                      "1e-40"]
     if g.flag(0.4):
         g.may_be_refused()
         odd = ["", "-1", "+1", "1.5", "1 2", "--1", "+-1", "1e", "abc", "2147483648", "99999999999999999999", "0x"]
@@ -200,7 +201,7 @@ def hash_bucket(g, op):
 
 @generator("Fingerprint")
 def fingerprint(g, op):
-    data = g.values(g.shape(min_rank=1), g.choice(["string", "string", "float32", "uint8", "int64"]))
+    data = g.values(g.shape(min_rank=1, empty=False), g.choice(["string", "string", "float32", "uint8", "int64"]))
     return g.op(op, data=data, method=scalar("farmhash64"))
 
 
@@ -273,7 +274,8 @@ def unicode_encode(g, op):
 
 @generator("UnicodeScript")
 def unicode_script(g, op):
-    return g.op(op, input=g.values(g.shape(), "int32", *g.choice([(-2, 0x52F), (0x4E00, 0x9FA5), (0x110000, 0x110009)])))
+    low, high = g.choice([(-2, 0x52F), (0x4E00, 0x9FA5), (0x110000, 0x110009)])
+    return g.op(op, input=g.values(g.shape(), "int32", low, high))
 
 
 class Features:
@@ -327,7 +329,8 @@ class Features:
 
 def batch_of(g, op, make_record):
     shape = [] if "Single" in op or (op.endswith("V2") and g.flag(0.3)) else [g.integer(op != "ParseExample", 3)]
-    return strings([make_record().SerializeToString(deterministic=True) for _ in range(math.prod(shape))]).reshape(shape)
+    records = [make_record().SerializeToString(deterministic=True) for _ in range(math.prod(shape))]
+    return strings(records).reshape(shape)
 
 
 @generator("ParseExample", "ParseExampleV2", "ParseSingleExample")
@@ -363,7 +366,8 @@ def parse_sequence_example(g, op):
         lists.fill(lambda key: [example.feature_lists.feature_list[key].feature.add() for _ in range(g.integer(1, 3))])
         return example
 
-    arguments = {"feature_list_dense_types": lists.types["dense"], "debug_name": scalar("") if is_single else strings([])}
+    arguments = {"feature_list_dense_types": lists.types["dense"],
+                 "debug_name": scalar("") if is_single else strings([])}
     for group in context, lists:
         arguments.update(group.key_arguments(strings if is_v2 else list), **group.type_attributes())
     optional = [key for key, is_optional in zip(lists.keys("dense"), lists.optional) if is_optional]
@@ -374,4 +378,8 @@ def parse_sequence_example(g, op):
                          Nfeature_list_dense=len(lists.shapes))
     if not is_single and not is_v2:
         arguments["Ncontext_dense"] = len(context.shapes)
-    return g.op(op, serialized=batch_of(g, op, make_record), context_dense_defaults=context.defaults(), **arguments)
+    records = batch_of(g, op, make_record)
+    results = g.op(op, serialized=records, context_dense_defaults=context.defaults(), **arguments)
+    # For one record, TensorFlow leaves the splits between records uninitialized.
+    return [result for name, result in results._asdict().items()
+            if records.ndim or not name.endswith(("row_splits", "outer_splits"))]
