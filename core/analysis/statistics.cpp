@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
+#include "core/formats/stored_sources.h"
 #include "core/kernels/summary.h"
 
 #include <cmath>
@@ -18,8 +19,7 @@ constexpr Index mostValues = Index{1} << 36;
 constexpr Index largeTensor = Index{1} << 20;
 
 void forEachPieceOfNumbers(const TensorSource& source, Progress& progress, TensorSource::PieceVisitor visit) {
-    const std::string damage = source.knownDamage();
-    require(damage.empty(), "{}", damage);
+    requireIntact(source);
     require(source.shape().count() <= mostValues, "shape {} has too many values for statistics: the limit is {}",
             source.shape(), mostValues);
     if (sizeOf(source.dtype()) > 0) {

@@ -9,6 +9,7 @@
 #include "tests/support/tensors.h"
 
 #include <filesystem>
+#include <random>
 
 using namespace tensorscope;
 using namespace std::string_literals;
@@ -226,6 +227,27 @@ private slots:
         VERIFY_ERROR(tensorOf(model, "w").readRange(1, 2), "has changed since it was opened");
         folder.write("m.data-00000-of-00001", "");
         VERIFY_ERROR(tensorOf(model, "w").read(), "cut short");
+    }
+
+    void wrongEntriesWithRightChecksumsAreOnlyErrors() {
+        const ScratchFolder folder;
+        folder.copyData("checkpoints/");
+        std::mt19937 random(1);
+        for (const char* name : {"dtypes.index", "sliced.index", "objects.index", "v1_sliced-00000-of-00002"}) {
+            const Entries original = entriesOf(folder.path(name));
+            for (int round = 0; round < 100; ++round) {
+                Entries entries = original;
+                std::string& value = std::next(entries.begin(), random() % entries.size())->second;
+                value[random() % std::min<std::size_t>(value.size(), 80)] = static_cast<char>(random());
+                folder.write(name, SortedTable::encode(entries));
+                errorOf([&] {
+                    const Model model = open(folder.path(name));
+                    for (const StoredTensor& tensor : model.stored->tensors()) {
+                        errorOf([&] { QCOMPARE(tensor.source->read().shape(), tensor.source->shape()); });
+                    }
+                });
+            }
+        }
     }
 
     void aWrongBitNeverGivesWrongValues() {

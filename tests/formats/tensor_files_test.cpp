@@ -101,6 +101,9 @@ private slots:
         }
         VERIFY_ERROR(save(folder.path("out.npy"), tensors), "holds one tensor, but there are 3");
         VERIFY_ERROR(save(folder.path("out.csv"), {{"w", counting(DType::Float64, {2, 2})}}), "no dtype");
+        Tensor uneven(DType::String, {10'000});
+        uneven.mutableData<std::string>()->assign(1'000'000, 'x');
+        VERIFY_ERROR(save(folder.path("out.npy"), {{"w", uneven}}), "of padding");
         VERIFY_ERROR(save(folder.path("out.txt"), tensors), ".npz, .safetensors");
         QCOMPARE(folder.names(), QStringList());
 
@@ -155,6 +158,25 @@ private slots:
         }
         folder.flipBit("w.npz", 100'000);
         VERIFY_ERROR(openOne(folder.path("w.npz"))->read(), "tensor 'w': is damaged");
+    }
+
+    void wrongBytesAreOnlyErrors() {
+        const ScratchFolder folder;
+        std::mt19937 random(1);
+        for (const char* name : {"w.npz", "w.npy", "w.safetensors", "w.csv", "w.t1d"}) {
+            save(folder.path(name), {{"w", counting(DType::Float32, {2, 3})}}, OnLoss::Notify);
+            const std::string original = folder.read(name);
+            for (int round = 0; round < 200; ++round) {
+                std::string bytes = original;
+                bytes[random() % bytes.size()] = original[random() % bytes.size()];
+                errorOf([&] {
+                    const TensorStorePointer store = open(folder.write(name, bytes));
+                    for (const StoredTensor& tensor : store->tensors()) {
+                        QCOMPARE(tensor.source->read().shape(), tensor.source->shape());
+                    }
+                });
+            }
+        }
     }
 
     void readsTables_data() {

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr Index longestHeader = 1 << 20;
+constexpr Index mostPadding = Index{4} << 30;
 constexpr std::size_t dataAlignment = 64;
 
 struct TypeCode {
@@ -129,6 +130,29 @@ std::string headerFor(std::string_view type, const Shape& shape) {
     return start + bytesOfInteger(static_cast<std::uint16_t>(text.size())) + text;
 }
 
+/// Every string is padded to the length of the longest.
+Index widthFor(const Tensor& strings) {
+    Index width = 1;
+    for (const std::string& string : strings.values<std::string>()) {
+        width = std::max(width, std::ssize(string));
+    }
+    return width;
+}
+
+Fit fitOfStrings(const Tensor& strings) {
+    const Index width = widthFor(strings);
+    Index padding = 0;
+    bool endsInZero = false;
+    for (const std::string& string : strings.values<std::string>()) {
+        padding += width - std::ssize(string);
+        endsInZero = endsInZero || string.ends_with('\0');
+    }
+    if (padding > mostPadding) {
+        return {DType::Invalid, fmt::format("would need {} of padding", byteCountText(padding))};
+    }
+    return {DType::String, endsInZero ? "loses the zero bytes at the ends of its strings" : ""};
+}
+
 class NpyReader final : public FormatReader {
 public:
     Match sniff(const InputFile& file) const override {
@@ -209,13 +233,7 @@ Fit fitInNpy(const StoredTensor& tensor) {
     if (dtype == DType::BFloat16) {
         return {DType::Float32, "is widened to float32"};
     }
-    if (dtype == DType::String) {
-        const Tensor strings = tensor.source->read();
-        if (std::ranges::any_of(strings.values<std::string>(), [](const auto& text) { return text.ends_with('\0'); })) {
-            return {dtype, "loses the zero bytes at the ends of its strings"};
-        }
-    }
-    return fitWithoutQuantized(dtype);
+    return dtype == DType::String ? fitOfStrings(tensor.source->read()) : fitWithoutQuantized(dtype);
 }
 
 void encodeNpy(const OutgoingTensor& tensor, Progress& progress, Callback<void(std::span<const std::byte>)> emit) {
@@ -227,10 +245,7 @@ void encodeNpy(const OutgoingTensor& tensor, Progress& progress, Callback<void(s
         return;
     }
     const Tensor strings = tensor.source.read();
-    std::size_t width = 1;
-    for (const std::string& string : strings.values<std::string>()) {
-        width = std::max(width, string.size());
-    }
+    const Index width = widthFor(strings);
     emitText(headerFor(fmt::format("|S{}", width), strings.shape()));
     const std::string padding(width, '\0');
     for (const std::string& string : strings.values<std::string>()) {
