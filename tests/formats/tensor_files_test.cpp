@@ -170,7 +170,7 @@ private slots:
                 std::string bytes = original;
                 bytes[random() % bytes.size()] = original[random() % bytes.size()];
                 errorOf([&] {
-                    const TensorStorePointer store = open(folder.write(name, bytes));
+                    const TensorStorePointer store = open(folder.write(name + std::to_string(round), bytes));
                     for (const StoredTensor& tensor : store->tensors()) {
                         QCOMPARE(tensor.source->read().shape(), tensor.source->shape());
                     }

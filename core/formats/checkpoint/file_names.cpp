@@ -4,6 +4,7 @@
 #include "core/base/paths.h"
 #include "core/formats/checkpoint/sorted_table.h"
 
+#include <algorithm>
 #include <filesystem>
 
 namespace tensorscope {

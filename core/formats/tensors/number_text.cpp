@@ -27,12 +27,11 @@ std::optional<float> parseFloat(std::string_view text) {
 }
 
 std::string readText(const InputFile& file, std::int64_t size) {
-    constexpr std::string_view utf8Mark = "\xef\xbb\xbf";
     std::string bytes = headOf(file, size);
     if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
         return toUtf8(bytes, "UTF-16").value_or(bytes);
     }
-    bytes.erase(0, bytes.starts_with(utf8Mark) ? utf8Mark.size() : 0);
+    bytes.erase(0, bytes.size() - withoutByteOrderMark(bytes).size());
     return bytes;
 }
 

@@ -161,7 +161,7 @@ void writeSafetensors(OutputFile& file, std::span<const OutgoingTensor> tensors,
     for (const OutgoingTensor& tensor : tensors) {
         ordered.push_back(&tensor);
     }
-    std::ranges::stable_sort(ordered, std::greater(), [](const auto* tensor) { return sizeOf(tensor->dtype); });
+    std::ranges::sort(ordered, {}, [](const auto* tensor) { return std::pair(-sizeOf(tensor->dtype), tensor); });
 
     const std::string header = headerFor(ordered);
     require(header.size() <= longestHeader, "{}: the names and shapes take {}, more than the format allows",
