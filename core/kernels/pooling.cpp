@@ -5,6 +5,8 @@
 #include "core/kernels/rows.h"
 #include "core/tensor/dispatch.h"
 
+#include <Eigen/Core>
+
 namespace tensorscope::kernels {
 namespace {
 
@@ -52,7 +54,9 @@ std::vector<IndexRange> coveredColumns(const WindowAxis& width) {
     std::vector<IndexRange> columns(width.output);
     for (Index x = 0; x < width.output; ++x) {
         const IndexRange taps = width.tapsInside(x);
-        columns[x] = {width.source(x, taps.begin), width.source(x, taps.end)};
+        if (lengthOf(taps) > 0) {
+            columns[x] = {width.source(x, taps.begin), width.source(x, taps.end)};
+        }
     }
     return columns;
 }
@@ -60,31 +64,43 @@ std::vector<IndexRange> coveredColumns(const WindowAxis& width) {
 template <class T>
 struct Maximum {
     static constexpr T ofNothing = std::numeric_limits<T>::lowest();
-    static T combine(T a, T b) { return b > a ? b : a; }  // NaN never wins, as in TensorFlow
-    static void finish(T* /*pixel*/, Index /*channels*/, Index /*count*/) {}
+    /// NaN never wins, as in TensorFlow.
+    static auto combine(auto soFar, auto value) { return Eigen::internal::pmax(soFar, value); }
+    static auto finish(auto maximum, auto /*count*/) { return maximum; }
 };
 
 template <class T>
 struct Average {
     static constexpr T ofNothing = 0;
-    static T combine(T a, T b) { return a + b; }
-    static void finish(T* pixel, Index channels, Index count) {
-        const auto divisor = static_cast<T>(count);
-        for (Index i = 0; i < channels; ++i) {
-            pixel[i] /= divisor;
-        }
-    }
+    static auto combine(auto soFar, auto value) { return soFar + value; }
+    static auto finish(auto sum, auto count) { return sum / count; }
 };
 
-/// Combines `count` runs of `length` values, elementwise.
-template <class Pool, class T, class RunAt>
-void combineRuns(T* __restrict target, Index length, Index count, const RunAt& runAt) {
-    std::fill_n(target, length, Pool::ofNothing);
-    for (Index run = 0; run < count; ++run) {
-        const T* values = runAt(run);
+/// Combines the values at `first`, and at each offset from it, as one vector or one number.
+template <class Pool, class Vector, class T>
+void combineAt(T* target, const T* first, std::span<const Index> offsets, T count) {
+    using namespace Eigen::internal;
+    auto result = pset1<Vector>(Pool::ofNothing);
+    for (const Index offset : offsets) {
+        result = Pool::combine(result, ploadu<Vector>(first + offset));
+    }
+    pstoreu(target, count == 1 ? result : Pool::finish(result, pset1<Vector>(count)));
+}
+
+/// Combines runs of `length` values elementwise. An average is of `count` values.
+template <class Pool, class T>
+void combineRuns(T* target, const T* values, std::span<const Index> offsets, Index length, Index count) {
+    using Vector = typename Eigen::internal::packet_traits<T>::type;
+    constexpr Index lanes = Eigen::internal::packet_traits<T>::size;
+    if (length < lanes) {
         for (Index i = 0; i < length; ++i) {
-            target[i] = Pool::combine(target[i], values[i]);
+            combineAt<Pool, T>(target + i, values + i, offsets, static_cast<T>(count));
         }
+        return;
+    }
+    for (Index next = 0; next < length; next += lanes) {
+        const Index i = std::min(next, length - lanes);
+        combineAt<Pool, Vector>(target + i, values + i, offsets, static_cast<T>(count));
     }
 }
 
@@ -93,18 +109,25 @@ template <class Pool, class T>
 void pool(T* target, const T* input, const Window& window, Index channels) {
     const std::vector<IndexRange> columns = coveredColumns(window.width);
     const Index inputRowSize = window.width.input * channels;
+    Indices pixelOffsets(std::min(window.width.size, window.width.input));
+    for (Index i = 0; i < std::ssize(pixelOffsets); ++i) {
+        pixelOffsets[i] = i * channels;
+    }
     parallelFor(window.batch * rowsPerImage(window), costPerRow(window, channels), [&](Index begin, Index end) {
         const auto merged = std::make_unique_for_overwrite<T[]>(inputRowSize);
         std::vector<SourceRow> rows;
+        Indices rowOffsets;
         T* pixel = target + begin * window.width.output * channels;
         for (Index row = begin; row < end; ++row) {
             findSourceRows(rows, window, row);
-            combineRuns<Pool>(merged.get(), inputRowSize, std::ssize(rows),
-                              [&](Index i) { return input + rows[i].firstPixel * channels; });
+            rowOffsets.resize(rows.size());
+            std::ranges::transform(rows, rowOffsets.begin(),
+                                   [&](SourceRow source) { return source.firstPixel * channels; });
+            combineRuns<Pool>(merged.get(), input, rowOffsets, inputRowSize, 1);
             for (const IndexRange& covered : columns) {
-                combineRuns<Pool>(pixel, channels, lengthOf(covered),
-                                  [&](Index i) { return &merged[(covered.begin + i) * channels]; });
-                Pool::finish(pixel, channels, lengthOf(covered) * std::ssize(rows));
+                combineRuns<Pool>(pixel, merged.get() + covered.begin * channels,
+                                  std::span(pixelOffsets).first(lengthOf(covered)), channels,
+                                  lengthOf(covered) * std::ssize(rows));
                 pixel += channels;
             }
         }

@@ -25,12 +25,14 @@ float lerp(float low, float high, float fraction) {
 
 template <class T>
 void interpolateRow(float* target, const T* row, std::span<const Between> columns, Index channelCount) {
-    withChannels(channelCount, [&](auto channels) {
+    withChannels(channelCount, [&](auto count) {
+        const Index channels = count;
         float* __restrict pixel = target;
         for (const Between& column : columns) {
             if (!column.isOutside()) {
                 const T* low = row + column.low * channels;
                 const T* high = row + column.high * channels;
+#pragma GCC unroll 3
                 for (Index i = 0; i < channels; ++i) {
                     pixel[i] = lerp(low[i], high[i], column.fraction);
                 }
@@ -53,13 +55,30 @@ void addRow(T* __restrict sums, const T* row, T weight, Index count) {
     }
 }
 
-template <class T>
-void filterRow(T* target, const T* row, const Taps& columns, Index channelCount) {
-    withChannels(channelCount, [&](auto channels) {
-        for (const Tap& tap : columns) {
-            addRow<T>(target + tap.target * channels, row + tap.source * channels, tap.weight, channels);
+/// `target` starts as zeros. A pixel of a few channels is summed in registers.
+template <class T, Index Channels>
+void filterRow(T* target, const T* row, const Taps& columns, std::integral_constant<Index, Channels> /*channels*/) {
+    for (auto tap = columns.begin(); tap != columns.end();) {
+        const Index pixel = tap->target;
+        std::array<T, Channels> sums{};
+        for (; tap != columns.end() && tap->target == pixel; ++tap) {
+#pragma GCC unroll 3
+            for (Index i = 0; i < Channels; ++i) {
+                sums[i] += tap->weight * row[tap->source * Channels + i];
+            }
         }
-    });
+#pragma GCC unroll 3
+        for (Index i = 0; i < Channels; ++i) {
+            target[pixel * Channels + i] = sums[i];
+        }
+    }
+}
+
+template <class T>
+void filterRow(T* target, const T* row, const Taps& columns, Index channels) {
+    for (const Tap& tap : columns) {
+        addRow<T>(target + tap.target * channels, row + tap.source * channels, tap.weight, channels);
+    }
 }
 
 }  // namespace
@@ -137,7 +156,7 @@ void resample(Tensor& target, const Tensor& images, const Taps& rows, const Taps
                 }
                 T* values = target.mutableData<T>() + row * targetRowSize;
                 std::fill_n(values, targetRowSize, 0);
-                filterRow(values, blended.data(), columns, channels);
+                withChannels(channels, [&](auto count) { filterRow(values, blended.data(), columns, count); });
             }
         });
     });

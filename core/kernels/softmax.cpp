@@ -14,16 +14,25 @@ namespace {
 /// and short rows share the vectors of one exponential loop.
 constexpr Index blockSize = 2048;
 
+template <class T>
+using Vector = typename Eigen::internal::packet_traits<T>::type;
+template <class T>
+constexpr Index lanes = Eigen::internal::packet_traits<T>::size;
+
+template <class T>
+Vector<T> load(const T* values) {
+    return Eigen::internal::ploadu<Vector<T>>(values);
+}
+
 /// Eigen's own reductions would add in an order that depends on the row's address.
 template <class T, class Operation>
-T fold(const T* row, Index length, T result, const Operation& operation) {
-    using Vector = typename Eigen::internal::packet_traits<T>::type;
-    constexpr Index lanes = Eigen::internal::packet_traits<T>::size;
-    Index i = 0;
-    if (length >= lanes) {
-        auto results = Eigen::internal::ploadu<Vector>(row);
-        for (i = lanes; i + lanes <= length; i += lanes) {
-            results = operation.packetOp(results, Eigen::internal::ploadu<Vector>(row + i));
+T fold(const T* row, Index length, const Operation& operation) {
+    T result = row[0];
+    Index i = 1;
+    if (length >= lanes<T>) {
+        Vector<T> results = load(row);
+        for (i = lanes<T>; i + lanes<T> <= length; i += lanes<T>) {
+            results = operation.packetOp(results, load(row + i));
         }
         result = operation.predux(results);
     }
@@ -33,12 +42,21 @@ T fold(const T* row, Index length, T result, const Operation& operation) {
     return result;
 }
 
+/// target = row * factor - shift, perhaps in place. The last vector overlaps the one before it.
 template <class T>
-void subtractMaximum(T* target, const T* row, Index length) {
-    const T maximum = fold(row, length, row[0], Eigen::internal::scalar_max_op<T, T>{});
-    for (Index i = 0; i < length; ++i) {
-        target[i] = row[i] - maximum;
+void rescale(T* target, const T* row, Index length, T factor, T shift) {
+    if (length < lanes<T>) {
+        for (Index i = 0; i < length; ++i) {
+            target[i] = row[i] * factor - shift;
+        }
+        return;
     }
+    const Index last = length - lanes<T>;
+    const Vector<T> end = load(row + last);
+    for (Index i = 0; i < last; i += lanes<T>) {
+        Eigen::internal::pstoreu<T, Vector<T>>(target + i, load(row + i) * factor - shift);
+    }
+    Eigen::internal::pstoreu<T, Vector<T>>(target + last, end * factor - shift);
 }
 
 template <class T>
@@ -54,16 +72,14 @@ void normalizeRows(Tensor& target, const Tensor& logits, bool takesLog) {
             T* values = target.mutableData<T>() + first * length;
             T* powers = takesLog ? scratch.data() : values;
             for (Index row = 0; row < count; row += length) {
-                subtractMaximum(values + row, source + row, length);
+                rescale<T>(values + row, source + row, length, 1,
+                           fold(source + row, length, Eigen::internal::scalar_max_op<T, T>{}));
             }
             exponentiate(powers, values, nullptr, count);
             for (Index row = 0; row < count; row += length) {
-                const T total = fold(powers + row, length, T{0}, Eigen::internal::scalar_sum_op<T, T>{});
-                const T factor = takesLog ? 1 : 1 / total;
-                const T shift = takesLog ? std::log(total) : 0;
-                for (Index i = row; i < row + length; ++i) {
-                    values[i] = values[i] * factor - shift;
-                }
+                const T total = fold(powers + row, length, Eigen::internal::scalar_sum_op<T, T>{});
+                rescale<T>(values + row, values + row, length, takesLog ? 1 : 1 / total,
+                           takesLog ? std::log(total) : 0);
             }
         }
     });

@@ -2,6 +2,7 @@
 #include "core/base/parallel.h"
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
+#include "core/kernels/matmul.h"
 #include "core/ops/array/arguments.h"
 #include "core/ops/nn/arguments.h"
 
@@ -39,7 +40,7 @@ struct Suppression {
 };
 
 struct Candidate {
-    std::int32_t box;
+    Index box;
     float score;
     /// How many of the chosen boxes have had their effect on the score.
     Index compared = 0;
@@ -52,13 +53,14 @@ struct Candidate {
 using Candidates = std::vector<Candidate>;
 using Overlap = Callback<float(Index, Index)>;
 
-/// Every `stride`th value is the score of a box.
-Candidates candidatesAbove(float threshold, const float* scores, Index count, Index stride) {
+Candidates candidatesAbove(float threshold, const Tensor& scores) {
     Candidates candidates;
-    for (Index box = 0; box < count; ++box) {
-        if (scores[box * stride] > threshold) {
-            candidates.push_back({static_cast<std::int32_t>(box), scores[box * stride]});
+    Index box = 0;
+    for (const float score : scores.values<float>()) {
+        if (score > threshold) {
+            candidates.push_back({box, score});
         }
+        ++box;
     }
     return candidates;
 }
@@ -78,7 +80,8 @@ bool survives(Candidate& candidate, const Candidates& chosen, const Suppression&
 }
 
 /// The best boxes that no better one overlaps too much, best first.
-Candidates suppress(Candidates queue, const Suppression& rule, Overlap overlapOf) {
+Candidates suppress(const Tensor& scores, const Suppression& rule, Overlap overlapOf) {
+    Candidates queue = candidatesAbove(rule.scoreThreshold, scores);
     Candidates chosen;
     std::make_heap(queue.begin(), queue.end());
     while (!queue.empty() && std::ssize(chosen) < rule.mostBoxes) {
@@ -98,13 +101,8 @@ Candidates suppress(Candidates queue, const Suppression& rule, Overlap overlapOf
     return chosen;
 }
 
-/// Each box's corners are `stride` values after those of the box before.
-Candidates suppressBoxes(Candidates candidates, const Suppression& rule, const float* corners, Index stride) {
-    require(rule.overlapThreshold >= 0 && rule.overlapThreshold <= 1, "the iou_threshold must be from 0 to 1, not {}",
-            rule.overlapThreshold);
-    return suppress(std::move(candidates), rule, [&](Index a, Index b) {
-        return intersectionOverUnion(Box(corners + a * stride), Box(corners + b * stride));
-    });
+void requireIouThreshold(float threshold) {
+    require(threshold >= 0 && threshold <= 1, "the iou_threshold must be from 0 to 1, not {}", threshold);
 }
 
 bool pads(const Node& node) {
@@ -146,10 +144,6 @@ Suppression suppressionOf(const KernelContext& c) {
     return rule;
 }
 
-Candidates candidatesOf(const KernelContext& c, const Suppression& rule) {
-    return candidatesAbove(rule.scoreThreshold, c.input(1).data<float>(), c.input(1).count(), 1);
-}
-
 void setChosen(KernelContext& c, const Candidates& chosen) {
     const Shape shape = pads(c.node()) ? c.outputShape(0) : Shape{std::ssize(chosen)};
     Tensor boxes = Tensor::zeros(DType::Int32, shape);
@@ -167,14 +161,18 @@ void setChosen(KernelContext& c, const Candidates& chosen) {
 
 void runSuppression(KernelContext& c) {
     const Suppression rule = suppressionOf(c);
-    setChosen(c, suppressBoxes(candidatesOf(c, rule), rule, c.input(0).data<float>(), 4));
+    requireIouThreshold(rule.overlapThreshold);
+    const float* corners = c.input(0).data<float>();
+    setChosen(c, suppress(c.input(1), rule, [&](Index a, Index b) {
+                  return intersectionOverUnion(Box(corners + 4 * a), Box(corners + 4 * b));
+              }));
 }
 
 void runOverlapSuppression(KernelContext& c) {
     const Suppression rule = suppressionOf(c);
     const float* overlaps = c.input(0).data<float>();
     const Index count = c.input(1).count();
-    setChosen(c, suppress(candidatesOf(c, rule), rule, [&](Index a, Index b) { return overlaps[a * count + b]; }));
+    setChosen(c, suppress(c.input(1), rule, [&](Index a, Index b) { return overlaps[a * count + b]; }));
 }
 
 void inferCombined(InferContext& c) {
@@ -199,31 +197,32 @@ struct Detection {
     const float* corners;
 };
 
-/// What survives in each class of one image, best first.
-std::vector<Detection> detect(const KernelContext& c, Index image) {
-    const Tensor& boxes = c.input(0);
-    const Index count = boxes.dim(1);
-    const Index classes = c.input(1).dim(2);
-    const Index stride = 4 * boxes.dim(2);
-    const Suppression rule{c.input(2).toIndex(), c.input(4).only<float>(), c.input(5).only<float>()};
-    const auto cornersOf = [&](Index category) {
-        return boxes.data<float>() + image * count * stride + (boxes.dim(2) == 1 ? 0 : 4 * category);
-    };
-    std::vector<Candidates> chosen(count > 0 ? classes : 0);
-    parallelFor(std::ssize(chosen), 20 * count, [&](Index begin, Index end) {
-        for (Index category = begin; category < end; ++category) {
-            const float* scores = c.input(1).data<float>() + image * count * classes + category;
-            chosen[category] = suppressBoxes(candidatesAbove(rule.scoreThreshold, scores, count, classes), rule,
-                                             cornersOf(category), stride);
-        }
-    });
+/// The best boxes of one image that survive within their class. All classes share one queue, so that the search
+/// ends as soon as the image has enough.
+std::vector<Detection> detect(const KernelContext& c, Index image, Index mostBoxes) {
+    const Tensor boxes = itemOf(c.input(0), image);
+    const Tensor scores = kernels::transposeMatrices(itemOf(c.input(1), image));
+    const Index perClass = c.input(2).toIndex();
+    const float threshold = c.input(4).only<float>();
+    requireIouThreshold(threshold);
+    Candidates queue = candidatesAbove(c.input(5).only<float>(), scores);
+    std::make_heap(queue.begin(), queue.end());
+    std::unordered_map<Index, std::vector<Box>> chosenByClass;
     std::vector<Detection> detections;
-    for (Index category = 0; category < std::ssize(chosen); ++category) {
-        for (const Candidate& candidate : chosen[category]) {
-            detections.push_back({candidate.score, category, cornersOf(category) + candidate.box * stride});
+    for (; !queue.empty() && std::ssize(detections) < mostBoxes; queue.pop_back()) {
+        checkCancelled();
+        std::pop_heap(queue.begin(), queue.end());
+        const auto [category, number] = std::div(queue.back().box, boxes.dim(0));
+        const float* corners = boxes.data<float>() + 4 * (number * boxes.dim(1) + category % boxes.dim(1));
+        const Box box(corners);
+        std::vector<Box>& chosen = chosenByClass[category];
+        if (std::ssize(chosen) < perClass && std::ranges::none_of(chosen, [&](const Box& better) {
+                return intersectionOverUnion(box, better) > threshold;
+            })) {
+            chosen.push_back(box);
+            detections.push_back({queue.back().score, category, corners});
         }
     }
-    std::ranges::stable_sort(detections, std::greater{}, &Detection::score);
     return detections;
 }
 
@@ -240,8 +239,8 @@ void runCombined(KernelContext& c) {
     const Index room = c.outputShape(1)[1];
     const bool clips = c.node().flag("clip_boxes");
     for (Index image = 0; image < std::ssize(counts); ++image) {
-        const std::vector<Detection> detections = detect(c, image);
-        counts[image] = static_cast<std::int32_t>(std::min(room, std::ssize(detections)));
+        const std::vector<Detection> detections = detect(c, image, room);
+        counts[image] = static_cast<std::int32_t>(detections.size());
         for (Index i = 0; i < counts[image]; ++i) {
             const Index slot = image * room + i;
             scores[slot] = detections[i].score;

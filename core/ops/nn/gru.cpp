@@ -30,10 +30,13 @@ void runGru(KernelContext& c) {
     const Tensor& x = c.input(0);
     const Tensor& previous = c.input(1);
     const Index units = previous.dim(1);
-    const Tensor gates = apply(element::sigmoid, matmul(sideBySide(x, previous), c.input(2)) + c.input(4));
+    const auto& [gateWeights, candidateWeights] =
+        packedWeights(c, {2, 3}, [&] { return std::pair(Weights(c.input(2)), Weights(c.input(3))); });
+    const Tensor gates = apply(element::sigmoid, gateWeights.appliedTo(sideBySide(x, previous)) + c.input(4));
     const Tensor reset = columnsOf(gates, 0, units);
     const Tensor update = columnsOf(gates, units, units);
-    const Tensor candidate = apply(element::tanh, matmul(sideBySide(x, previous * reset), c.input(3)) + c.input(5));
+    const Tensor candidate =
+        apply(element::tanh, candidateWeights.appliedTo(sideBySide(x, previous * reset)) + c.input(5));
     setOutputs(c, std::array{reset, update, candidate, (previous - candidate) * update + candidate});
 }
 

@@ -2,7 +2,6 @@
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
 #include "core/kernels/matmul.h"
-#include "core/kernels/packed_product.h"
 #include "core/kernels/reduce.h"
 #include "core/ops/nn/arguments.h"
 #include "core/ops/nn/formulas.h"
@@ -118,7 +117,8 @@ Shape expectLstmInputs(const InferContext& c, int first, int rank) {
 }
 
 void runLstmCell(KernelContext& c) {
-    const Tensor gates = matmul(sideBySide(c.input(0), c.input(2)), c.input(3)) + c.input(7);
+    const Weights& weights = packedWeights(c, {3}, [&] { return Weights(c.input(3)); });
+    const Tensor gates = weights.appliedTo(sideBySide(c.input(0), c.input(2))) + c.input(7);
     setOutputs(c, Lstm(c, 3).forward(gates, c.input(1)).all());
 }
 
@@ -159,12 +159,10 @@ Tensors zeroOutputs(const KernelContext& c) {
 void runBlockLstm(KernelContext& c) {
     const Index steps = stepCountOf(c);
     const Tensor& x = c.input(1);
-    const Tensor& weights = c.input(4);
-    const Tensor inputWeights = weights.part(0, {x.dim(2), weights.dim(1)});
-    const Index units = c.input(3).dim(1);
-    const kernels::PackedMatrix hiddenWeights(weights, {inputWeights.count(), units, 4 * units, 4 * units});
-    const auto rows = kernels::ProductRows::dense(x.dim(1), units, 4 * units);
-    const Tensor fromInputs = matmul(x.part(0, {steps, x.dim(1), x.dim(2)}), inputWeights) + c.input(8);
+    const auto& [inputWeights, hiddenWeights] = packedWeights(c, {4}, [&] {
+        return std::pair(Weights(c.input(4), 0, x.dim(2)), Weights(c.input(4), x.dim(2), c.input(4).dim(0)));
+    });
+    const Tensor fromInputs = inputWeights.appliedTo(x.part(0, {steps, x.dim(1), x.dim(2)})) + c.input(8);
     const Lstm lstm(c, 4);
     Tensors outputs = zeroOutputs(c);
     LstmStep step;
@@ -172,9 +170,7 @@ void runBlockLstm(KernelContext& c) {
     step.hidden = c.input(3);
     for (Index time = 0; time < steps; ++time) {
         checkCancelled();
-        Tensor fromHidden(x.dtype(), {x.dim(1), 4 * units});
-        hiddenWeights.multiply(step.hidden, rows, fromHidden);
-        step = lstm.forward(std::move(fromHidden) + itemOf(fromInputs, time), step.cell);
+        step = lstm.forward(hiddenWeights.appliedTo(step.hidden) + itemOf(fromInputs, time), step.cell);
         const auto values = step.all();
         for (int i = 0; i < LstmStep::size; ++i) {
             setStep(outputs[i], time, values[i]);

@@ -26,6 +26,18 @@ Tensor sideBySide(const Tensor& left, const Tensor& right) {
     return sideBySide(std::array{left, right});
 }
 
+Weights::Weights(const Tensor& matrix, Index begin, Index end)
+    : columns_(matrix.dim(1)), packed_(matrix, {begin * columns_, end - begin, columns_, columns_}) {}
+
+Tensor Weights::appliedTo(const Tensor& x) const {
+    const Shape rows = x.shape().slice(0, -1);
+    Tensor product(x.dtype(), rows + Shape{columns_});
+    if (product.count() > 0) {
+        packed_.multiply(x, kernels::ProductRows::dense(rows.count(), x.dim(-1), columns_), product);
+    }
+    return product;
+}
+
 void setOutputs(KernelContext& c, std::span<const Tensor> outputs) {
     for (int i = 0; i < std::ssize(outputs); ++i) {
         c.setOutput(i, outputs[i]);
