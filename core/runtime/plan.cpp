@@ -11,6 +11,7 @@ Plan::Plan(const Graph& graph, const PlanRequest& request, Environment& environm
     requireRunnable(graph_, environment.library);
     if (environment.optimize) {
         lowerToArithmetic(graph_);
+        absorbPadding(graph_);
         fuseProducts(graph_);
         fuseElementwise(graph_);
     }

@@ -46,6 +46,21 @@ private:
                    {{"strides", Indices{1, stride, stride, 1}}, {"padding", std::string(isPadded ? "VALID" : "SAME")}});
     }
 
+    Operation dilatedConvolution(Output x, const Shape& shape) {
+        const Index rate = pick({2, 3});
+        const auto list = [&](const Shape& sizes, const Indices& values) {
+            return constant(Tensor::of(sizes, values));
+        };
+        const Index down = (rate - shape[1] % rate) % rate;
+        const Index across = (rate - shape[2] % rate) % rate;
+        const Operation block = list({2}, {rate, rate});
+        const Operation spread =
+            add("SpaceToBatchND", {x, block, list({2, 2}, {rate, rate + down, rate, rate + across})});
+        const Operation product = add("Conv2D", {spread, weights({3, 3, shape[3], 6}, 9 * shape[3])},
+                                      {{"strides", Indices{1, 1, 1, 1}}, {"padding", std::string("VALID")}});
+        return add("BatchToSpaceND", {product, block, list({2, 2}, {0, down, 0, across})});
+    }
+
     Operation dense(Output x, const Shape& shape) {
         const Index units = pick({shape[3], 7, 18});
         const Operation matrix = weights({shape[3], units}, shape[3]);
@@ -65,7 +80,7 @@ private:
         const Shape channels{shape[3]};
         switch (pick({0, 0, 1, 2, 3, 4, 4, 5, 5, 6})) {
             case 0:
-                return convolution(x, shape);
+                return pick({0, 0, 0, 1}) == 1 ? dilatedConvolution(x, shape) : convolution(x, shape);
             case 1:
                 return dense(x, shape);
             case 2:

@@ -84,7 +84,7 @@ private:
             if (!node.text("data_format").ends_with('C')) {
                 return std::nullopt;
             }
-            return Product{withPadding(withOp(node, "_Fused" + node.opName)), channels, id};
+            return Product{withOp(node, "_Fused" + node.opName), channels, id};
         }
         const bool isBatched = node.opName.starts_with("BatchMatMul");
         const Shape input = plan_.fact(node.inputs[0]).shape;
@@ -102,25 +102,6 @@ private:
             }
         }
         return std::nullopt;
-    }
-
-    /// Takes over zeros that a Pad puts around the input.
-    Node withPadding(Node convolution) const {
-        const NodeId id = convolution.inputs[0].node;
-        const Node& pad = plan_.nodes[id];
-        if (pad.opName != "Pad" || convolution.opName == "Conv3D" || convolution.text("padding") != "VALID" ||
-            !pad.controlInputs.empty() || !plan_.isConstant(pad.inputs[1].node) ||
-            plan_.fact({id, 0}).shape.rank() != 4 || !plan_.fact(pad.inputs[0]).shape.isComplete() ||
-            plan_.fact(pad.inputs[0]).shape.count() == 0) {
-            return convolution;
-        }
-        const Indices sizes = plan_.fact(pad.inputs[1]).value.toIndices();
-        if (sizes[0] + sizes[1] + sizes[6] + sizes[7] == 0) {
-            convolution.inputs[0] = pad.inputs[0];
-            convolution.attributes =
-                convolution.attributes.with("padding", std::string("EXPLICIT")).with("explicit_paddings", sizes);
-        }
-        return convolution;
     }
 
     bool absorb(Product& product, NodeId id) {

@@ -8,8 +8,10 @@ namespace tensorscope {
 /// Spells float32 bias additions and inference batch norms as arithmetic, which the others then fuse.
 void lowerToArithmetic(PlanGraph& plan);
 
-/// Gives each product or convolution with constant weights the padding before it, and the scaling, bias,
-/// residual and clamp after it.
+/// Lets convolutions pad and dilate by themselves, where other ops did that for them.
+void absorbPadding(PlanGraph& plan);
+
+/// Gives each product or convolution with constant weights the scaling, bias, residual and clamp after it.
 void fuseProducts(PlanGraph& plan);
 
 /// Joins elementwise ops whose intermediate results nothing else needs.

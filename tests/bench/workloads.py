@@ -1,0 +1,111 @@
+"""What the benchmark runs. Each workload gives a function of one tensor, and a value for it."""
+import numpy as np
+import tensorflow as tf
+import tf_keras as keras
+from tf_keras import applications, layers
+
+WORKLOADS = {}
+
+
+def values(*shape):
+    return np.random.default_rng(0).uniform(size=shape).astype("float32")
+
+
+def network(name, shape, body):
+    """`body` makes the output of a Keras input."""
+    def make():
+        source = keras.Input(shape[1:])
+        return keras.Model(source, body(source)), values(*shape)
+    WORKLOADS[f"network/{name}"] = make
+
+
+def application(name, constructor, side=224, batch=1):
+    WORKLOADS[f"network/{name}"] = lambda: (constructor(weights=None), values(batch, side, side, 3))
+
+
+def op(name, function, *shape):
+    WORKLOADS[f"op/{name}"] = lambda: (function, values(*shape))
+
+
+def normalized(x, filters, size, **options):
+    return layers.ReLU()(layers.BatchNormalization()(layers.Conv2D(filters, size, padding="same", **options)(x)))
+
+
+def unet(x, widths=(32, 64, 128, 256)):
+    x = normalized(normalized(x, widths[0], 3), widths[0], 3)
+    if len(widths) == 1:
+        return x
+    deeper = layers.Conv2DTranspose(widths[0], 2, strides=2)(unet(layers.MaxPool2D()(x), widths[1:]))
+    return normalized(layers.Concatenate()([x, deeper]), widths[0], 3)
+
+
+def grouped(x):
+    x = normalized(x, 64, 7, strides=4)
+    for width in (128, 256, 512):
+        x = normalized(x, 2 * width, 1, strides=1 if width == 128 else 2)
+        for _ in range(2):
+            x = x + normalized(normalized(normalized(x, width, 1), width, 3, groups=32), 2 * width, 1)
+    return layers.GlobalAveragePooling2D()(x)
+
+
+def dilated(x):
+    for rate in (1, 2, 4, 8):
+        x = normalized(layers.DepthwiseConv2D(3, padding="same", dilation_rate=rate)(x), 96, 3, dilation_rate=rate)
+    return x
+
+
+def vision_transformer(x):
+    x = layers.Reshape((-1, 192))(layers.Conv2D(192, 16, strides=16)(x))
+    for _ in range(6):
+        normal = layers.LayerNormalization(epsilon=1e-6)(x)
+        x = x + layers.MultiHeadAttention(3, 64)(normal, normal)
+        x = x + layers.Dense(192)(layers.Dense(768, activation="gelu")(layers.LayerNormalization(epsilon=1e-6)(x)))
+    return x
+
+
+application("resnet50", applications.ResNet50)
+application("mobilenet_v2", applications.MobileNetV2)
+application("mobilenet_v2_batch16", applications.MobileNetV2, batch=16)
+application("mobilenet_v3", applications.MobileNetV3Large)
+application("densenet121", applications.DenseNet121)
+application("inception_v3", applications.InceptionV3, 299)
+application("xception", applications.Xception, 299)
+application("convnext_tiny", applications.ConvNeXtTiny)
+network("unet", (1, 128, 128, 3), unet)
+network("grouped", (1, 224, 224, 3), grouped)
+network("dilated", (1, 65, 65, 96), dilated)
+network("vision_transformer", (1, 224, 224, 3), vision_transformer)
+network("gru", (1, 200, 64), lambda x: layers.GRU(128)(layers.GRU(256, return_sequences=True)(x)))
+network("bidirectional_lstm_batch16", (16, 50, 128), layers.Bidirectional(layers.LSTM(128)))
+
+op("add_broadcast", lambda x: x + x[:, :1], 2048, 2048)
+op("exp_log", lambda x: tf.math.log(tf.exp(x) + 1), 2048, 2048)
+op("compare_select", lambda x: tf.where(x > 0.5, x, 0.0), 2048, 2048)
+op("cast", lambda x: tf.cast(x, tf.float16), 2048, 2048)
+op("sum_rows", lambda x: tf.reduce_sum(x, 1), 4096, 4096)
+op("max_columns", lambda x: tf.reduce_max(x, 0), 4096, 4096)
+op("argmax", lambda x: tf.argmax(x, 1), 2048, 2048)
+op("cumsum", lambda x: tf.cumsum(x, 1), 2048, 2048)
+op("softmax", tf.nn.softmax, 2048, 2048)
+op("top_k", lambda x: tf.math.top_k(x, 10).values, 1024, 4096)
+op("transpose", tf.transpose, 2048, 2048)
+op("channels_first", lambda x: tf.transpose(x, [0, 3, 1, 2]), 8, 128, 128, 32)
+op("concat", lambda x: tf.concat([x, x], 3), 8, 128, 128, 32)
+op("pad", lambda x: tf.pad(x, [[0, 0], [2, 2], [2, 2], [0, 0]]), 8, 128, 128, 32)
+op("gather", lambda x: tf.gather(x, tf.cast(x[:, 0] * 32000, tf.int32)), 32768, 128)
+op("segment_sum", lambda x: tf.math.unsorted_segment_sum(x, tf.cast(x[:, 0] * 99, tf.int32), 100), 32768, 128)
+op("depth_to_space", lambda x: tf.nn.depth_to_space(x, 2), 8, 128, 128, 32)
+op("max_pool", lambda x: tf.nn.max_pool2d(x, 3, 2, "SAME"), 8, 128, 128, 32)
+op("average_pool", lambda x: tf.nn.avg_pool2d(x, 3, 1, "SAME"), 8, 128, 128, 32)
+op("resize", lambda x: tf.image.resize(x, (512, 512)), 4, 256, 256, 3)
+op("matmul", lambda x: tf.matmul(x, x, transpose_b=True), 1024, 1024)
+op("matmul_float64", lambda x: tf.matmul(tf.cast(x, tf.float64), tf.cast(x, tf.float64)), 512, 512)
+op("batch_matmul", lambda x: tf.matmul(x, x), 256, 64, 64)
+op("matrix_vector", lambda x: tf.matmul(x, x[:, :1]), 2048, 2048)
+op("transposed_convolution",
+   lambda x: tf.nn.conv2d_transpose(x, values(4, 4, 32, 64), (1, 128, 128, 32), 2), 1, 64, 64, 64)
+op("convolution_to_one_channel", lambda x: tf.nn.conv2d(x, values(5, 5, 32, 1), 1, "SAME"), 1, 256, 256, 32)
+op("convolution_3d", lambda x: tf.nn.conv3d(x, values(3, 3, 3, 32, 32), [1] * 5, "SAME"), 1, 24, 24, 24, 32)
+op("fourier", tf.signal.rfft, 2048, 1024)
+op("inverse", tf.linalg.inv, 512, 512)
+op("random_normal", lambda x: x + tf.random.normal(tf.shape(x)), 2048, 2048)
