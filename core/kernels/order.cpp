@@ -8,6 +8,7 @@
 
 #include <bit>
 #include <limits>
+#include <numeric>
 
 namespace tensorscope::kernels {
 namespace {
@@ -98,26 +99,26 @@ std::uint64_t hashOf(const T& value) {
     }
 }
 
-/// An open-addressed table of group numbers, which grows with the groups so that few of them stay in cache.
+/// An open-addressed table of the first rows of groups. It grows with them, so that a few stay in cache.
 template <class T>
 class Grouper {
 public:
     Grouper(const T* values, Index length) : values_(values), length_(length) {}
 
-    Index groupOf(Index row, Indices& firstRows) {
-        const Index next = std::ssize(firstRows);
+    void add(Index row, Groups& groups) {
         if (areEqual(row, row)) {
-            if (2 * next >= std::ssize(slots_)) {
-                rebuild(firstRows);
+            if (2 * groups.count() >= std::ssize(slots_)) {
+                rebuild(groups.firstRows);
             }
-            Index& slot = slotFor(row, firstRows);
+            Index& slot = slotFor(row);
             if (slot != unused) {
-                return slot;
+                groups.ofRow[row] = groups.ofRow[slot];
+                return;
             }
-            slot = next;
+            slot = row;
         }
-        firstRows.push_back(row);
-        return next;
+        groups.ofRow[row] = groups.count();
+        groups.firstRows.push_back(row);
     }
 
 private:
@@ -129,14 +130,14 @@ private:
         return length_ == 1 ? *first == *second : std::equal(first, first + length_, second);
     }
 
-    Index& slotFor(Index row, const Indices& firstRows) {
+    Index& slotFor(Index row) {
         std::uint64_t hash = 0;
         for (Index i = 0; i < length_; ++i) {
             hash ^= hashOf(values_[row * length_ + i]);
             hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
         }
         std::size_t at = hash >> (64 - std::countr_zero(slots_.size()));
-        while (slots_[at] != unused && !areEqual(firstRows[slots_[at]], row)) {
+        while (slots_[at] != unused && !areEqual(slots_[at], row)) {
             at = (at + 1) & (slots_.size() - 1);
         }
         return slots_[at];
@@ -144,9 +145,9 @@ private:
 
     void rebuild(const Indices& firstRows) {
         slots_.assign(std::bit_ceil(4 * firstRows.size() + 16), unused);
-        for (Index group = 0; group < std::ssize(firstRows); ++group) {
-            if (const Index row = firstRows[group]; areEqual(row, row)) {
-                slotFor(row, firstRows) = group;
+        for (const Index row : firstRows) {
+            if (areEqual(row, row)) {
+                slotFor(row) = row;
             }
         }
     }
@@ -187,6 +188,26 @@ Indices extremePositions(const Tensor& tensor, Index count, Extreme extreme) {
     return positions;
 }
 
+Indices truePositions(const Tensor& flags) {
+    constexpr Index batch = 32;
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(flags.bytes());
+    const Index count = flags.count() - std::count(bytes, bytes + flags.count(), 0);
+    Indices positions(count + 1);
+    for (Index start = 0, found = 0; found < count; start += batch) {
+        const Index end = std::min(start + batch, flags.count());
+        if (std::accumulate(bytes + start, bytes + end, std::uint8_t{0}, std::bit_or<std::uint8_t>()) == 0) {
+            continue;
+        }
+        // Every position is written and only the true ones are kept, which takes no branch.
+        for (Index i = start; i < end; ++i) {
+            positions[found] = i;
+            found += bytes[i] != 0 ? 1 : 0;
+        }
+    }
+    positions.pop_back();
+    return positions;
+}
+
 Indices searchSorted(const Tensor& sorted, const Tensor& values, Side side) {
     const Tensor haystack = widen(sorted);
     const Tensor needles = widen(values);
@@ -215,7 +236,7 @@ Groups groupEqualRows(const Tensor& tensor) {
     dispatch(wideNumberTypes + Types<std::string>{}, wide.dtype(), [&]<class T>() {
         Grouper<T> grouper(wide.data<T>(), tensor.shape().count(1, tensor.rank()));
         for (Index row = 0; row < rows; ++row) {
-            groups.ofRow[row] = grouper.groupOf(row, groups.firstRows);
+            grouper.add(row, groups);
         }
     });
     return groups;

@@ -13,6 +13,9 @@ enum class Extreme { Largest, Smallest };
 /// first. Of equals, the earlier comes first.
 Indices extremePositions(const Tensor& tensor, Index count, Extreme extreme);
 
+/// The flat positions of the elements of a bool tensor that are true.
+Indices truePositions(const Tensor& flags);
+
 enum class Side { BeforeEquals, AfterEquals };
 
 /// Where each element in a row of the matrix `values` would go in the same row of `sorted`.

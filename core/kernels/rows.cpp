@@ -25,6 +25,14 @@ void copyPlainRows(std::byte* target, const std::byte* source, std::span<const I
     }
 }
 
+void copyObjectRows(Tensor target, const Tensor& source, Index offset, std::span<const Index> rows, Index length) {
+    for (Index i = 0; i < std::ssize(rows); ++i) {
+        if (rows[i] != noRow) {
+            copyElements(target, i * length, source, offset + rows[i] * length, length);
+        }
+    }
+}
+
 RowCopier copierFor(Index rowBytes) {
     switch (rowBytes) {
         case 4:
@@ -126,6 +134,14 @@ void applyUpdates(Tensor& target, const Tensor& values, const Updates& updates, 
     }
 }
 
+/// Each worker reads all the updates and owns a range of the rows, so updates to one row keep their order.
+void shareRows(Index rows, Index length, Index updates, Callback<void(Index, Index)> work) {
+    constexpr Index shortestSharedRow = 16;
+    const Index shares = length < shortestSharedRow ? 1 : threadCount();
+    parallelFor(shares, updates * length / shares,
+                [&](Index begin, Index end) { work(rows * begin / shares, rows * end / shares); });
+}
+
 void requireNoZero(const Tensor& divisors) {
     dispatch(wideIntegerTypes, divisors.dtype(), [&]<class T>() {
         require(std::ranges::count(divisors.values<T>(), T{0}) == 0, "an integer is divided by zero");
@@ -134,30 +150,31 @@ void requireNoZero(const Tensor& divisors) {
 
 }  // namespace
 
-Tensor takeRows(const Tensor& source, const RowLayout& layout, std::span<const Index> rows, const Shape& shape) {
+Tensor takeRows(const Tensor& source, const RowLayout& layout, std::span<const Index> rows, const Shape& shape,
+                Index batches) {
     Tensor result(source.dtype(), shape);
     if (result.count() == 0) {
         return result;
     }
-    const Index count = std::ssize(rows);
+    const Index count = std::ssize(rows) / batches;
     const Index length = layout.length;
-    if (!isPlain(source.dtype())) {
-        for (Index i = 0; i < layout.blocks * count; ++i) {
-            if (const Index row = rows[i % count]; row != noRow) {
-                copyElements(result, i * length, source, (i / count * layout.rows + row) * length, length);
-            }
-        }
-        return result;
-    }
-    const Index rowBytes = length * sizeOf(source.dtype());
-    const RowCopier copyRows = copierFor(rowBytes);
+    const Index elementBytes = sizeOf(source.dtype());
+    const RowCopier copyRows = isPlain(source.dtype()) ? copierFor(length * elementBytes) : nullptr;
     parallelFor(layout.blocks * count, length + 2, [&](Index begin, Index end) {
-        Index first = begin % count;
-        for (Index block = begin / count; begin < end; ++block, first = 0) {
-            const Index taken = std::min(count - first, end - begin);
-            copyRows(result.mutableBytes() + begin * rowBytes, source.bytes() + block * layout.rows * rowBytes,
-                     rows.subspan(first, taken), rowBytes);
-            begin += taken;
+        while (begin < end) {
+            const Index block = begin / count;
+            const Index batch = batches == 1 ? 0 : block / (layout.blocks / batches);
+            const std::span<const Index> listed =
+                rows.subspan(batch * count + begin % count, std::min(count - begin % count, end - begin));
+            const Index to = begin * length;
+            const Index from = block * layout.rows * length;
+            if (copyRows != nullptr) {
+                copyRows(result.mutableBytes() + to * elementBytes, source.bytes() + from * elementBytes, listed,
+                         length * elementBytes);
+            } else {
+                copyObjectRows(result.part(to, {result.count() - to}), source, from, listed, length);
+            }
+            begin += std::ssize(listed);
         }
     });
     return result;
@@ -178,13 +195,28 @@ void combineRows(Tensor& target, std::span<const Index> rows, Index length, cons
     if (combine == Combine::Divide && isInteger(wideType)) {
         requireNoZero(updates);
     }
-    // Each worker reads all the indices and owns some of the rows, so updates to one row keep their order.
-    constexpr Index shortestSharedRow = 16;
-    const Index rowCount = target.count() / length;
-    const Index shares = length < shortestSharedRow ? 1 : threadCount();
-    parallelFor(shares, std::ssize(rows) * length / shares, [&](Index begin, Index end) {
-        const Updates share{rows, length, updates.count() == 1, rowCount * begin / shares, rowCount * end / shares};
-        applyUpdates(target, updates, share, combine);
+    shareRows(target.count() / length, length, std::ssize(rows), [&](Index firstRow, Index endRow) {
+        applyUpdates(target, updates, {rows, length, updates.count() == 1, firstRow, endRow}, combine);
+    });
+}
+
+void addScaledRows(Tensor& target, std::span<const Index> targets, const Tensor& source, std::span<const Index> sources,
+                   const Tensor& factors) {
+    const Index length = target.dim(1);
+    dispatch(wideNumberTypes, target.dtype(), [&]<class T>() {
+        T* const sums = target.mutableData<T>();
+        const T* const terms = source.data<T>();
+        const std::span<const T> scales = factors.values<T>();
+        shareRows(target.dim(0), length, std::ssize(targets), [&](Index firstRow, Index endRow) {
+            for (std::size_t i = 0; i < targets.size(); ++i) {
+                if (targets[i] >= firstRow && targets[i] < endRow) {
+                    const T* in = terms + sources[i] * length;
+                    T* out = sums + targets[i] * length;
+                    std::transform(in, in + length, out, out,
+                                   [scale = scales[i]](T term, T sum) { return sum + scale * term; });
+                }
+            }
+        });
     });
 }
 

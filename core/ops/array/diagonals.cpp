@@ -3,6 +3,7 @@
 #include "core/kernels/strided.h"
 #include "core/ops/array/arguments.h"
 #include "core/ops/array/scatter.h"
+#include "core/ops/versions.h"
 
 namespace tensorscope {
 namespace {
@@ -77,8 +78,8 @@ Shape packedShape(const Shape& matrices, const Band& band) {
     return matrices.slice(0, -2) + (band.axes() == 1 ? Shape{longest} : Shape{band.count(), longest});
 }
 
-/// Where each element of the packed form lies in the matrices; noRow where it pads a short diagonal.
-Indices bandPositions(const Node& node, const Shape& matrices, const Band& band) {
+/// Where each of the `count` packed elements lies in the matrices; noRow where it pads a short diagonal.
+Indices bandPositions(const Node& node, const Shape& matrices, const Band& band, Index count) {
     const int align = node.op->name.ends_with("V3")
                           ? choiceOf(node, "align", {"LEFT_LEFT", "LEFT_RIGHT", "RIGHT_LEFT", "RIGHT_RIGHT"})
                           : 0;
@@ -87,8 +88,8 @@ Indices bandPositions(const Node& node, const Shape& matrices, const Band& band)
     const Index rows = matrices[-2];
     const Index columns = matrices[-1];
     const Index longest = band.longest(rows, columns);
-    Indices positions = filledIndices(packedShape(matrices, band).count(), kernels::noRow);
-    for (Index packedRow = 0; packedRow * longest < std::ssize(positions); ++packedRow) {
+    Indices positions = filledIndices(count, kernels::noRow);
+    for (Index packedRow = 0; packedRow * longest < count; ++packedRow) {
         const Index diagonal = band.highest - packedRow % band.count();
         const Index length = Band{diagonal, diagonal}.longest(rows, columns);
         const bool isRight = diagonal > 0 ? upperIsRight : lowerIsRight;
@@ -101,24 +102,22 @@ Indices bandPositions(const Node& node, const Shape& matrices, const Band& band)
 }
 
 void writeBand(KernelContext& c, Tensor matrices, const Tensor& packed, const Band& band) {
-    const Indices positions = bandPositions(c.node(), matrices.shape(), band);
-    require(packed.count() == std::ssize(positions), "diagonals of shape {} do not fit matrices of shape {}",
-            packed.shape(), matrices.shape());
+    const Indices positions = bandPositions(c.node(), matrices.shape(), band, packed.count());
     kernels::combineRows(matrices, positions, 1, packed, Combine::Assign);
     c.setOutput(0, std::move(matrices));
 }
 
 /// The smallest matrices that hold the band, where rows or columns are given as -1.
-Shape matrixShape(const Band& band, Index longest, Index rows, Index columns) {
-    if (longest == unknownSize || rows == unknownElement || columns == unknownElement) {
-        return {std::max(rows, unknownSize), std::max(columns, unknownSize)};
+Shape matrixShape(const Band& band, Index longest, std::optional<Index> rows, std::optional<Index> columns) {
+    if (longest == unknownSize || !rows || !columns) {
+        return {rows.value_or(unknownSize), columns.value_or(unknownSize)};
     }
     const Index fewestRows = addSizes(longest, -std::min<Index>(band.highest, 0));
     const Index fewestColumns = addSizes(longest, std::max<Index>(band.lowest, 0));
     if (rows == -1 && columns == -1) {
         return {std::max(fewestRows, fewestColumns), std::max(fewestRows, fewestColumns)};
     }
-    const Shape shape{rows == -1 ? fewestRows : rows, columns == -1 ? fewestColumns : columns};
+    const Shape shape{rows == -1 ? fewestRows : *rows, columns == -1 ? fewestColumns : *columns};
     require(band.longest(shape[0], shape[1]) == longest, "diagonals of length {} do not fit a matrix of shape {}",
             longest, shape);
     return shape;
@@ -132,7 +131,7 @@ void inferMatrixDiag(InferContext& c) {
     const Shape packed = c.shape(0).withRankAtLeast(band->axes());
     require(band->axes() == 1 || compatible({packed[-2]}, {band->count()}), "shape {} does not hold {} diagonals",
             packed, band->count());
-    const auto given = [&](int input) { return input < c.inputCount() ? elementsOf(c, input, 1)[0] : -1; };
+    const auto given = [&](int input) { return input < c.inputCount() ? c.index(input) : -1; };
     c.setShape(0, packed.slice(0, -band->axes()) + matrixShape(*band, packed[-1], given(2), given(3)));
 }
 
@@ -149,7 +148,7 @@ void inferMatrixDiagPart(InferContext& c) {
 
 void runMatrixDiagPart(KernelContext& c) {
     const Tensor& matrices = c.input(0);
-    const Indices positions = bandPositions(c.node(), matrices.shape(), bandOf(c, 1));
+    const Indices positions = bandPositions(c.node(), matrices.shape(), bandOf(c, 1), c.outputShape(0).count());
     Tensor packed = kernels::takeRows(matrices, {.rows = matrices.count()}, positions, c.outputShape(0));
     if (c.inputCount() > 1) {
         const Indices gaps = positionsWhere(packed.count(), [&](Index i) { return positions[i] == kernels::noRow; });
@@ -201,7 +200,7 @@ void runMatrixBandPart(KernelContext& c) {
 }
 
 /// Adds the first version of an op, which `row` describes, then the two that take a band.
-void addVersions(OpRegistry& ops, OpDef row, std::array<std::string_view, 4> names, std::string_view bandInputs) {
+void addBandVersions(OpRegistry& ops, OpDef row, std::array<std::string_view, 4> names, std::string_view bandInputs) {
     for (std::size_t i = 0; i < names.size(); ++i) {
         row.name = names[i];
         row.inputs = row.name.ends_with("V2") || row.name.ends_with("V3") ? bandInputs : row.inputs;
@@ -227,42 +226,41 @@ void registerDiagonalOps(OpRegistry& ops) {
              .summary = "The diagonal of a tensor whose shape has two equal halves.",
              .infer = inferDiagPart,
              .kernel = runDiagPart});
-    addVersions(ops,
-                {.name = {},
-                 .inputs = "diagonal: T",
-                 .outputs = "output: T",
-                 .summary = "Matrices with the given diagonals.",
-                 .infer = inferMatrixDiag,
-                 .kernel = runMatrixDiag},
-                {"BatchMatrixDiag", "MatrixDiag", "MatrixDiagV2", "MatrixDiagV3"},
-                "diagonal: T, k: int32, num_rows: int32, num_cols: int32, padding_value: T");
-    addVersions(ops,
-                {.name = {},
-                 .inputs = "input: T",
-                 .outputs = "diagonal: T",
-                 .summary = "Diagonals of each matrix.",
-                 .infer = inferMatrixDiagPart,
-                 .kernel = runMatrixDiagPart},
-                {"BatchMatrixDiagPart", "MatrixDiagPart", "MatrixDiagPartV2", "MatrixDiagPartV3"},
-                "input: T, k: int32, padding_value: T");
-    addVersions(ops,
-                {.name = {},
-                 .inputs = "input: T, diagonal: T",
-                 .outputs = "output: T",
-                 .summary = "Matrices with diagonals replaced.",
-                 .infer = inferMatrixSetDiag,
-                 .kernel = runMatrixSetDiag},
-                {"BatchMatrixSetDiag", "MatrixSetDiag", "MatrixSetDiagV2", "MatrixSetDiagV3"},
-                "input: T, diagonal: T, k: int32");
-    for (const char* name : {"MatrixBandPart", "BatchMatrixBandPart"}) {
-        ops.add({.name = name,
+    addBandVersions(ops,
+                    {.name = {},
+                     .inputs = "diagonal: T",
+                     .outputs = "output: T",
+                     .summary = "Matrices with the given diagonals.",
+                     .infer = inferMatrixDiag,
+                     .kernel = runMatrixDiag},
+                    {"BatchMatrixDiag", "MatrixDiag", "MatrixDiagV2", "MatrixDiagV3"},
+                    "diagonal: T, k: int32, num_rows: int32, num_cols: int32, padding_value: T");
+    addBandVersions(ops,
+                    {.name = {},
+                     .inputs = "input: T",
+                     .outputs = "diagonal: T",
+                     .summary = "Diagonals of each matrix.",
+                     .infer = inferMatrixDiagPart,
+                     .kernel = runMatrixDiagPart},
+                    {"BatchMatrixDiagPart", "MatrixDiagPart", "MatrixDiagPartV2", "MatrixDiagPartV3"},
+                    "input: T, k: int32, padding_value: T");
+    addBandVersions(ops,
+                    {.name = {},
+                     .inputs = "input: T, diagonal: T",
+                     .outputs = "output: T",
+                     .summary = "Matrices with diagonals replaced.",
+                     .infer = inferMatrixSetDiag,
+                     .kernel = runMatrixSetDiag},
+                    {"BatchMatrixSetDiag", "MatrixSetDiag", "MatrixSetDiagV2", "MatrixSetDiagV3"},
+                    "input: T, diagonal: T, k: int32");
+    addVersions(ops, {"BatchMatrixBandPart"},
+                {.name = "MatrixBandPart",
                  .inputs = "input: T, num_lower: Tindex, num_upper: Tindex",
                  .outputs = "band: T",
                  .attributes = "T: type, Tindex: type = int64",
                  .summary = "Matrices with zeros outside a band around the diagonal.",
                  .infer = inferMatrixBandPart,
                  .kernel = runMatrixBandPart});
-    }
 }
 
 }  // namespace tensorscope

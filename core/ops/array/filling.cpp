@@ -1,4 +1,5 @@
 // Ops that make a tensor from a few numbers.
+#include "core/base/parallel.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/rows.h"
 #include "core/ops/array/arguments.h"
@@ -52,9 +53,11 @@ void inferRange(InferContext& c) {
 
 template <class T>
 void fillWithSteps(std::span<T> values, T start, T step) {
-    for (Index i = 0; i < std::ssize(values); ++i) {
-        values[i] = start + static_cast<T>(i) * step;
-    }
+    parallelFor(std::ssize(values), 2, [=](Index begin, Index end) {
+        for (Index i = begin; i < end; ++i) {
+            values[i] = start + static_cast<T>(i) * step;
+        }
+    });
 }
 
 void runRange(KernelContext& c) {

@@ -18,15 +18,7 @@ void runWhere(KernelContext& c) {
     if (flags.dtype() != DType::Bool) {
         flags = kernels::apply(kernels::element::notEqual, flags, Tensor::zeros(flags.dtype(), {}));
     }
-    const std::span<const std::byte> bytes(flags.bytes(), flags.count());
-    const Index count = flags.count() - std::ranges::count(bytes, std::byte{0});
-    // Every position is written and only those that are set are kept, which takes no branch.
-    Indices positions = filledIndices(count + 1);
-    for (Index i = 0, found = 0; found < count; ++i) {
-        positions[found] = i;
-        found += bytes[i] != std::byte{0} ? 1 : 0;
-    }
-    c.setOutput(0, coordinatesOf(std::span(positions).first(count), flags.shape()));
+    c.setOutput(0, coordinatesOf(kernels::truePositions(flags), flags.shape()));
 }
 
 void inferUnravelIndex(InferContext& c) {

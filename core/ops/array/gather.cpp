@@ -1,7 +1,9 @@
 #include "core/ops/array/gather.h"
 
-#include "core/kernels/rows.h"
+#include "core/base/parallel.h"
+#include "core/kernels/cast.h"
 #include "core/ops/array/arguments.h"
+#include "core/ops/versions.h"
 
 #include <fmt/ranges.h>
 
@@ -14,18 +16,15 @@ int checkedBatchAxes(const Shape& indices, Index batchAxes) {
     return static_cast<int>(batchAxes < 0 ? batchAxes + indices.rank() : batchAxes);
 }
 
-/// Rows of the whole tensor, from rows that each batch entry lists for all of its own blocks.
-Indices rowsOfAllBlocks(const Indices& listed, Index batch, const kernels::RowLayout& layout) {
-    const Index perEntry = std::ssize(listed) / batch;
-    const Index blocksPerEntry = layout.blocks / batch;
-    Indices rows = filledIndices(layout.blocks * perEntry);
-    for (Index block = 0; block < layout.blocks; ++block) {
-        const Index* own = listed.data() + block / blocksPerEntry * perEntry;
-        for (Index i = 0; i < perEntry; ++i) {
-            rows[block * perEntry + i] = block * layout.rows + own[i];
+Index flatPosition(std::span<const Index> index, std::span<const Index> sizes) {
+    Index position = 0;
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        if (index[axis] < 0 || index[axis] >= sizes[axis]) {
+            return kernels::noRow;
         }
+        position = position * sizes[axis] + index[axis];
     }
-    return rows;
+    return position;
 }
 
 void inferGatherV2(InferContext& c) {
@@ -132,13 +131,8 @@ Tensor gather(const Tensor& params, const Tensor& indices, Index axis, Index bat
     }
     const int along = params.shape().axis(axis);
     const kernels::RowLayout layout = rowsAlong(params.shape(), along, along + 1);
-    const Indices rows = checkedRows(indices, layout.rows);
-    const Index batch = indices.shape().count(0, checkedBatchAxes(indices.shape(), batchAxes));
-    if (batch == 1) {
-        return kernels::takeRows(params, layout, rows, shape);
-    }
-    return kernels::takeRows(params, rowsAlong(params.shape(), 0, along + 1), rowsOfAllBlocks(rows, batch, layout),
-                             shape);
+    const Index batches = indices.shape().count(0, checkedBatchAxes(indices.shape(), batchAxes));
+    return kernels::takeRows(params, layout, checkedRows(indices, layout.rows), shape, batches);
 }
 
 Shape gatheredNdShape(const Shape& params, const Shape& indices) {
@@ -179,21 +173,19 @@ Indices checkedRows(const Tensor& indices, Index size) {
 
 Indices flatPositions(const Tensor& indices, const Shape& grid, BadIndices bad) {
     require(indices.dim(-1) == grid.rank(), "indices of shape {} do not fit the shape {}", indices.shape(), grid);
-    const Indices coordinates = indices.toIndices();
+    const Tensor wide = kernels::cast(indices, DType::Int64);
+    const std::span<const Index> coordinates = wide.values<Index>();
     const std::span<const Index> sizes = grid.sizes();
+    const auto indexAt = [&](Index i) { return coordinates.subspan(i * sizes.size(), sizes.size()); };
     Indices positions = filledIndices(indices.shape().count(0, indices.rank() - 1));
-    for (std::size_t i = 0; i < positions.size(); ++i) {
-        const std::span<const Index> index = std::span(coordinates).subspan(i * sizes.size(), sizes.size());
-        Index position = 0;
-        bool isInside = true;
-        for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
-            isInside &= index[axis] >= 0 && index[axis] < sizes[axis];
-            position = position * sizes[axis] + index[axis];
+    parallelFor(std::ssize(positions), 2 * std::ssize(sizes), [&](Index begin, Index end) {
+        for (Index i = begin; i < end; ++i) {
+            positions[i] = flatPosition(indexAt(i), sizes);
         }
-        if (!isInside && bad == BadIndices::Fail) {
-            fail("index {}, at position {}, lies outside the shape {}", index, i, grid);
-        }
-        positions[i] = isInside ? position : kernels::noRow;
+    });
+    const Index stray = std::ranges::find(positions, kernels::noRow) - positions.begin();
+    if (bad == BadIndices::Fail && stray < std::ssize(positions)) {
+        fail("index {}, at position {}, lies outside the shape {}", indexAt(stray), stray, grid);
     }
     return positions;
 }
@@ -230,8 +222,8 @@ void registerGatherOps(OpRegistry& ops) {
              .summary = "Deals each slice to the output that its number names.",
              .infer = inferDynamicPartition,
              .kernel = runDynamicPartition});
-    for (const char* name : {"DynamicStitch", "ParallelDynamicStitch"}) {
-        ops.add({.name = name,
+    addVersions(ops, {"ParallelDynamicStitch"},
+                {.name = "DynamicStitch",
                  .inputs = "indices: N*int32, data: N*T",
                  .outputs = "merged: T",
                  .attributes = "N: int, T: type",
@@ -239,7 +231,6 @@ void registerGatherOps(OpRegistry& ops) {
                  .infer = inferDynamicStitch,
                  .kernel = runDynamicStitch,
                  .moves = "data"});
-    }
 }
 
 }  // namespace tensorscope

@@ -1,5 +1,4 @@
 // Arithmetic on sparse tensors, made of gathers, scatters and the dense elementwise ops.
-#include "core/base/parallel.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/element_ops.h"
 #include "core/kernels/matmul.h"
@@ -36,16 +35,7 @@ void runSparseDenseProduct(KernelContext& c) {
     Tensor product = Tensor::zeros(right.dtype(), c.outputShape(0));
     const Indices targets = checkedRows(pickRows(left.indices, Indices{flipsLeft ? 1 : 0}, 1), product.dim(0));
     const Indices sources = checkedRows(pickRows(left.indices, Indices{flipsLeft ? 0 : 1}, 1), right.dim(0));
-    constexpr Index elementsInCache = 8192;
-    const Index width = product.dim(1);
-    const Index batch = elementsInCache / std::max<Index>(width, 1) + 1;
-    for (Index first = 0; first < left.count(); first += batch) {
-        checkCancelled();
-        const Index count = std::min(batch, left.count() - first);
-        const Tensor terms = apply(element::multiply, pickRows(right, std::span(sources).subspan(first, count)),
-                                   factors.part(first, {count, 1}));
-        kernels::combineRows(product, std::span(targets).subspan(first, count), width, terms, Combine::Add);
-    }
+    kernels::addScaledRows(product, targets, right, sources, factors);
     c.setOutput(0, std::move(product));
 }
 

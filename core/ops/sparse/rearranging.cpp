@@ -3,6 +3,7 @@
 #include "core/ops/array/arguments.h"
 #include "core/ops/array/scatter.h"
 #include "core/ops/sparse/sparse_tensor.h"
+#include "core/ops/versions.h"
 
 #include <fmt/ranges.h>
 
@@ -290,15 +291,14 @@ void registerSparseRearrangingOps(OpRegistry& ops) {
          .summary = "Gives each empty row of a ragged tensor one value.",
          .infer = inferRaggedFillEmptyRows,
          .kernel = runFillEmptyRows});
-    for (const char* name : {"SparseFillEmptyRowsGrad", "RaggedFillEmptyRowsGrad"}) {
-        ops.add({.name = name,
+    addVersions(ops, {"RaggedFillEmptyRowsGrad"},
+                {.name = "SparseFillEmptyRowsGrad",
                  .inputs = "reverse_index_map: int64, grad_values: T",
                  .outputs = "d_values: T, d_default_value: T",
                  .attributes = "T: type",
                  .summary = "The gradients of the values and of the default that filled empty rows.",
                  .infer = inferFillEmptyRowsGrad,
                  .kernel = runFillEmptyRowsGrad});
-    }
 }
 
 }  // namespace tensorscope
