@@ -80,7 +80,7 @@ std::string entryPointText(const EntryPoint& entry) {
                              : endpoint.replacesPipeline    ? "feed it in place of the input pipeline"
                              : endpoint.hasDefault          ? "optional"
                                                             : "";
-        table.add({direction, endpoint.name, dtypeText(endpoint.dtype), endpoint.shape.text(), remark});
+        table.add({direction, endpoint.name, dtypeText(endpoint.dtype), likelyShape(endpoint).text(), remark});
     };
     for (const Endpoint& input : entry.inputs) {
         add("input", input);

@@ -39,7 +39,7 @@ void requireInputs(const Network& network, const EntryPoint& entry, const Job& j
         if (!input.hasDefault && !input.replacesPipeline && needed.contains(input.tensor.node) &&
             network.graph()[input.tensor.node].opName.starts_with("Placeholder") &&
             std::ranges::find(request.feeds, input.tensor, &Feed::tensor) == request.feeds.end()) {
-            missing.push_back(fmt::format("'{}' ({} {})", input.name, input.dtype, input.shape));
+            missing.push_back(fmt::format("'{}' ({} {})", input.name, input.dtype, likelyShape(input)));
         }
     }
     require(missing.empty(),

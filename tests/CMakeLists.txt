@@ -24,3 +24,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 foreach(source IN LISTS sources)
     add_qt_test(${source} tensorscope_test_support)
 endforeach()
+
+add_dependencies(app_commands_test tensorscope)
+target_compile_definitions(app_commands_test PRIVATE TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>")

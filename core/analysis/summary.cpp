@@ -52,6 +52,7 @@ Cost costOf(const NodeFacts& facts) {
 
 std::vector<Endpoint> withBatchOfOne(std::vector<Endpoint> inputs) {
     for (Endpoint& input : inputs) {
+        input.shape = likelyShape(input);
         if (input.shape.rank() > 0 && input.shape[0] == unknownSize) {
             input.shape.set(0, 1);
         }

@@ -2,6 +2,10 @@
 
 namespace tensorscope {
 
+const Shape& likelyShape(const Endpoint& endpoint) {
+    return endpoint.shape.hasRank() ? endpoint.shape : endpoint.notedShape;
+}
+
 std::vector<Output> tensorsOf(std::span<const Endpoint> endpoints) {
     std::vector<Output> tensors;
     for (const Endpoint& endpoint : endpoints) {

@@ -19,6 +19,8 @@ struct Endpoint {
     bool hasDefault = false;
     /// An input that stands for what a queue or dataset would deliver.
     bool replacesPipeline = false;
+    /// The shape that the file noted for an input. It may be stale, so it only guides what we suggest.
+    Shape notedShape = Shape::unknown();
 };
 
 /// A way to run a graph: a signature, or the likely inputs and outputs of a graph that has none.
@@ -28,6 +30,9 @@ struct EntryPoint {
     std::vector<Endpoint> inputs;
     std::vector<Endpoint> outputs;
 };
+
+/// The shape, or where even its rank is unknown, the noted one.
+const Shape& likelyShape(const Endpoint& endpoint);
 
 /// The tensors of those endpoints that the graph has.
 std::vector<Output> tensorsOf(std::span<const Endpoint> endpoints);

@@ -63,7 +63,7 @@ Tensor convertNumbers(const Tensor& value, DType dtype) {
 Shape suggestedShape(const Endpoint& input) {
     // Large enough to survive the pooling of most convolutional networks.
     constexpr Index otherSize = 64;
-    Shape shape = input.shape.hasRank() ? input.shape : Shape{1};
+    Shape shape = likelyShape(input).hasRank() ? likelyShape(input) : Shape{};
     for (int axis = 0; axis < shape.rank(); ++axis) {
         if (shape[axis] == unknownSize) {
             shape.set(axis, axis == 0 || input.dtype == DType::String ? 1 : otherSize);
@@ -106,7 +106,7 @@ Tensor typedValue(std::string_view text, const Endpoint& input) {
 }
 
 Tensor stringValue(std::string bytes, const Endpoint& input) {
-    return Tensor::scalar(std::move(bytes)).reshaped(Shape(Indices(std::max(input.shape.rank(), 0), 1)));
+    return Tensor::scalar(std::move(bytes)).reshaped(Shape(Indices(std::max(likelyShape(input).rank(), 0), 1)));
 }
 
 Tensor convertInput(const Tensor& value, const Endpoint& input) {

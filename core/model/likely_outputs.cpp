@@ -5,6 +5,8 @@
 #include "core/runtime/engine.h"
 
 #include <algorithm>
+#include <bit>
+#include <set>
 
 namespace tensorscope {
 namespace {
@@ -27,43 +29,122 @@ bool isUpkeep(const Node& node) {
            isOneOf(node, {"IsVariableInitialized", "VarIsInitializedOp", "ShardedFilename", "ShardedFilespec"});
 }
 
+bool isShapeQuery(const Node& node) {
+    return isOneOf(node, {"Shape", "ShapeN", "Size", "Rank"});
+}
+
 /// Often left unused, and hardly ever what a model is for.
 bool isLeftover(const Graph& graph, const Node& node) {
     const bool isPivot = isIdentity(node) && !node.inputs.empty() && node.inputs[0].node != noNode &&
                          graph[node.inputs[0].node].opName == "Switch";
     return isPivot || hasEffect(node, Effect::InputPipeline) || isPlaceholder(node) || isVariable(node) ||
-           isOneOf(node, {"Switch", "RefSwitch", "Exit", "RefExit", "Shape", "ShapeN", "Size", "Rank"});
+           isShapeQuery(node) || isOneOf(node, {"Switch", "RefSwitch", "Exit", "RefExit"});
+}
+
+bool isLayer(const Node& node) {
+    return node.opName.find("MatMul") != std::string::npos || node.opName.find("Conv") != std::string::npos;
+}
+
+bool isData(const Node& node) {
+    const bool isQueueSize = node.opName.starts_with("QueueSize");
+    return isOneOf(node, {"Placeholder", "PlaceholderV2"}) || (hasEffect(node, Effect::InputPipeline) && !isQueueSize);
 }
 
 struct Traits {
     /// Part of training, saving or summaries.
     bool isAside = false;
-    bool followsInput = false;
     bool isUsed = false;
+    bool followsVariable = false;
+    /// A bit for each input whose values reach it. Inputs share bits where there are very many.
+    std::uint64_t inputs = 0;
+    bool feedsLayer = false;
+    /// Computed from a prediction and its labels.
+    bool isLoss = false;
 };
 
-std::vector<Traits> traitsOf(const Graph& graph) {
-    std::vector<Traits> traits(graph.size());
-    std::vector<bool> observes(graph.size());
-    for (const NodeId id : dependencyOrder(graph.nodes(), allNodes(graph))) {
-        const Node& node = graph[id];
-        observes[id] = isObserver(node);
-        traits[id].isAside = observes[id] || isUpkeep(node);
-        traits[id].followsInput =
-            isOneOf(node, {"Placeholder", "PlaceholderV2"}) || hasEffect(node, Effect::InputPipeline);
-        for (const Output input : node.inputs) {
-            if (input.node != noNode) {
-                traits[id].isAside |= traits[input.node].isAside;
-                traits[id].followsInput |= traits[input.node].followsInput;
-                traits[input.node].isUsed |= !observes[id];
+class Survey {
+public:
+    explicit Survey(const Graph& graph)
+        : graph_(graph), order_(dependencyOrder(graph.nodes(), allNodes(graph))), traits_(graph.size()) {
+        for (const NodeId id : order_) {
+            inherit(id);
+        }
+        for (const NodeId id : std::vector(order_.rbegin(), order_.rend())) {
+            for (const Output input : presentInputs(id)) {
+                traits_[input.node].feedsLayer |=
+                    !traits_[id].isAside && (traits_[id].feedsLayer || isLayer(graph[id]));
+            }
+        }
+        for (const NodeId id : order_) {
+            findLoss(id);
+        }
+    }
+
+    const Traits& operator[](NodeId id) const { return traits_[id]; }
+    /// What the last layers compute, where that first meets an input on which it does not depend: its labels.
+    const std::set<Output>& predictions() const { return predictions_; }
+
+private:
+    std::vector<Output> presentInputs(NodeId id) const {
+        std::vector<Output> inputs = graph_[id].inputs;
+        std::erase_if(inputs, [](Output input) { return input.node == noNode; });
+        return inputs;
+    }
+
+    std::uint64_t inputsBehind(Output tensor) const {
+        const std::uint64_t inputs = traits_[tensor.node].inputs;
+        return isData(graph_[tensor.node]) ? std::rotl(inputs, tensor.index) : inputs;
+    }
+
+    void inherit(NodeId id) {
+        const Node& node = graph_[id];
+        Traits& traits = traits_[id];
+        const bool observes = isObserver(node);
+        traits.isAside = observes || isUpkeep(node);
+        traits.followsVariable = isVariable(node);
+        for (const Output input : presentInputs(id)) {
+            traits_[input.node].isUsed |= !observes;
+            traits.isAside |= traits_[input.node].isAside;
+            if (!isShapeQuery(node) && !hasEffect(node, Effect::InputPipeline)) {
+                traits.followsVariable |= traits_[input.node].followsVariable;
+                traits.inputs |= inputsBehind(input);
             }
         }
         for (const NodeId control : node.controlInputs) {
-            traits[control].isUsed |= node.opName != "NoOp";
+            traits_[control].isUsed |= node.opName != "NoOp";
+        }
+        if (isData(node)) {
+            traits.inputs = nextBit_;
+            nextBit_ = std::rotl(nextBit_, static_cast<int>(knownOutputs(node).size()));
         }
     }
-    return traits;
-}
+
+    void findLoss(NodeId id) {
+        Traits& traits = traits_[id];
+        std::uint64_t labels = 0;
+        const std::vector<Output> inputs = presentInputs(id);
+        for (const Output input : inputs) {
+            traits.isLoss |= traits_[input.node].isLoss;
+            labels |= traits_[input.node].followsVariable ? 0 : inputsBehind(input);
+        }
+        if (traits.isLoss || traits.isAside || traits.feedsLayer || isLayer(graph_[id])) {
+            return;
+        }
+        for (const Output input : inputs) {
+            const Traits& operand = traits_[input.node];
+            if (operand.followsVariable && operand.inputs != 0 && (labels & ~operand.inputs) != 0) {
+                traits.isLoss = true;
+                predictions_.insert(input);
+            }
+        }
+    }
+
+    const Graph& graph_;
+    std::vector<NodeId> order_;
+    std::vector<Traits> traits_;
+    std::set<Output> predictions_;
+    std::uint64_t nextBit_ = 1;
+};
 
 void addOutputs(const Graph& graph, NodeId id, std::vector<Output>& outputs) {
     const Node& node = graph[id];
@@ -82,19 +163,32 @@ void addOutputs(const Graph& graph, NodeId id, std::vector<Output>& outputs) {
 }  // namespace
 
 std::vector<Output> likelyOutputs(const Graph& graph) {
-    const std::vector<Traits> traits = traitsOf(graph);
+    const Survey survey(graph);
     const std::vector<bool> inLoop = insideLoops(graph);
-    std::vector<Output> ends;
-    std::vector<Output> ofInputs;
-    std::vector<Output> anyUnused;
+    const bool trains = std::ranges::any_of(graph.nodes(), isGradient);
+    std::vector<Output> results;
+    std::vector<Output> losses;
+    std::vector<Output> otherEnds;
+    std::vector<Output> leftovers;
     for (NodeId id = 0; id < graph.size(); ++id) {
-        if (traits[id].isUsed || inLoop[id]) {
+        const Traits& traits = survey[id];
+        if (traits.isUsed || inLoop[id]) {
             continue;
         }
-        const bool isEnd = !traits[id].isAside && !isLeftover(graph, graph[id]);
-        addOutputs(graph, id, !isEnd ? anyUnused : traits[id].followsInput ? ofInputs : ends);
+        if (traits.isAside || isLeftover(graph, graph[id])) {
+            addOutputs(graph, id, leftovers);
+        } else if (traits.inputs == 0 || (trains && !traits.followsVariable)) {
+            addOutputs(graph, id, otherEnds);
+        } else {
+            addOutputs(graph, id, trains && traits.isLoss ? losses : results);
+        }
     }
-    return !ofInputs.empty() ? ofInputs : !ends.empty() ? ends : anyUnused;
+    if (results.empty() && !losses.empty()) {
+        std::ranges::copy_if(survey.predictions(), std::back_inserter(results),
+                             [&](Output prediction) { return !inLoop[prediction.node]; });
+    }
+    results.insert(results.end(), losses.begin(), losses.end());
+    return !results.empty() ? results : !otherEnds.empty() ? otherEnds : leftovers;
 }
 
 }  // namespace tensorscope

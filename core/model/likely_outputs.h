@@ -7,7 +7,8 @@
 namespace tensorscope {
 
 /// The tensors that a graph without a signature was probably built to compute: the ends of its forward pass,
-/// leaving aside training, initialization, saving and summaries.
+/// leaving aside training, initialization, saving and summaries. Where a training graph ends only in losses, the
+/// predictions that they judge come first.
 std::vector<Output> likelyOutputs(const Graph& graph);
 
 }  // namespace tensorscope

@@ -101,8 +101,9 @@ EntryPoint entryPointOf(const Network& network, const Signature& signature) {
         if (input.tensor.node != noNode && isPlaceholder(graph[input.tensor.node])) {
             // The graph is what runs. Old signatures spell an unknown shape as they do a scalar's.
             const Endpoint declared = network.asInput(input.tensor);
+            input.notedShape = input.shape.rank() > 0 ? input.shape : declared.notedShape;
             input.dtype = declared.dtype;
-            input.shape = declared.shape.hasRank() || input.shape.rank() == 0 ? declared.shape : input.shape;
+            input.shape = declared.shape;
             input.hasDefault = declared.hasDefault;
         }
     }
@@ -223,11 +224,13 @@ Endpoint Network::asInput(Output tensor) const {
     }
     const auto* dtype = attributeIf<DType>(node, "dtype");
     const auto* shape = attributeIf<Shape>(node, "shape");
+    const auto* noted = attributeIf<std::vector<Shape>>(node, "_output_shapes");
     return {.name = node.name,
             .tensor = tensor,
             .dtype = dtype != nullptr ? *dtype : DType::Invalid,
             .shape = shape != nullptr ? *shape : Shape::unknown(),
-            .hasDefault = node.opName == "PlaceholderWithDefault"};
+            .hasDefault = node.opName == "PlaceholderWithDefault",
+            .notedShape = noted != nullptr && !noted->empty() ? noted->front() : Shape::unknown()};
 }
 
 std::vector<Endpoint> Network::inputsOf(std::span<const Output> tensors) const {

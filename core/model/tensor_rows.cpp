@@ -50,7 +50,7 @@ std::vector<TensorRow> tensorRows(const Model& model, const Network* network) {
     }
     if (network != nullptr) {
         addVariables(model, *network, rows);
-        if (!storesValues) {
+        if (!storesValues && (network->variables().empty() || model.format == Format::Graph)) {
             addConstants(network->graph(), rows);
         }
     }

@@ -1,0 +1,205 @@
+#include "tests/support/checks.h"
+#include "tests/support/scratch_folder.h"
+
+#include <QFile>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
+
+using namespace tensorscope;
+
+namespace {
+
+struct Outcome {
+    int status;
+    QString out;
+    QString error;
+
+    QJsonValue operator[](const char* key) const { return QJsonDocument::fromJson(out.toUtf8())[key]; }
+};
+
+QString compact(const QJsonValue& array) {
+    return QJsonDocument(array.toArray()).toJson(QJsonDocument::Compact);
+}
+
+}  // namespace
+
+/// Runs the real program, in a folder of its own and without a display.
+class CommandsTest : public QObject {
+    Q_OBJECT
+
+private:
+    /// `@` stands for the folder of the test data.
+    Outcome run(const QString& line) const {
+        QProcess process;
+        process.setWorkingDirectory(folder_->path().c_str());
+        QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+        environment.insert("QT_QPA_PLATFORM", "none");
+        process.setProcessEnvironment(environment);
+        process.start(TENSORSCOPE_PROGRAM, QProcess::splitCommand(line).replaceInStrings("@", dataPath("").c_str()));
+        const bool ended = process.waitForFinished() && process.exitStatus() == QProcess::NormalExit;
+        return {ended ? process.exitCode() : -1, process.readAllStandardOutput(), process.readAllStandardError()};
+    }
+
+    std::optional<ScratchFolder> folder_;
+
+private slots:
+    void init() { folder_.emplace(); }
+
+    void prints_data() {
+        QTest::addColumn<QString>("line");
+        QTest::addColumn<QString>("expected");
+        const auto row = [](const char* line, const char* expected) { QTest::newRow(line) << line << expected; };
+        row("--help", "convert");
+        row("run --help", "--fetch NAME");
+        row("info @graphs/two_tags", "input word string [?]");
+        row("info @models/trainer.meta", "batch:1 float32 [1, 1] feed it in place of the input pipeline");
+        row("info @checkpoints/objects", "optimizer values");
+        row("ops @graphs/training/model.ckpt.meta --shape x=5,2", "y Add float32 [5, 2]");
+        row("ops @graphs/module --signature serving_default", "/TopKV2 TopKV2 float32 [?, 1]");
+        row("vars @models/trainer.meta", "second dense/bias float32 [1] yes Ones");
+        row("dump @models/trainer.meta dense/bias", "dense/bias float32 [1] [0.5]");
+        row("run @graphs/two_tags --input word=green --fetch line", "line int64 [1] [1]");
+        row("run @graphs/module --input x=ones --fetch mul", "[[2, 3]]");
+        row("run @models/trainer.meta --init --fetch dense/bias", "float32 [1] [1]");
+        row("run @models/trainer.meta --init --checkpoint @models/trainer --fetch dense/bias", "float32 [1] [0.5]");
+    }
+
+    void prints() {
+        QFETCH(QString, line);
+        QFETCH(QString, expected);
+        const Outcome outcome = run(line);
+        QCOMPARE(outcome.error, "");
+        QCOMPARE(outcome.status, 0);
+        QVERIFY2(outcome.out.simplified().contains(expected), qPrintable(outcome.out));
+    }
+
+    void refusesAndLeavesNoFile_data() {
+        QTest::addColumn<QString>("line");
+        QTest::addColumn<QString>("expected");
+        const auto row = [](const char* line, const char* expected) { QTest::newRow(line) << line << expected; };
+        row("rum model", "Did you mean 'run'?");
+        row("run", "FILE is required");
+        row("info @graphs/module --bogus", "--bogus");
+        row("info absent.pb", "absent.pb");
+        row("ops @checkpoints/dtypes", "holds no graph");
+        row("ops @graphs/module --shape x=1,3", "[?, 2] and [1, 3]");
+        row("dump @models/trainer.meta secnod -o out.npz", "Did you mean 'second'?");
+        row("dump @models/initializers.meta -o out.npz", "no stored tensors");
+        row("run @graphs/module -o out.npz", "input 'x' (float32 [?, 2])");
+        row("run @graphs/module --input x=[1,2,3] -o out.npz", "takes the shape [?, 2], but was given [3]");
+        row("run @graphs/module --input x=absent.npy", "absent.npy");
+        row("run @graphs/module --input x=ones --input x=zeros", "given twice");
+        row("run @graphs/module --input x=ones -o out.txt", "out.txt");
+        row("run @graphs/module --signature other", "choose one of 'serving_default'");
+        row("run @graphs/module --repeat 0", "--repeat takes a whole number");
+        row("run @models/initializers.meta --fetch source -o out.npz", "--init");
+        row("run @models/trainer.meta --fetch loss", "batch");
+        row("test .", "no case.json");
+    }
+
+    void refusesAndLeavesNoFile() {
+        QFETCH(QString, line);
+        QFETCH(QString, expected);
+        const Outcome outcome = run(line);
+        QVERIFY2(outcome.error.contains(expected), qPrintable(outcome.error));
+        QCOMPARE(outcome.status, 2);
+        QCOMPARE(outcome.out, "");
+        QCOMPARE(folder_->names(), QStringList());
+    }
+
+    void reportsAsJson() {
+        const Outcome info = run("info @graphs/module --json");
+        QCOMPARE(info["format"], "saved_model");
+        QCOMPARE(info["total"]["parameters"], 3);
+        QCOMPARE(compact(run("ops @graphs/training/model.ckpt.meta --json")["nodes"][0]["outputs"]),
+                 R"([{"dtype":"float32","shape":[null,2]}])");
+        QCOMPARE(run("vars @models/trainer --stats --json")["variables"][0]["mean"], 1.5);
+        const QJsonValue y = run("run @graphs/two_tags --input x=[[nan,-inf]] --fetch y --json")["outputs"][0];
+        QCOMPARE(compact(y["values"]), R"([["nan","-inf"]])");
+        QCOMPARE(y["nans"], 1);
+    }
+
+    void everyRepeatRunsTheTargetsAgain() {
+        const QString train =
+            "run @models/trainer.meta --input batch=zeros --input batch:1=zeros --json "
+            "--fetch dense/bias --target train ";
+        const Outcome repeated = run(train + "--repeat 3");
+        QCOMPARE(repeated["seconds"].toArray().size(), 3);
+        QCOMPARE(repeated["outputs"], run(train + "--target train --target train")["outputs"]);
+        QVERIFY(qAbs(repeated["outputs"][0]["max"].toDouble() - 0.5 * 0.98 * 0.98 * 0.98) < 1e-6);
+    }
+
+    void allFetchesEveryTensorButHandles() {
+        QCOMPARE(run("run @graphs/training/model.ckpt.meta --input x=ones --fetch y --all -o all.npz").status, 0);
+        QStringList names;
+        for (const QJsonValueRef tensor : run("vars all.npz --json")["variables"].toArray()) {
+            names << tensor.toObject().value("name").toString();
+        }
+        names.sort();
+        QCOMPARE(names.join(' '), "mul w/read x y y/ReadVariableOp");
+    }
+
+    void feedsFilesThatItWrote() {
+        QCOMPARE(run("run @graphs/two_tags --input x=[[4,1]] --fetch x -o x.npy").status, 0);
+        QCOMPARE(run("convert x.npy inputs.npz").status, 0);
+        folder_->write("word.txt", "blue");
+        const Outcome outcome = run("run @graphs/two_tags --inputs inputs.npz --input word=word.txt --json");
+        QCOMPARE(compact(outcome["outputs"][0]["values"]), "[2]");
+        QCOMPARE(compact(outcome["outputs"][1]["values"]), "[[8.5,3.5]]");
+    }
+
+    void textFromAModelCannotSteerTheTerminal() {
+        folder_->write("graph.pbtxt", "node { name: 'a\\033[2J' op: 'Odd\\033[2J' }");
+        for (const char* command : {"info", "ops", "ops --json", "run"}) {
+            const Outcome outcome = run(command + QString(" graph.pbtxt"));
+            const QString shown = outcome.out + outcome.error;
+            QVERIFY2(shown.contains("[2J") && !shown.contains('\033'), command);
+        }
+    }
+
+    void judgesCases_data() {
+        QTest::addColumn<QString>("checks");
+        QTest::addColumn<QString>("failure");
+        const auto row = [](const char* checks, const char* failure) { QTest::newRow(checks) << checks << failure; };
+        row(R"("expected": "expected.npz")", "");
+        row(R"("expected": "expected.npz", "init": true)", "[expected] dense/bias: 1 of 1 values differ");
+        row(R"("expected": "expected.npz", "init": true, "atol": 0.6)", "");
+        row(R"("fetch": ["loss"], "error": ["QUEUE"])", "");
+        row(R"("fetch": ["loss"], "error": ["<other>"])", "[error] the message holds none");
+        row(R"("error": ["x"])", "[error] it succeeded");
+        row(R"("variables": {"second": "float32[1]:9722f221"})", "");
+        row(R"("variables": {"second": "float32[1]:00000000"})", "[variables] second");
+        row(R"("shapes": {"dense/prediction:0": [null, 1]})", "");
+        row(R"("shapes": {"dense/prediction:0": [2, 1]})", "[shapes]");
+        row(R"("info": {"format": "meta_graph"})", "");
+        row(R"("info": {"functions": 3})", "[info] functions: 0, expected 3");
+        row(R"("rtol": "wide")", "case.json");
+    }
+
+    void judgesCases() {
+        QFETCH(QString, checks);
+        QFETCH(QString, failure);
+        const QString model = dataPath("models/trainer.meta").c_str();
+        folder_->write("case/case.json", QString(R"({"model": "%1", %2})").arg(model, checks).toStdString());
+        QCOMPARE(run("dump @models/trainer.meta dense/bias -o case/expected.npz").status, 0);
+        const Outcome outcome = run("test case --junit results.xml");
+        QVERIFY2(outcome.out.contains(failure), qPrintable(outcome.out));
+        QVERIFY2(outcome.out.endsWith(failure.isEmpty() ? "1 passed, 0 failed\n" : "0 passed, 1 failed\n"),
+                 qPrintable(outcome.out));
+        QCOMPARE(outcome.status, failure.isEmpty() ? 0 : 1);
+        const QString xml = QString::fromStdString(folder_->read("results.xml"));
+        QCOMPARE(xml.contains("<failure "), !failure.isEmpty());
+        QVERIFY(!xml.contains("<other>"));
+    }
+
+    void theListOfOpsInTheDocsIsCurrent() {
+        QFile page("docs/ops.md");
+        QVERIFY(page.open(QFile::ReadOnly));
+        QVERIFY2(page.readAll() == run("registry").out.toUtf8(), "run: build/tensorscope registry > docs/ops.md");
+    }
+};
+
+QTEST_GUILESS_MAIN(CommandsTest)
+#include "commands_test.moc"
