@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/result.h"
 #include "core/base/text.h"
+#include "core/formats/checkpoint/checkpoint.h"
 
 // The only file that includes CLI11, which is slow to compile.
 #include <CLI/App.hpp>
@@ -43,8 +44,8 @@ void rejectMisspeltCommand(std::span<const Command> commands, const std::string&
     }
     std::error_code ignored;
     const std::string hint = didYouMean(word, names);
-    require(hint.empty() || std::filesystem::exists(word, ignored), "'{}' is neither a command nor a file.{}", word,
-            hint);
+    require(hint.empty() || std::filesystem::exists(word, ignored) || isCheckpointPrefix(word),
+            "'{}' is neither a command nor a file.{}", word, hint);
 }
 
 CLI::Option* declare(CLI::App& parser, const Option& option) {

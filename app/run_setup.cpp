@@ -120,6 +120,7 @@ void RunSetup::addFetches(const RunDescription& description, const EntryPoint& e
         require(!entry.outputs.empty(), "{} has no output to fetch by default; name one with --fetch or --target",
                 network.model()->path);
         std::ranges::transform(entry.outputs, std::back_inserter(wanted), &Endpoint::name);
+        job_.allowDeadFetches = entry.key.empty();  // a guessed output may lie in a branch
     }
     std::vector<Output> outputs;
     for (const std::string& name : wanted) {

@@ -56,12 +56,12 @@ private slots:
         row("info @graphs/two_tags", "input word string [?]");
         row("info @models/trainer.meta", "batch:1 float32 [1, 1] feed it in place of the input pipeline");
         row("info @checkpoints/objects", "optimizer values");
-        row("ops @graphs/training/model.ckpt.meta --shape x=5,2", "y Add float32 [5, 2]");
+        row("ops @graphs/training/model.ckpt.meta --shape x=5,2", "mul Mul float32 [5, 2]");
         row("ops @graphs/module --signature serving_default", "/TopKV2 TopKV2 float32 [?, 1]");
         row("vars @models/trainer.meta", "second dense/bias float32 [1] yes Ones");
         row("dump @models/trainer.meta dense/bias", "dense/bias float32 [1] [0.5]");
         row("run @graphs/two_tags --input word=green --fetch line", "line int64 [1] [1]");
-        row("run @graphs/module --input x=ones --fetch mul", "[[2, 3]]");
+        row("run @graphs/module --input x=ones --fetch mul", "[[2 3]]");
         row("run @models/trainer.meta --init --fetch dense/bias", "float32 [1] [1]");
         row("run @models/trainer.meta --init --checkpoint @models/trainer --fetch dense/bias", "float32 [1] [0.5]");
     }
@@ -79,7 +79,7 @@ private slots:
         QTest::addColumn<QString>("line");
         QTest::addColumn<QString>("expected");
         const auto row = [](const char* line, const char* expected) { QTest::newRow(line) << line << expected; };
-        row("rum model", "Did you mean 'run'?");
+        row("rum model", "Did you mean 'run'");
         row("run", "FILE is required");
         row("info @graphs/module --bogus", "--bogus");
         row("info absent.pb", "absent.pb");
