@@ -73,7 +73,7 @@ public:
         : source_(source),
           proto_(std::move(proto)),
           argumentNames_(proto_->signature().input_arg_size()),
-          nodeNames_(proto_->node_def_size()) {}
+          nodeNames_(proto_->signature().input_arg_size() + proto_->node_def_size()) {}
 
     Function read() {
         const int argumentCount = proto_->signature().input_arg_size();

@@ -7,6 +7,8 @@
 #include "core/graph/tensor_proto.h"
 #include "core/ops/builtin_ops.h"
 
+#include <bit>
+
 namespace tensorscope {
 namespace {
 
@@ -123,9 +125,22 @@ private:
 
 }  // namespace
 
-NodeId NodeNames::find(std::string_view name) const {
-    const auto found = ids_.find(name);
-    return found == ids_.end() ? noNode : found->second;
+NodeNames::NodeNames(std::size_t count) : slots_(std::bit_ceil(2 * count + 1)) {}
+
+void NodeNames::add(std::string_view name, NodeId id) {
+    if (Slot& slot = slots_[positionOf(name)]; slot.id == noNode) {
+        slot = {name.data(), static_cast<std::uint32_t>(name.size()), id};
+    }
+}
+
+std::size_t NodeNames::positionOf(std::string_view name) const {
+    for (std::size_t position = std::hash<std::string_view>()(name);; ++position) {
+        position &= slots_.size() - 1;
+        const Slot& slot = slots_[position];
+        if (slot.id == noNode || name == std::string_view(slot.name, slot.length)) {
+            return position;
+        }
+    }
 }
 
 Node nodeFromProto(const tensorflow::NodeDef& proto, const NodeContext& context) {

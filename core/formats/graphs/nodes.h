@@ -5,7 +5,6 @@
 #include "proto/graph.pb.h"
 
 #include <memory>
-#include <memory_resource>
 #include <unordered_map>
 
 namespace tensorscope {
@@ -26,18 +25,29 @@ struct NodeContext {
 /// The last version of TensorFlow's graphs in which an empty shape on an input means an unknown one.
 inline constexpr int lastVersionWithoutScalarInputs = 21;
 
-/// Finds nodes by name while their Graph is being made. The names must outlive it.
+/// Finds nodes by name while their Graph is being made. It is one flat table, since the cache misses of a
+/// std::unordered_map took a sixth of the time to open a large graph.
 class NodeNames {
 public:
-    explicit NodeNames(std::size_t count) { ids_.reserve(count); }
+    /// For up to `count` names.
+    explicit NodeNames(std::size_t count);
 
-    void add(std::string_view name, NodeId id) { ids_.emplace(name, id); }
+    /// The name must outlive this. Of two equal ones, the first stays.
+    void add(std::string_view name, NodeId id);
     /// noNode if there is none.
-    NodeId find(std::string_view name) const;
+    NodeId find(std::string_view name) const { return slots_[positionOf(name)].id; }
 
 private:
-    std::pmr::monotonic_buffer_resource memory_;
-    std::pmr::unordered_map<std::string_view, NodeId> ids_{&memory_};
+    struct Slot {
+        const char* name = nullptr;
+        std::uint32_t length = 0;
+        NodeId id = noNode;
+    };
+
+    /// Where the name is, or else the free slot where it belongs.
+    std::size_t positionOf(std::string_view name) const;
+
+    std::vector<Slot> slots_;
 };
 
 /// Takes the name of a data input, and gives noNode if the graph lacks it.
