@@ -36,8 +36,8 @@ def check(entry: dict[str, str]) -> bool:
     stamp = PASSED / hashlib.sha256((TIDY + settings + digest(source)).encode()).hexdigest()
     if stamp.exists():
         return True
-    done = subprocess.run([TIDY, "--quiet", source, "--", *flags], cwd=entry["directory"], capture_output=True,
-                          text=True)
+    done = subprocess.run([TIDY, "--quiet", source, "--", *flags, "-Wno-unknown-pragmas"], cwd=entry["directory"],
+                          capture_output=True, text=True)
     if done.returncode == 0:
         stamp.touch()
     else:

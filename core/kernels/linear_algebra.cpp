@@ -8,6 +8,8 @@
 #include "core/kernels/strided.h"
 #include "core/tensor/dispatch.h"
 
+#include <numeric>
+
 namespace tensorscope::kernels {
 namespace {
 

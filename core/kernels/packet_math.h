@@ -82,12 +82,12 @@ T logistic(T x) {
 /// These two give NaN if either operand is NaN.
 template <class T>
 T largerOf(T x, T y) {
-    return ((x > y) | (x != x)) ? x : y;
+    return ((x > y) | (x != x)) ? x : y;  // NOLINT(misc-redundant-expression): the test for NaN
 }
 
 template <class T>
 T smallerOf(T x, T y) {
-    return ((x < y) | (x != x)) ? x : y;
+    return ((x < y) | (x != x)) ? x : y;  // NOLINT(misc-redundant-expression): the test for NaN
 }
 
 }  // namespace tensorscope::kernels

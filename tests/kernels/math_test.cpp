@@ -111,7 +111,8 @@ private slots:
             Tensor impulses = Tensor::zeros(DType::Float64, {3, length});
             impulses.mutableData<double>()[2 * length + 1] = 1;
             const Tensor spectra = planFourier(Fourier::RealForward, DType::Complex128, -1, length)(impulses);
-            const double angle = -2 * std::numbers::pi * static_cast<double>(length / 2) / static_cast<double>(length);
+            const Index highest = length / 2;
+            const double angle = -2 * std::numbers::pi * static_cast<double>(highest) / static_cast<double>(length);
             QVERIFY(std::abs(spectra.values<std::complex<double>>().back() - std::polar(1.0, angle)) < 1e-12);
             const Tensor restored = planFourier(Fourier::RealInverse, DType::Complex128, -1, length)(spectra);
             QCOMPARE(differenceBetween(restored, impulses, 1e-12), "");
