@@ -18,21 +18,28 @@ struct Philox {
         return {key, low, counterHigh + (low < blocks ? 1 : 0)};
     }
 
-    /// Inline and free of branches, so that a loop over counters is vectorized.
     Block block() const {
-        Block words{lowHalf(counterLow), highHalf(counterLow), lowHalf(counterHigh), highHalf(counterHigh)};
+        const auto words = mixed<std::uint64_t>(
+            counterLow, counterHigh, [](std::uint64_t word, std::uint64_t factor) { return lowHalf(word) * factor; });
+        return {lowHalf(words[0]), lowHalf(words[1]), lowHalf(words[2]), lowHalf(words[3])};
+    }
+
+    /// The rounds, for a 64-bit `Wide` or a vector of them. Each word is in the low half of one, and `multiply`
+    /// ignores the other half.
+    template <class Wide, class Multiply>
+    std::array<Wide, 4> mixed(Wide low, Wide high, Multiply multiply) const {
+        std::array<Wide, 4> words{low, low >> 32, high, high >> 32};
 #pragma GCC unroll 10
-        for (std::uint32_t round = 0; round < 10; ++round) {
-            const std::uint64_t p = std::uint64_t{0xD2511F53} * words[0];
-            const std::uint64_t q = std::uint64_t{0xCD9E8D57} * words[2];
-            words = {highHalf(q) ^ words[1] ^ (lowHalf(key) + round * 0x9E3779B9), lowHalf(q),
-                     highHalf(p) ^ words[3] ^ (highHalf(key) + round * 0xBB67AE85), lowHalf(p)};
+        for (std::uint64_t round = 0; round < 10; ++round) {
+            const Wide p = multiply(words[0], 0xD2511F53);
+            const Wide q = multiply(words[2], 0xCD9E8D57);
+            words = {(q >> 32) ^ (words[1] ^ (key + round * 0x9E3779B9)), q,
+                     (p >> 32) ^ (words[3] ^ ((key >> 32) + round * 0xBB67AE85)), p};
         }
         return words;
     }
 
     static std::uint32_t lowHalf(std::uint64_t bits) { return static_cast<std::uint32_t>(bits); }
-    static std::uint32_t highHalf(std::uint64_t bits) { return static_cast<std::uint32_t>(bits >> 32); }
     static std::uint64_t joined(std::uint32_t low, std::uint32_t high) { return std::uint64_t{high} << 32 | low; }
 };
 

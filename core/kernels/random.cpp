@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 
+#include <cstring>
 #include <numbers>
 #include <numeric>
 
@@ -27,13 +28,42 @@ using Batch = Eigen::Array<T, lanes, valuesPerBlock<T>>;
 using Words = Batch<std::uint32_t>;
 using Offsets = Eigen::Array<std::uint32_t, lanes, 1>;
 
-Words wordsAt(Philox stream, const Offsets& offsets) {
+// Eigen has no widening product of integers, and the vectorizer's spends most of its time moving lanes.
+#if defined(__AVX512F__)
+using Wide [[gnu::vector_size(64)]] = std::uint64_t;
+Wide multiplyLowHalves(Wide words, std::uint64_t factor) {
+    return Wide(_mm512_maskz_mul_epu32(0xff, __m512i(words), __m512i(Wide{} + factor)));
+}
+#elif defined(__AVX2__)
+using Wide [[gnu::vector_size(32)]] = std::uint64_t;
+Wide multiplyLowHalves(Wide words, std::uint64_t factor) {
+    return Wide(_mm256_mul_epu32(__m256i(words), __m256i(Wide{} + factor)));
+}
+#else
+using Wide = std::uint64_t;
+Wide multiplyLowHalves(Wide word, std::uint64_t factor) {
+    return Philox::lowHalf(word) * factor;
+}
+#endif
+
+/// The even and the odd lanes take turns in the wide registers.
+[[gnu::flatten]] Words wordsAt(Philox stream, const Offsets& offsets) {
+    constexpr std::uint64_t lowBits = 0xffffffff;
+    const auto blocksAt = [&](Wide offset) {
+        const Wide low = stream.counterLow + offset;
+        const Wide carry = (stream.counterLow & ~low) >> 63;
+        return stream.mixed<Wide>(low, stream.counterHigh + carry, multiplyLowHalves);
+    };
     Words words;
-    for (int lane = 0; lane < lanes; ++lane) {
-        const Philox::Block block = stream.skipped(offsets[lane]).block();
+    for (int lane = 0; lane < lanes; lane += sizeof(Wide) / sizeof(std::uint32_t)) {
+        Wide pairs;
+        std::memcpy(&pairs, &offsets[lane], sizeof pairs);
+        const std::array<Wide, 4> even = blocksAt(pairs & lowBits);
+        const std::array<Wide, 4> odd = blocksAt(pairs >> 32);
 #pragma GCC unroll 4
         for (int i = 0; i < 4; ++i) {
-            words(lane, i) = block[i];
+            pairs = (even[i] & lowBits) | (odd[i] << 32);
+            std::memcpy(&words(lane, i), &pairs, sizeof pairs);
         }
     }
     return words;
@@ -59,7 +89,7 @@ Batch<T> uniformsOf(const Words& words, int floatBits = 23) {
 
 /// The Box-Muller transform of each pair of columns.
 template <class T>
-Batch<T> normalsOf(const Words& words) {
+[[gnu::flatten]] Batch<T> normalsOf(const Words& words) {
     using Column = Eigen::Array<T, lanes, 1>;
     const Batch<T> uniforms = uniformsOf<T>(words);
     Batch<T> values;

@@ -292,7 +292,8 @@ def stack(g, op):
     handle = g.op(f"Stack{version}", elem_type="float32", **({"max_size": np.int32(-1)} if version else {}))
     results = []
     for pushes in (True, True, False, True, False, False):
+        element = g.input(g.values(g.shape(max_rank=2)))
         with tf.control_dependencies(results[-1:]):
-            results.append(g.op(f"StackPush{version}", handle=handle, elem=g.values(g.shape(max_rank=2))) if pushes
+            results.append(g.op(f"StackPush{version}", handle=handle, elem=element) if pushes
                            else g.op(f"StackPop{version}", handle=handle, elem_type="float32"))
     return results
