@@ -116,6 +116,17 @@ private slots:
         QVERIFY(!differenceBetween(g.fetch(a), first).empty());
     }
 
+    void philoxGivesTheSameWordsInBulkAsOneByOne() {
+        QCOMPARE((kernels::Philox{1, 0, 2}.block()),
+                 (kernels::Philox::Block{0xe73404cf, 0x8cedc5d3, 0x3f071736, 0x0a0afddd}));
+        const kernels::Philox nearlyCarrying{0xfffffffe12345678, ~std::uint64_t{0} - 100, 0xffffffff};
+        const Tensor bulk = kernels::randomBits(nearlyCarrying, DType::UInt32, {9001});
+        kernels::WordStream words(nearlyCarrying);
+        for (const std::uint32_t word : bulk.values<std::uint32_t>()) {
+            QCOMPARE(word, words.word());
+        }
+    }
+
     void randomValuesDoNotDependOnTheWorkers() {
         const kernels::Philox stream{1, 0, 2};
         const Tensor logits = Tensor::zeros(DType::Float64, {3001, 7});
@@ -232,6 +243,27 @@ private slots:
         const Operation loop = repeated(g, g.placeholder(DType::Int32, {}), g.placeholder(DType::Float32, {2, 3}),
                                         [](TestGraph& f, Operation x) { return f.add("Tile", {x, ints(f, {2, 1})}); });
         QCOMPARE(inferredShape(g, loop.output(1)), (Shape{unknownSize, 3}));
+    }
+
+    void aListThatALoopFillsHasItsElementsShape_data() {
+        QTest::addColumn<bool>("isDeclarationKnown");
+        QTest::addColumn<Shape>("expected");
+        QTest::newRow("only elements can complete the shape") << true << Shape{5, 2, 3};
+        QTest::newRow("the declaration may complete it otherwise") << false << Shape{5, unknownSize, unknownSize};
+    }
+    void aListThatALoopFillsHasItsElementsShape() {
+        QFETCH(bool, isDeclarationKnown);
+        QFETCH(Shape, expected);
+        TestGraph g;
+        const Attributes floats{{"element_dtype", DType::Float32}};
+        const Operation declared = isDeclarationKnown ? ints(g, {-1, 3}) : g.placeholder(DType::Int32, {2});
+        const Operation loop =
+            repeated(g, g.placeholder(DType::Int32, {}), g.add("TensorListReserve", {declared, g.scalar(5)}, floats),
+                     [](TestGraph& f, Operation list) {
+                         return f.add("TensorListSetItem",
+                                      {list, f.scalar(0), f.constant(Tensor::zeros(DType::Float32, {2, 3}))});
+                     });
+        QCOMPARE(inferredShape(g, g.add("TensorListStack", {loop.output(1), g.scalar(-1)}, floats)), expected);
     }
 
     /// If each step copied the list, this would take hours.

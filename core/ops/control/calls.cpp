@@ -5,6 +5,7 @@
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
 #include "core/graph/routing.h"
+#include "core/ops/control/list_fact.h"
 
 namespace tensorscope {
 namespace {
@@ -127,7 +128,7 @@ void inferBranches(InferContext& c, std::span<const FunctionName> branches, Choo
     for (const FunctionName& branch : branches.subspan(1)) {
         const Facts others = inferResults(c, branch, arguments);
         for (int i = 0; i < c.outputCount(); ++i) {
-            results[i] = either(results[i], others[i]);
+            results[i] = eitherResult(results[i], others[i]);
         }
     }
     setResultFacts(c, results);
@@ -157,7 +158,7 @@ void inferLoop(InferContext& c, Facts arguments) {
         const Facts results = inferResults(c, c.node().function("body"), arguments);
         hasChanged = false;
         for (int i = 0; i < c.outputCount(); ++i) {
-            const Fact wider = either(variables[i], results[i]);
+            const Fact wider = eitherResult(variables[i], results[i]);
             hasChanged |= !sameFact(wider, variables[i]);
             variables[i] = round < patientRounds ? wider : Fact{wider.dtype};
         }
@@ -262,6 +263,15 @@ void registerCallOps(OpRegistry& ops) {
                  .kernel = runCall,
                  .effect = Effect::Stateful});
     }
+    ops.add({.name = "BatchFunction",
+             .inputs = "in_tensors: Tin, captured_tensors: Tcaptured",
+             .outputs = "out_tensors: Tout",
+             .attributes = "f: func, num_batch_threads: int, max_batch_size: int, batch_timeout_micros: int, "
+                           "Tin: list(type), Tcaptured: list(type), Tout: list(type)",
+             .summary = "Calls a function, on which a server would run several requests at once.",
+             .infer = inferCall,
+             .kernel = runCall,
+             .effect = Effect::Stateful});
     for (const char* name : {"If", "StatelessIf"}) {
         ops.add({.name = name,
                  .inputs = "cond: Tcond, input: Tin",

@@ -88,11 +88,6 @@ void checkIndexPerRow(const Shape& indices, const Shape& tensor) {
             "indices of shape {} do not name each row of a tensor of shape {}", indices, tensor);
 }
 
-Tensor rowOf(const Tensor& tensor, Index row) {
-    const Shape shape = tensor.shape().from(1);
-    return tensor.part(row * shape.count(), shape);
-}
-
 Tensors splitRows(const Tensor& tensor, std::span<const Index> lengths) {
     Shape shape = tensor.shape();
     const Index rowSize = shape.from(1).count();

@@ -36,8 +36,7 @@ std::pair<Tensor, Tensor> concatenated(const Tensors& elements, DType dtype, Sha
 
 /// Throws unless there is one index for each row of the tensor.
 void checkIndexPerRow(const Shape& indices, const Shape& tensor);
-/// These share the tensor's memory.
-Tensor rowOf(const Tensor& tensor, Index row);
+/// The pieces share the tensor's memory.
 Tensors splitRows(const Tensor& tensor, std::span<const Index> lengths);
 
 }  // namespace tensorscope

@@ -1,5 +1,6 @@
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
+#include "core/ops/control/list_fact.h"
 #include "core/ops/control/tensor_list.h"
 
 namespace tensorscope {
@@ -10,11 +11,6 @@ const TensorList& sourceList(const KernelContext& c) {
     const TensorList& list = objectIn<TensorList>(c.input(0));
     list.requireDType(c.outputType(0));
     return list;
-}
-
-/// The last input says what the node knows of the element shape.
-Shape knownElementShape(const InferContext& c) {
-    return merge(c.content(0).shape, elementShapeIn(c, c.inputCount() - 1));
 }
 
 void runLength(KernelContext& c) {
@@ -28,7 +24,7 @@ void runElementShape(KernelContext& c) {
 }
 
 void inferGetItem(InferContext& c) {
-    c.setShape(0, knownElementShape(c));
+    c.setShape(0, ListFact::of(c.content(0)).elementShape(c, 2));
 }
 
 void runGetItem(KernelContext& c) {
@@ -36,7 +32,8 @@ void runGetItem(KernelContext& c) {
 }
 
 void inferStack(InferContext& c) {
-    c.setShape(0, Shape{c.node().integer("num_elements")} + knownElementShape(c));
+    const ListFact list = ListFact::of(c.content(0));
+    c.setShape(0, Shape{mergeSizes(c.node().integer("num_elements"), list.length)} + list.elementShape(c, 1));
 }
 
 void runStack(KernelContext& c) {
@@ -48,7 +45,7 @@ void runStack(KernelContext& c) {
 }
 
 void inferGather(InferContext& c) {
-    c.setShape(0, Shape{c.shape(1).count()} + knownElementShape(c));
+    c.setShape(0, Shape{c.shape(1).count()} + ListFact::of(c.content(0)).elementShape(c, 2));
 }
 
 void runGather(KernelContext& c) {
@@ -109,7 +106,7 @@ void registerListReaderOps(OpRegistry& ops) {
              .inputs = "input_handle: variant",
              .outputs = "length: int32",
              .summary = "The number of elements in a list.",
-             .infer = inferScalars,
+             .infer = inferLength,
              .kernel = runLength});
     ops.add({.name = "TensorListElementShape",
              .inputs = "input_handle: variant",

@@ -1,25 +1,26 @@
 #include "core/base/callback.h"
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
+#include "core/ops/array/arguments.h"
+#include "core/ops/control/list_fact.h"
 #include "core/ops/control/tensor_list.h"
-
-// In inference a list's content is the shape that it demands, since no op that changes the list can break that.
 
 namespace tensorscope {
 namespace {
 
-template <int ShapeInput>
-void inferNewList(InferContext& c) {
-    c.setShape(0, {});
-    c.setContent(0, c.node().type("element_dtype"), elementShapeIn(c, ShapeInput));
+ListFact newListFact(const InferContext& c, int shapeInput, Index length) {
+    ListFact list{c.node().type("element_dtype"), elementShapeIn(c, shapeInput), length};
+    if (c.value(shapeInput) != nullptr) {
+        list.held.reset();
+    }
+    return list;
 }
 
-void inferChangedList(InferContext& c) {
-    c.setShape(0, {});
-    const Fact content = c.content(0);
-    if (content.dtype != DType::Invalid) {
-        c.setContent(0, content.dtype, content.shape);
-    }
+/// The list in input 0, once it has taken that element.
+ListFact listWith(const InferContext& c, const Shape& element) {
+    ListFact list = ListFact::of(c.content(0));
+    list.admit(element);
+    return list;
 }
 
 /// Makes output 0 an empty list.
@@ -41,8 +42,16 @@ TensorList& changedList(KernelContext& c) {
     return list;
 }
 
+void inferEmpty(InferContext& c) {
+    setList(c, newListFact(c, 0, 0));
+}
+
 void runEmpty(KernelContext& c) {
     newList(c, 0, c.input(1).toIndex());
+}
+
+void inferReserve(InferContext& c) {
+    setList(c, newListFact(c, 0, sizeInput(c, 1, "the number of elements")));
 }
 
 void runReserve(KernelContext& c) {
@@ -52,13 +61,14 @@ void runReserve(KernelContext& c) {
 void scatterRows(TensorList& list, const Tensor& rows, std::span<const Index> indices) {
     for (Index i = 0; i < std::ssize(indices); ++i) {
         list.resize(std::max(list.elements().size(), indices[i] + 1));
-        list.put(indices[i], rowOf(rows, i));
+        list.put(indices[i], itemOf(rows, i));
     }
 }
 
 void inferFromTensor(InferContext& c) {
-    inferNewList<1>(c);
-    merge(c.shape(0).withRankAtLeast(1).from(1), elementShapeIn(c, 1));
+    ListFact list = newListFact(c, 1, c.shape(0).withRankAtLeast(1)[0]);
+    list.held = merge(c.shape(0).from(1), list.declared);
+    setList(c, list);
 }
 
 void runFromTensor(KernelContext& c) {
@@ -67,7 +77,10 @@ void runFromTensor(KernelContext& c) {
 
 void inferScatter(InferContext& c) {
     checkIndexPerRow(c.shape(1), c.shape(0));
-    inferNewList<2>(c);
+    ListFact list =
+        newListFact(c, 2, c.inputCount() > 3 ? std::max(c.index(3).value_or(-1), unknownSize) : unknownSize);
+    list.admit(c.shape(0).from(1));
+    setList(c, list);
 }
 
 void runScatter(KernelContext& c) {
@@ -81,7 +94,9 @@ void runScatter(KernelContext& c) {
 
 void inferScatterInto(InferContext& c) {
     checkIndexPerRow(c.shape(2), c.shape(1));
-    inferChangedList(c);
+    ListFact list = listWith(c, c.shape(1).from(1));
+    list.length = unknownSize;
+    setList(c, list);
 }
 
 void runScatterInto(KernelContext& c) {
@@ -89,9 +104,9 @@ void runScatterInto(KernelContext& c) {
 }
 
 void inferSplit(InferContext& c) {
-    c.shape(0).withRankAtLeast(1);
-    c.shape(2).withRank(1);
-    inferNewList<1>(c);
+    ListFact list = newListFact(c, 1, expectRank(c, 2, 1)[0]);
+    list.admit(Shape{unknownSize} + c.shape(0).withRankAtLeast(1).from(1));
+    setList(c, list);
 }
 
 void runSplit(KernelContext& c) {
@@ -99,6 +114,12 @@ void runSplit(KernelContext& c) {
     for (Tensor& piece : splitRows(c.input(0), c.input(2).toIndices())) {
         list.append(std::move(piece));
     }
+}
+
+void inferSetItem(InferContext& c) {
+    ListFact list = listWith(c, c.shape(2));
+    list.length = c.node().flag("resize_if_index_out_of_bounds") ? unknownSize : list.length;
+    setList(c, list);
 }
 
 void runSetItem(KernelContext& c) {
@@ -110,19 +131,33 @@ void runSetItem(KernelContext& c) {
     list.put(index, c.takeInput(2));
 }
 
+void inferPushBack(InferContext& c) {
+    ListFact list = listWith(c, c.shape(1));
+    list.length = addSizes(list.length, 1);
+    setList(c, list);
+}
+
 void runPushBack(KernelContext& c) {
     changedList(c).append(c.takeInput(1));
 }
 
 void inferPopBack(InferContext& c) {
-    inferChangedList(c);
-    c.setShape(1, merge(c.content(0).shape, elementShapeIn(c, 1)));
+    ListFact list = ListFact::of(c.content(0));
+    list.length = list.length > 0 ? list.length - 1 : unknownSize;
+    setList(c, list);
+    c.setShape(1, list.elementShape(c, 1));
 }
 
 void runPopBack(KernelContext& c) {
     TensorList& list = changedList(c);
     list.requireDType(c.outputType(1));
     c.setOutput(1, list.pop(c.outputShape(1)));
+}
+
+void inferResize(InferContext& c) {
+    ListFact list = ListFact::of(c.content(0));
+    list.length = sizeInput(c, 1, "the number of elements");
+    setList(c, list);
 }
 
 void runResize(KernelContext& c) {
@@ -144,7 +179,7 @@ void inferPushBackBatch(InferContext& c) {
 }
 
 void runPushBackBatch(KernelContext& c) {
-    changeEachList(c, [&](TensorList& list, Index i) { list.append(rowOf(c.input(1), i)); });
+    changeEachList(c, [&](TensorList& list, Index i) { list.append(itemOf(c.input(1), i)); });
 }
 
 void inferConcatLists(InferContext& c) {
@@ -176,9 +211,9 @@ void registerMakers(OpRegistry& ops) {
                  .kernel = kernel});
     };
     add("EmptyTensorList", "element_shape: shape_type, max_num_elements: int32", "handle: variant",
-        "A list without elements.", inferNewList<0>, runEmpty);
+        "A list without elements.", inferEmpty, runEmpty);
     add("TensorListReserve", "element_shape: shape_type, num_elements: int32", "handle: variant",
-        "A list whose elements are not set yet.", inferNewList<0>, runReserve);
+        "A list whose elements are not set yet.", inferReserve, runReserve);
     add("TensorListFromTensor", "tensor: element_dtype, element_shape: shape_type", "output_handle: variant",
         "A list of a tensor's rows.", inferFromTensor, runFromTensor);
     add("TensorListScatter", "tensor: element_dtype, indices: int32, element_shape: shape_type",
@@ -199,7 +234,7 @@ void registerListWriterOps(OpRegistry& ops) {
              .outputs = "output_handle: variant",
              .attributes = "element_dtype: type, resize_if_index_out_of_bounds: bool = false",
              .summary = "A list with one element replaced.",
-             .infer = inferChangedList,
+             .infer = inferSetItem,
              .kernel = runSetItem});
     ops.add({.name = "TensorListScatterIntoExistingList",
              .inputs = "input_handle: variant, tensor: element_dtype, indices: int32",
@@ -213,7 +248,7 @@ void registerListWriterOps(OpRegistry& ops) {
              .outputs = "output_handle: variant",
              .attributes = "element_dtype: type",
              .summary = "A list with one more element at its end.",
-             .infer = inferChangedList,
+             .infer = inferPushBack,
              .kernel = runPushBack});
     ops.add({.name = "TensorListPopBack",
              .inputs = "input_handle: variant, element_shape: int32",
@@ -226,7 +261,7 @@ void registerListWriterOps(OpRegistry& ops) {
              .inputs = "input_handle: variant, size: int32",
              .outputs = "output_handle: variant",
              .summary = "A list cut or extended to a length.",
-             .infer = inferChangedList,
+             .infer = inferResize,
              .kernel = runResize});
     ops.add({.name = "TensorListPushBackBatch",
              .inputs = "input_handles: variant, tensor: element_dtype",

@@ -1,3 +1,4 @@
+#include "core/graph/infer_context.h"
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
 #include "core/ops/control/tensor_list.h"

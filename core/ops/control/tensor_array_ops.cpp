@@ -1,6 +1,8 @@
 #include "core/graph/kernel_context.h"
+#include "core/ops/control/list_fact.h"
 #include "core/ops/control/tensor_array.h"
-#include "core/ops/control/tensor_list.h"
+#include "core/ops/control/variants.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/versions.h"
 
 // An op's `flow` is a scalar that means nothing: passing it on puts the ops on one array in order.
@@ -24,9 +26,10 @@ void passFlowOn(KernelContext& c) {
 }
 
 void inferNew(InferContext& c) {
-    c.shape(0).withRank(0);
+    expectRank(c, 0, 0);
     inferScalars(c);
-    c.setContent(0, c.node().type("dtype"), c.node().shape("element_shape"));
+    const Index size = c.node().flag("dynamic_size") ? unknownSize : c.index(0).value_or(unknownSize);
+    setList(c, {c.node().type("dtype"), c.node().shape("element_shape"), std::max(size, unknownSize)});
 }
 
 void runNew(KernelContext& c) {
@@ -55,7 +58,7 @@ void runSize(KernelContext& c) {
 }
 
 void inferRead(InferContext& c) {
-    c.shape(1).withRank(0);
+    expectRank(c, 1, 0);
     c.setShape(0, c.content(0).shape);
 }
 
@@ -67,7 +70,7 @@ void runRead(KernelContext& c) {
 
 /// Without indices, it gathers every element.
 void inferGather(InferContext& c) {
-    const Index count = c.inputCount() > 2 ? c.shape(1).withRank(1)[0] : unknownSize;
+    const Index count = c.inputCount() > 2 ? expectRank(c, 1, 1)[0] : unknownSize;
     c.setShape(0, Shape{count} + merge(c.content(0).shape, c.node().shape("element_shape")));
 }
 
@@ -93,7 +96,7 @@ void runConcat(KernelContext& c) {
 }
 
 void inferWrite(InferContext& c) {
-    c.shape(1).withRank(0);
+    expectRank(c, 1, 0);
     inferScalars(c);
 }
 
@@ -116,14 +119,14 @@ void runScatter(KernelContext& c) {
     const Tensor& rows = c.input(c.inputCount() - 2);
     const Indices indices = c.inputCount() > 3 ? c.input(1).toIndices() : allPositions(rows.dim(0));
     for (Index i = 0; i < std::ssize(indices); ++i) {
-        array.write(indices[i], rowOf(rows, i));
+        array.write(indices[i], itemOf(rows, i));
     }
     passFlowOn(c);
 }
 
 void inferSplit(InferContext& c) {
     c.shape(1).withRankAtLeast(1);
-    c.shape(2).withRank(1);
+    expectRank(c, 2, 1);
     inferScalars(c);
 }
 
@@ -192,7 +195,7 @@ void registerReaders(OpRegistry& ops) {
          .inputs = "handle: resource, flow_in: float32",
          .outputs = "size: int32",
          .summary = "The number of elements in an array.",
-         .infer = inferScalars,
+         .infer = inferLength,
          .kernel = runSize});
     add(ops, {"TensorArrayReadV2", "TensorArrayReadV3"},
         {.name = "TensorArrayRead",

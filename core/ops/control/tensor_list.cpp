@@ -52,24 +52,4 @@ void TensorList::append(Tensor element) {
     put(size, std::move(element));
 }
 
-Shape elementShapeIn(const Tensor& tensor) {
-    if (tensor.rank() == 1) {
-        return Shape(tensor.toIndices());
-    }
-    require(tensor.rank() == 0 && tensor.toIndex() == -1, "an element shape must be a vector, or the scalar -1");
-    return Shape::unknown();
-}
-
-Shape elementShapeIn(const InferContext& c, int input) {
-    if (const Tensor* value = c.value(input)) {
-        return elementShapeIn(*value);
-    }
-    std::optional<Indices> sizes = c.shape(input).rank() == 1 ? c.partialIndices(input) : std::nullopt;
-    if (!sizes) {
-        return Shape::unknown();
-    }
-    std::ranges::replace(*sizes, unknownElement, unknownSize);
-    return Shape(*sizes);
-}
-
 }  // namespace tensorscope

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/graph/infer_context.h"
 #include "core/ops/control/variants.h"
 
 namespace tensorscope {
@@ -32,9 +31,5 @@ private:
     Shape elementShape_;
     Index capacity_;
 };
-
-/// An element shape as ops take it: a vector with -1 for an unknown size, or the scalar -1 for an unknown rank.
-Shape elementShapeIn(const Tensor& tensor);
-Shape elementShapeIn(const InferContext& c, int input);
 
 }  // namespace tensorscope

@@ -2,6 +2,7 @@
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
 #include "core/graph/op_registry.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/random/streams.h"
 
 #include <cmath>
@@ -34,7 +35,7 @@ struct ZipfClasses {
 };
 
 Shape trueClassesShape(const InferContext& c) {
-    return merge(c.shape(0), {unknownSize, c.node().integer("num_true")});
+    return expectShape(c, 0, {unknownSize, c.node().integer("num_true")});
 }
 
 void inferCandidates(InferContext& c) {
@@ -74,10 +75,8 @@ void runCandidates(KernelContext& c) {
 
 void inferAccidentalHits(InferContext& c) {
     trueClassesShape(c);
-    c.shape(1).withRank(1);
-    for (int i = 0; i < c.outputCount(); ++i) {
-        c.setShape(i, {unknownSize});
-    }
+    expectRank(c, 1, 1);
+    setAllShapes(c, {unknownSize});
 }
 
 void runAccidentalHits(KernelContext& c) {

@@ -3,6 +3,7 @@
 #include "core/kernels/cast.h"
 #include "core/kernels/random.h"
 #include "core/kernels/rows.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/random/streams.h"
 
 namespace tensorscope {
@@ -26,9 +27,7 @@ void runSample(KernelContext& c) {
 
 void inferIntegers(InferContext& c) {
     inferSample(c);
-    for (const int bound : {c.inputCount() - 2, c.inputCount() - 1}) {
-        require(compatible(c.shape(bound), {}), "minval and maxval must be scalars, not of shape {}", c.shape(bound));
-    }
+    expectScalarsFrom(c, c.inputCount() - 2);
 }
 
 void runIntegers(KernelContext& c) {
@@ -63,9 +62,9 @@ void runParameterized(KernelContext& c) {
 
 void inferMultinomial(InferContext& c) {
     checkStreamInputs(c);
-    const Shape logits = c.shape(0).withRank(2);
+    const Shape logits = expectRank(c, 0, 2);
     require(logits[1] != 0, "logits of shape {} have no classes", logits);
-    c.shape(1).withRank(0);
+    expectRank(c, 1, 0);
     const std::optional<Index> count = c.index(1);
     require(count.value_or(0) >= 0, "num_samples cannot be {}", count.value_or(0));
     c.setShape(0, {logits[0], count.value_or(unknownSize)});
@@ -145,6 +144,7 @@ void registerSeededByAttributes(OpRegistry& ops) {
         "seed: int = 0, seed2: int = 0, S: type, R: type = float64, dtype: type = int64");
     add("Multinomial", multinomial, "logits: T, num_samples: int32",
         "seed: int = 0, seed2: int = 0, T: type, output_dtype: type = int64", "output: output_dtype");
+    add("NonDeterministicInts", bits, "shape: shape_dtype", "dtype: type = int64, shape_dtype: type = int64");
     add("RandomShuffle", shuffle, "value: T", "seed: int = 0, seed2: int = 0, T: type", "output: T");
 }
 

@@ -3,6 +3,7 @@
 #include "core/graph/op_registry.h"
 #include "core/graph/state.h"
 #include "core/kernels/random.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/state/variable_access.h"
 
 #include <utility>
@@ -22,10 +23,14 @@ Philox scrambled(std::uint64_t first, std::uint64_t second) {
     return {Philox::joined(mix[0], mix[1]), 0, Philox::joined(mix[2], mix[3])};
 }
 
+std::uint64_t seedOf(const Node& node, std::string_view attribute) {
+    return node.findAttribute(attribute) != nullptr ? node.integer(attribute) : 0;
+}
+
 Philox takeFromAttributes(KernelContext& c, std::uint64_t blocks) {
     const Node& node = c.node();
-    const auto seed = static_cast<std::uint64_t>(node.integer("seed"));
-    const auto seed2 = static_cast<std::uint64_t>(node.integer("seed2"));
+    const std::uint64_t seed = seedOf(node, "seed");
+    const std::uint64_t seed2 = seedOf(node, "seed2");
     const Philox start = seed == 0 && seed2 == 0 ? scrambled(c.state().entropy(), std::hash<std::string>{}(node.name))
                                                  : Philox{seed, 0, seed2};
     // Nodes of different functions may share a name, so the seeds are part of the counter's.
@@ -98,13 +103,11 @@ int inputNamed(const Node& node, std::string_view name) {
 void checkStreamInputs(const InferContext& c) {
     for (int i = 0; i < c.inputCount(); ++i) {
         const std::string_view name = c.node().op->inputArguments[i].name;
-        const Shape& shape = c.shape(i);
         if (name == "seed" || name == "key") {
-            const Shape expected{name == "seed" ? 2 : 1};
-            require(compatible(shape, expected), "the {} must have the shape {}, not {}", name, expected, shape);
+            expectShape(c, i, {name == "seed" ? 2 : 1});
         } else if (name == "counter") {
-            const Index size = shape.withRank(1)[0];
-            require(size == unknownSize || size >= 2, "the counter must have two values, but its shape is {}", shape);
+            const Index size = expectRank(c, i, 1)[0];
+            require(size == unknownSize || size >= 2, "the counter must have two values, but has {}", size);
         } else if (name == "alg" || name == "algorithm") {
             const Index algorithm = c.index(i).value_or(philoxAlgorithm);
             require(algorithm == philoxAlgorithm || algorithm == automaticAlgorithm,

@@ -25,6 +25,8 @@ void registerIterators(const RowAdder& add) {
         "A position in the dataset that a function makes.", inferScalars);
     add({"MakeIterator"}, "dataset: variant, iterator: resource", "", "",
         "Puts an iterator at the start of a dataset.");
+    add({"InitializeTableFromDataset"}, "table_handle: resource, dataset: variant", "", "",
+        "Fills a table from a dataset.");
     add({"DeleteIterator"}, "handle: resource, deleter: variant", "", "", "Discards an iterator.");
     add({"IteratorGetNext", "IteratorGetNextSync"}, "iterator: resource", "components: output_types",
         "output_types: list(type), output_shapes: list(shape)", "A dataset's next element.", inferComponents);

@@ -1,6 +1,7 @@
 #include "core/graph/infer_context.h"
 #include "core/graph/kernel_context.h"
 #include "core/graph/state.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/state/row_adder.h"
 #include "core/tensor/value_text.h"
 
@@ -12,7 +13,7 @@ namespace tensorscope {
 namespace {
 
 void inferAssert(InferContext& c) {
-    require(compatible(c.shape(0), {}), "the condition must be a scalar, but its shape is {}", c.shape(0));
+    expectRank(c, 0, 0);
 }
 
 std::string firstElements(const Tensor& tensor, Index limit) {

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/graph/op_registry.h"
 #include "core/ops/array/gather.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/state/variable_access.h"
 
 #include <deque>
@@ -50,8 +51,7 @@ void inferUpdate(InferContext& c) {
             const bool isSparse = i + 1 < c.inputCount() && roleOf(c.node(), i + 1) == Role::Rows;
             shape = checkedShape(shape, c.shape(i), isSparse ? &c.shape(i + 1) : nullptr);
         } else if (role == Role::Scalar) {
-            require(compatible(c.shape(i), {}), "{} must be a scalar, but its shape is {}",
-                    c.node().op->inputArguments[i].name, c.shape(i));
+            expectRank(c, i, 0);
         }
     }
     setRefShape(c, shape);

@@ -1,6 +1,7 @@
 #include "core/graph/infer_context.h"
 #include "core/graph/kernel_context.h"
 #include "core/graph/state.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/state/row_adder.h"
 
 // The ops that reach outside a run. Only a file in the model's own folder can be read; the rest are refused.
@@ -9,9 +10,7 @@ namespace tensorscope {
 namespace {
 
 void inferFromScalars(InferContext& c) {
-    for (int i = 0; i < c.inputCount(); ++i) {
-        c.shape(i).withRank(0);
-    }
+    expectScalarsFrom(c, 0);
     inferScalars(c);
 }
 

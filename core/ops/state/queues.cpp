@@ -1,5 +1,6 @@
 #include "core/base/error.h"
 #include "core/graph/infer_context.h"
+#include "core/ops/nn/arguments.h"
 #include "core/ops/state/row_adder.h"
 
 // Queues and readers never run. Their rows say what the tensors are that the user can feed in their place.
@@ -48,9 +49,7 @@ void inferDequeueUpTo(InferContext& c) {
 }
 
 void inferVectors(InferContext& c) {
-    for (int i = 0; i < c.outputCount(); ++i) {
-        c.setShape(i, {unknownSize});
-    }
+    setAllShapes(c, {unknownSize});
 }
 
 void inferRecordBatch(InferContext& c) {

@@ -1,5 +1,6 @@
 #include "core/graph/op_registry.h"
 #include "core/graph/state.h"
+#include "core/ops/array/arguments.h"
 #include "core/ops/state/variable_access.h"
 
 namespace tensorscope {
@@ -54,14 +55,7 @@ void runIsInitialized(KernelContext& c) {
 }
 
 void inferVariableShape(InferContext& c) {
-    const Shape shape = c.content(0).shape;
-    if (!shape.hasRank()) {
-        c.setShape(0, {unknownSize});
-        return;
-    }
-    Indices sizes(shape.begin(), shape.end());
-    std::ranges::replace(sizes, unknownSize, unknownElement);
-    c.setIndices(0, {shape.rank()}, sizes);
+    setShapeVector(c, 0, c.content(0).shape);
 }
 
 void runVariableShape(KernelContext& c) {

@@ -26,6 +26,13 @@ def condition(g):
     return g.values(shape, dtype, 0, 1)
 
 
+@generator("BatchFunction")
+def batched_call(g, op):
+    function = concrete(lambda x, y: x * y, tf.float32, tf.float32)
+    return g.op(op, in_tensors=[g.values([g.size(1, 3), 2])], captured_tensors=[g.values([2])], f=function,
+                Tout=[tf.float32], num_batch_threads=1, max_batch_size=4, batch_timeout_micros=0)
+
+
 @generator("If", "StatelessIf")
 def branch(g, op):
     return g.op(op, cond=condition(g), input=[g.values(g.shape(min_rank=1))], Tout=[tf.float32],

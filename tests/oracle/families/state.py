@@ -289,6 +289,12 @@ def assertion(g, op):
         return tf.identity(g.input(g.values([2])))
 
 
+@generator("Print", "DebugIdentity", "DebugGradientIdentity")
+def passing_on(g, op):
+    silent = {"data": [g.values([2])], "first_n": 0} if op == "Print" else {}
+    return g.op(op, input=g.values(g.shape()), **silent)
+
+
 @generator("ShardedFilename", "ShardedFilespec")
 def shard_names(g, op):
     shard = {"shard": np.int32(g.integer(0, 20))} if op == "ShardedFilename" else {}
