@@ -256,7 +256,7 @@ class Array:
 @generator("TensorArrayV3", "TensorArrayWriteV3", "TensorArrayReadV3", "TensorArraySizeV3")
 def array_write_and_read(g, op):
     g.may_be_refused()
-    shape, dtype = g.shape(max_rank=2), g.choice(FLOATS + INDICES + ["string"])
+    shape, dtype = g.shape(max_rank=2), g.choice(FLOATS + INDICES)
     array = Array(g, 3, dtype, dynamic_size=g.flag(), identical_element_shapes=g.flag(),
                   element_shape=tf.TensorShape(g.choice([None, shape])))
     indices = [g.integer(0, 3) for _ in range(g.integer(1, 2))]

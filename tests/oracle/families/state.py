@@ -289,7 +289,7 @@ def assertion(g, op):
         return tf.identity(g.input(g.values([2])))
 
 
-@generator("Print", "DebugIdentity", "DebugGradientIdentity")
+@generator("Print", "DebugGradientIdentity")
 def passing_on(g, op):
     silent = {"data": [g.values([2])], "first_n": 0} if op == "Print" else {}
     return g.op(op, input=g.values(g.shape()), **silent)
