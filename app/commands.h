@@ -4,6 +4,7 @@
 
 namespace tensorscope {
 
+Command windowCommand();
 Command infoCommand();
 Command opsCommand();
 Command varsCommand();
@@ -11,6 +12,7 @@ Command dumpCommand();
 Command runCommand();
 Command convertCommand();
 Command testCommand();
+Command screenshotCommand();
 Command registryCommand();
 
 }  // namespace tensorscope

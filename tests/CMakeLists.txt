@@ -3,6 +3,9 @@ add_compile_options(-O0)
 
 add_layer(tensorscope_test_support FOLDERS support USES tensorscope_core Qt6::Test PRECOMPILE <QTest> <filesystem>)
 
+add_layer(tensorscope_ui_test_support FOLDERS ui/support USES tensorscope_ui Qt6::Test
+          PRECOMPILE <QComboBox> <QMainWindow> <QTableView> <QTest>)
+
 # Each *_test.cpp is a program of its own, named after its path: ops/basic_test.cpp is ops_basic_test.
 function(add_qt_test source support)
     string(REGEX REPLACE "\\.cpp$" "" stem ${source})
@@ -22,7 +25,11 @@ endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 foreach(source IN LISTS sources)
-    add_qt_test(${source} tensorscope_test_support)
+    if(source MATCHES "^ui/")
+        add_qt_test(${source} tensorscope_ui_test_support)
+    else()
+        add_qt_test(${source} tensorscope_test_support)
+    endif()
 endforeach()
 
 add_dependencies(app_commands_test tensorscope)

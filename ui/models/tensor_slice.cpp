@@ -1,0 +1,101 @@
+#include "ui/models/tensor_slice.h"
+
+#include "core/kernels/strided.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace tensorscope::ui {
+namespace {
+
+/// Up to this many values are read in one go, however few of them are wanted.
+constexpr Index longestRead = 1 << 18;
+
+struct Block {
+    /// Flat positions in the source and in the result.
+    Index from;
+    Index to;
+    std::array<Index, 2> sizes;
+};
+
+/// Halves the block until its values lie close enough together.
+void copyBlock(Tensor& result, const TensorSource& source, const Indices& strides, Block block,
+               const Progress& progress) {
+    progress.check();
+    const std::array<Index, 2> spans{(block.sizes[0] - 1) * strides[0], (block.sizes[1] - 1) * strides[1]};
+    const Indices resultStrides{result.dim(1), 1};
+    // Strings have no place that can be computed, so each read of some costs as much as one of all.
+    if (spans[0] + spans[1] < longestRead || !isPlain(source.dtype())) {
+        const Tensor values = source.readRange(block.from, spans[0] + spans[1] + 1);
+        return kernels::copyStrided(result, {block.to, resultStrides}, values, {0, strides}, block.sizes);
+    }
+    const int axis = spans[0] > spans[1] ? 0 : 1;
+    const Index half = block.sizes[axis] / 2;
+    Block rest{block.from + half * strides[axis], block.to + half * resultStrides[axis], block.sizes};
+    rest.sizes[axis] -= half;
+    block.sizes[axis] = half;
+    copyBlock(result, source, strides, block, progress);
+    copyBlock(result, source, strides, rest, progress);
+}
+
+}  // namespace
+
+bool GridRange::contains(GridPoint point) const {
+    return contains(GridRange{point, {point.row + 1, point.column + 1}});
+}
+
+bool GridRange::contains(const GridRange& other) const {
+    return begin.row <= other.begin.row && other.end.row <= end.row && begin.column <= other.begin.column &&
+           other.end.column <= end.column;
+}
+
+GridRange GridRange::grown(Index byRows, Index byColumns, GridPoint limit) const {
+    return {{std::max<Index>(begin.row - byRows, 0), std::max<Index>(begin.column - byColumns, 0)},
+            {std::min(end.row + byRows, limit.row), std::min(end.column + byColumns, limit.column)}};
+}
+
+TensorSlice::TensorSlice(const Shape& whole) : shape(whole), fixed(whole.rank()) {
+    std::vector<int> axes(shape.rank());
+    std::iota(axes.begin(), axes.end(), 0);
+    std::ranges::stable_partition(axes, [&](int axis) { return shape[axis] == 1; });
+    if (shape.rank() == 1) {
+        rowAxis = 0;
+    } else if (shape.rank() == 4 && shape[0] == 1 && shape[1] > 1 && shape[2] > 1 &&
+               (shape[1] == shape[2] || shape[2] != shape[3])) {
+        rowAxis = 1;
+        columnAxis = 2;
+    } else if (shape.rank() > 1) {
+        std::tie(rowAxis, columnAxis) = std::minmax(axes.end()[-2], axes.end()[-1]);
+    }
+}
+
+GridPoint TensorSlice::size() const {
+    return {rowAxis == noAxis ? 1 : shape[rowAxis], columnAxis == noAxis ? 1 : shape[columnAxis]};
+}
+
+Indices TensorSlice::indexOf(GridPoint point) const {
+    Indices index = fixed;
+    if (rowAxis != noAxis) {
+        index[rowAxis] = point.row;
+    }
+    if (columnAxis != noAxis) {
+        index[columnAxis] = point.column;
+    }
+    return index;
+}
+
+Tensor TensorSlice::read(const TensorSource& source, const GridRange& range, const Progress& progress) const {
+    const Indices strides = shape.strides();
+    const Indices first = indexOf(range.begin);
+    const auto strideOf = [&](int axis) { return axis == noAxis ? 0 : strides[axis]; };
+    Tensor result(source.dtype(), {range.rows(), range.columns()});
+    if (result.count() > 0) {
+        const Index from = std::inner_product(first.begin(), first.end(), strides.begin(), Index{0});
+        copyBlock(result, source, {strideOf(rowAxis), strideOf(columnAxis)}, {from, 0, {range.rows(), range.columns()}},
+                  progress);
+    }
+    return result;
+}
+
+}  // namespace tensorscope::ui

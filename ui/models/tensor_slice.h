@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/tensor/tensor_source.h"
+
+#include <vector>
+
+namespace tensorscope::ui {
+
+struct GridPoint {
+    Index row = 0;
+    Index column = 0;
+
+    bool operator==(const GridPoint&) const = default;
+};
+
+/// The cells from `begin` up to, but not including, `end`.
+struct GridRange {
+    GridPoint begin;
+    GridPoint end;
+
+    Index rows() const { return end.row - begin.row; }
+    Index columns() const { return end.column - begin.column; }
+    bool contains(GridPoint point) const;
+    bool contains(const GridRange& other) const;
+    /// The row-major position of a cell within the range.
+    Index positionOf(GridPoint point) const {
+        return (point.row - begin.row) * columns() + point.column - begin.column;
+    }
+    /// Grown by so many cells on each side, as far as `limit` allows.
+    GridRange grown(Index byRows, Index byColumns, GridPoint limit) const;
+};
+
+/// Two axes of a tensor as a grid, at one index along each of the others.
+struct TensorSlice {
+    static constexpr int noAxis = -1;
+
+    /// The height and width of what looks like one NHWC image; else the last two axes that are longer than 1.
+    explicit TensorSlice(const Shape& whole = {});
+
+    /// Rows and columns.
+    GridPoint size() const;
+    Indices indexOf(GridPoint point) const;
+    /// The values in `range`, row by row. It reads little more than those.
+    Tensor read(const TensorSource& source, const GridRange& range, const Progress& progress) const;
+
+    bool operator==(const TensorSlice&) const = default;
+
+    Shape shape;
+    int rowAxis = noAxis;
+    int columnAxis = noAxis;
+    /// An index for every axis. Those of the two above are not used.
+    Indices fixed;
+};
+
+}  // namespace tensorscope::ui

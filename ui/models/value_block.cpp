@@ -1,0 +1,49 @@
+#include "ui/models/value_block.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/tensor/value_text.h"
+#include "ui/style/wording.h"
+
+#include <algorithm>
+
+namespace tensorscope::ui {
+namespace {
+
+constexpr int shownDigits = 4;
+constexpr Index mostCopiedValues = 1'000'000;
+
+}  // namespace
+
+ValueBlock ValueBlock::read(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
+                            const Progress& progress) {
+    ValueBlock block{range, slice.read(source, range, progress), {}, {}};
+    const bool isReal = isPlain(source.dtype()) && !isComplex(source.dtype());
+    for (Index position = 0; position < block.values.count(); ++position) {
+        block.texts.push_back(shown(elementText(block.values, position, shownDigits)));
+        block.numbers.push_back(isReal ? block.values.toDouble(position) : 0);
+        block.longestText = std::max(block.longestText, block.texts.back().size());
+    }
+    return block;
+}
+
+QString ValueBlock::exactText(GridPoint point) const {
+    return shown(elementText(values, range.positionOf(point)));
+}
+
+QString spreadsheetText(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
+                        const Progress& progress) {
+    require(range.rows() * range.columns() <= mostCopiedValues,
+            "more than a million values are too many to copy; export the tensor instead");
+    const Tensor values = slice.read(source, range, progress);
+    std::string text;
+    for (Index position = 0; position < values.count(); ++position) {
+        if (position > 0) {
+            text += position % range.columns() == 0 ? '\n' : '\t';
+        }
+        text += printable(elementText(values, position));
+    }
+    return QString::fromStdString(text);
+}
+
+}  // namespace tensorscope::ui

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ui/models/tensor_slice.h"
+
+#include <QString>
+
+#include <vector>
+
+namespace tensorscope::ui {
+
+/// The cells of a slice that are on screen or near it, ready to be drawn.
+struct ValueBlock {
+    /// It reads from the source, so it belongs on a worker.
+    static ValueBlock read(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
+                           const Progress& progress);
+
+    /// With all the digits that tell it from its neighbours.
+    QString exactText(GridPoint point) const;
+
+    GridRange range;
+    Tensor values;
+    /// Row by row. The texts are rounded; a number is 0 for what is no real number.
+    std::vector<QString> texts;
+    std::vector<double> numbers;
+    qsizetype longestText = 0;
+};
+
+/// Exact values with tabs and line breaks between them, as a spreadsheet takes them. Throws if there are too many.
+QString spreadsheetText(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
+                        const Progress& progress);
+
+}  // namespace tensorscope::ui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "ui/state/probe.h"
+#include "ui/widgets/file_dialogs.h"
+
+#include <QSplitter>
+#include <QTabWidget>
+
+namespace tensorscope::ui {
+
+class OutlineView;
+
+/// What a page borrows from its window.
+struct WindowServices {
+    QAction* attachCheckpoint;
+    QAction* exportTensor;
+    PathHandler open;
+};
+
+/// One model's tab: the outline, the views in the centre, the properties, and the Run panel below.
+class ModelPage : public QWidget {
+public:
+    enum class View { Overview, Ops, Variables, Tensor };
+
+    ModelPage(Workers& workers, Scene scene, const WindowServices& services);
+
+    Document& document() { return document_; }
+    Runner& runner() { return runner_; }
+    Probe& probe() { return probe_; }
+
+    bool hasView(View view) const { return views_->isTabVisible(static_cast<int>(view)); }
+    /// It does nothing if the model has no use for that view.
+    void showView(View view);
+    void focusSearch();
+    /// Empty for a model without a graph.
+    const QList<QAction*>& runActions() const { return runActions_; }
+
+private:
+    void followPick(const Item& item);
+
+    Document document_;
+    Runner runner_;
+    Probe probe_;
+    QTabWidget* views_;
+    OutlineView* outline_;
+    QList<QAction*> runActions_;
+    /// It holds all the views, and is a member so that they go before the state that they use.
+    QSplitter panes_;
+};
+
+}  // namespace tensorscope::ui

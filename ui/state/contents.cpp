@@ -1,0 +1,72 @@
+#include "ui/state/contents.h"
+
+#include "core/base/progress.h"
+#include "core/base/result.h"
+#include "core/formats/open.h"
+#include "core/model/initializer_text.h"
+
+#include <algorithm>
+
+namespace tensorscope::ui {
+namespace {
+
+Weight weightOf(const TensorRow& row, const Network* network) {
+    Weight weight{row, row.name, {}, row.source ? row.source->knownDamage() : std::string()};
+    if (row.stored != nullptr && !row.stored->objectPath.empty()) {
+        weight.label = row.stored->objectPath;
+    }
+    if (const Variable* variable = row.variable) {
+        const bool isPart = variable->def != nullptr && variable->def->saveSliceInfo;
+        weight.isWholeVariable = row.stored == nullptr || (!isPart && compatible(variable->shape, row.shape));
+        weight.initializer = initializerText(network->graph(), *variable);
+        if (weight.isWholeVariable) {
+            weight.label = variable->name;
+        }
+        if (weight.damage.empty() && variable->restored) {
+            weight.damage = variable->restored->knownDamage();
+        }
+    }
+    return weight;
+}
+
+TensorStorePointer exampleBeside(const Model& model) {
+    Progress progress;
+    return attempt([&] { return openModel(model.folder + "/example.npz", progress)->stored; }).value_or(nullptr);
+}
+
+}  // namespace
+
+Contents::Contents(Snapshot snapshot, const MetaGraph* metaGraph) : model(std::move(snapshot)) {
+    if (metaGraph != nullptr) {
+        network = std::make_shared<Network>(model, *metaGraph);
+        example = exampleBeside(*model);
+    }
+    const std::vector<TensorRow> rows = tensorRows(*model, network.get());
+    weights.reserve(rows.size());
+    const bool hasVariables = network && !network->variables().empty();
+    for (const TensorRow& row : rows) {
+        // Beside variables, constants are only the settings of initializers and ops.
+        if (!hasVariables || row.variable != nullptr || row.stored != nullptr) {
+            weights.push_back(weightOf(row, network.get()));
+        }
+    }
+    std::ranges::stable_sort(weights, {}, &Weight::role);
+    for (int index = 0; index < std::ssize(weights); ++index) {
+        const Weight& weight = weights[index];
+        if (weight.node != noNode && (weight.variable == nullptr || weight.isWholeVariable)) {
+            weightOfNode.emplace(weight.node, index);
+        }
+    }
+}
+
+std::optional<Item> Contents::weightNamed(std::string_view name) const {
+    const auto found = std::ranges::find(weights, name, &Weight::name);
+    return found == weights.end() ? std::nullopt
+                                  : std::optional(Item{Item::Kind::Weight, static_cast<int>(found - weights.begin())});
+}
+
+int Contents::metaGraphIndex() const {
+    return static_cast<int>(&network->metaGraph() - model->metaGraphs.data());
+}
+
+}  // namespace tensorscope::ui

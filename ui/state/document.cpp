@@ -1,0 +1,113 @@
+#include "ui/state/document.h"
+
+#include "core/formats/open.h"
+#include "ui/style/wording.h"
+
+namespace tensorscope::ui {
+
+namespace {
+
+/// Another checkpoint of the same folder, with the same choice of steps.
+Snapshot otherStep(const Model& current, const std::string& prefix, Progress& progress) {
+    Model model = *openModel(prefix, progress);
+    model.checkpointChoices = current.checkpointChoices;
+    return std::make_shared<Model>(std::move(model));
+}
+
+}  // namespace
+
+Document::Document(Workers& workers, Scene scene)
+    : workers_(workers),
+      scene_(std::move(scene)),
+      viewing_(workers, "Inferring shapes"),
+      loading_(workers, "Loading") {}
+
+Document::~Document() {
+    workers_.discard(std::make_shared<Scene>(std::move(scene_)));
+}
+
+void Document::select(const Item& item) {
+    reveal(item, [this, item] { selection_.select(item); });
+}
+
+void Document::navigate(int step) {
+    if (const auto item = selection_.neighbour(step)) {
+        reveal(*item, [this, step] { selection_.move(step); });
+    }
+}
+
+void Document::giveShape(Output input, const std::optional<Shape>& shape) {
+    givenShapes_.erase(input);
+    if (shape) {
+        givenShapes_.emplace(input, *shape);
+    }
+    reveal(selected(), [] {});
+}
+
+void Document::chooseMetaGraph(int index) {
+    const auto work = [model = contents().model, index](Progress&) {
+        return Scene::of(std::make_shared<Contents>(model, &model->metaGraphs.at(index)));
+    };
+    change(loading_, work, [] {});
+}
+
+void Document::attachCheckpoint(const std::string& path) {
+    const auto work = [old = scene_, path](Progress& progress) {
+        if (!old.contents->network) {
+            return Scene::of(std::make_shared<Contents>(otherStep(*old.contents->model, path, progress), nullptr));
+        }
+        const Snapshot model = withCheckpoint(old.contents->model, path, progress);
+        return Scene::of(std::make_shared<Contents>(model, &model->metaGraphs.at(old.contents->metaGraphIndex())),
+                         old.viewpoint);
+    };
+    change(loading_, work, [] {});
+}
+
+void Document::reveal(const Item& item, const std::function<void()>& moveSelection) {
+    Viewpoint next{item.graph.value_or(scene_.viewpoint.graph), scene_.viewpoint.entry, givenShapes_};
+    if (next.graph.kind == GraphChoice::Kind::Signature) {
+        next.entry = next.graph.index;
+    }
+    if (next.graph == scene_.viewpoint.graph && next.givenShapes == scene_.viewpoint.givenShapes) {
+        viewing_.abandon();
+        moveSelection();
+        emit selectionChanged();
+    } else {
+        change(viewing_, [scene = scene_, next](Progress&) { return scene.seenFrom(next); }, moveSelection);
+    }
+}
+
+void Document::change(Task& task, std::function<Scene(Progress&)> work, std::function<void()> moveSelection) {
+    task.start(std::move(work), [this, moveSelection = std::move(moveSelection)](Result<Scene>& next) {
+        const bool hasNewContents = next && next->contents != scene_.contents;
+        if (hasNewContents) {
+            viewing_.abandon();
+            const Item item = counterpartIn(*next->contents);
+            selection_ = Selection(!item.graph || item.graph == next->viewpoint.graph ? item : Item{});
+        }
+        if (next) {
+            workers_.discard(std::make_shared<Scene>(std::exchange(scene_, std::move(*next))));
+            moveSelection();
+        } else if (!next.error().cancelled) {
+            emit failed(sentence(next.error().message));
+        }
+        givenShapes_ = scene_.viewpoint.givenShapes;
+        if (hasNewContents) {
+            emit contentsChanged();
+        }
+        // After a failure too, so that the controls which asked for the change go back.
+        emit sceneChanged();
+        emit selectionChanged();
+    });
+}
+
+/// Lets the user step through checkpoints while watching one tensor.
+Item Document::counterpartIn(const Contents& next) const {
+    if (selected().kind == Item::Kind::Weight) {
+        return next.weightNamed(contents().weights[selected().index].name).value_or(Item{});
+    }
+    return next.network && next.network->metaGraph().graph == contents().network->metaGraph().graph ? selected()
+                                                                                                    : Item{};
+}
+
+}  // namespace tensorscope::ui

@@ -1,0 +1,66 @@
+#include "ui/state/input_choice.h"
+
+#include "core/base/error.h"
+#include "core/formats/input_value.h"
+#include "core/model/input_values.h"
+
+#include <QRegularExpression>
+#include <QStringList>
+
+namespace tensorscope::ui {
+
+using Source = InputChoice::Source;
+
+InputChoice InputChoices::of(const Endpoint& input) const {
+    if (const auto chosen = chosen_.find(input.tensor); chosen != chosen_.end()) {
+        return chosen->second;
+    }
+    if (example_ && example_->find(input.name) != nullptr) {
+        return {.source = Source::File, .path = example_->path()};
+    }
+    if (input.hasDefault) {
+        return {Source::Default};
+    }
+    // Such inputs are mostly switches: whether to train, and how much dropout keeps.
+    if (input.dtype == DType::Bool) {
+        return {Source::Zeros};
+    }
+    return {isFloating(input.dtype) && input.shape.rank() == 0 ? Source::Ones : Source::Random};
+}
+
+Tensor valueFor(const Endpoint& input, const InputChoice& choice, Progress& progress) {
+    const auto filled = [&](Fill fill) { return filledTensor(fill, input.dtype, suggestedShape(input)); };
+    switch (choice.source) {
+        case Source::Random:
+            return filled(Fill::Random);
+        case Source::Zeros:
+            return filled(Fill::Zeros);
+        case Source::Ones:
+            return filled(Fill::Ones);
+        case Source::Typed:
+            return typedValue(choice.typed, input);
+        case Source::File:
+            require(!choice.path.empty(), "no file is chosen for input '{}'", input.name);
+            return fileValue(choice.path, input, progress);
+        case Source::Default:
+            break;
+    }
+    return {};
+}
+
+Shape typedShape(const QString& text, const Endpoint& input) {
+    Indices sizes;
+    for (const QString& word : text.split(QRegularExpression(R"([\s,x×()\[\]]+)"), Qt::SkipEmptyParts)) {
+        bool isNumber = false;
+        const Index size = word.toLongLong(&isNumber);
+        require((isNumber && size >= unknownSize) || word == "?" || word == "None",
+                "the shape of input '{}' has '{}' where a size or ? should be", input.name, word.toStdString());
+        sizes.push_back(isNumber ? size : unknownSize);
+    }
+    const Shape shape(sizes);
+    require(compatible(shape, input.shape), "input '{}' has shape {}, which {} does not fit", input.name, input.shape,
+            shape);
+    return merge(shape, input.shape);
+}
+
+}  // namespace tensorscope::ui

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "ui/state/document.h"
+#include "ui/state/input_choice.h"
+
+#include <QObject>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace tensorscope {
+class Session;
+}
+
+namespace tensorscope::ui {
+
+struct RunOutput {
+    Endpoint endpoint;
+    /// No tensor for a branch that was not taken.
+    Tensor value;
+};
+
+/// What the last command left behind. It is immutable.
+struct RunState {
+    /// What was done, or why it could not be.
+    Result<QString> outcome;
+    std::vector<RunOutput> outputs;
+    /// Any tensor of the last run can be looked at.
+    bool canLook = false;
+    /// The variables whose values are no longer those of the checkpoint.
+    std::unordered_map<const Variable*, TensorSourcePointer> changed;
+
+    /// Null for one that has no value yet.
+    TensorSourcePointer valueOf(const Variable& variable) const;
+    TensorSourcePointer valueOf(const Weight& weight) const;
+};
+
+/// Runs a Document's network on a worker, with the inputs that the user chose.
+class Runner : public QObject {
+    Q_OBJECT
+
+public:
+    enum class Command { Run, RunToSelected, RunSelectedAsTarget, Initialize, Restore, Cancel };
+    using Lookup = std::function<TensorSourcePointer(Progress&)>;
+
+    explicit Runner(Document& document);
+
+    bool can(Command command) const;
+    void perform(Command command);
+    Task& task() { return task_; }
+    const std::shared_ptr<const RunState>& state() const { return state_; }
+
+    /// The entry point's inputs, and then those that only the selected op needs.
+    std::vector<Endpoint> inputs() const;
+    InputChoices& choices() { return choices_; }
+
+    /// Work for a worker, which gives the value that a tensor had in the last run; null for a branch not taken.
+    Lookup lookup(Output tensor) const;
+
+signals:
+    void started();
+    void stateChanged();
+    void inputsChanged();
+
+private:
+    class SharedSession;
+    using Action = std::function<QString(Session&, RunState&, Progress&)>;
+
+    void reset();
+    void findExtraInputs();
+    bool isOpSelected() const;
+    /// `op` is the selected one, if the run is for it. Without fetches, it is run as a target.
+    Action runAction(std::vector<Endpoint> fetches, std::optional<NodeId> op) const;
+    void start(Action action);
+
+    Document& document_;
+    std::shared_ptr<SharedSession> session_;
+    std::shared_ptr<const RunState> state_;
+    InputChoices choices_;
+    /// The MetaGraph's graph, to whose tensors the choices refer.
+    GraphPointer chosenFor_;
+    std::vector<Endpoint> extraInputs_;
+    bool canInitialize_ = false;
+    Task task_;
+    Task findingInputs_;
+};
+
+}  // namespace tensorscope::ui

@@ -1,0 +1,168 @@
+#include "ui/state/scene.h"
+
+#include "core/formats/open.h"
+
+#include <algorithm>
+
+namespace tensorscope::ui {
+namespace {
+
+FactsPointer share(std::vector<NodeFacts> facts) {
+    return std::make_shared<const std::vector<NodeFacts>>(std::move(facts));
+}
+
+std::shared_ptr<const Analysis> analyze(const NetworkPointer& network, const Viewpoint& viewpoint) {
+    EntryPoint entry = network->entryPoints().at(viewpoint.entry);
+    std::vector<Endpoint> given;
+    for (const auto& [tensor, shape] : viewpoint.givenShapes) {
+        if (tensor.node != noNode) {
+            given.emplace_back(network->asInput(tensor)).shape = shape;
+        }
+    }
+    for (Endpoint& input : entry.inputs) {
+        input = withGivenShape(input, viewpoint.givenShapes);
+    }
+    FactsPointer facts = given.empty() ? FactsPointer(network, &network->facts()) : share(network->factsGiven(given));
+    Summary summary = summarize(*network, entry);
+    return std::make_shared<Analysis>(Analysis{std::move(entry), std::move(facts), std::move(summary)});
+}
+
+std::vector<ShownNode> everyNode(const Graph& graph) {
+    std::vector<ShownNode> nodes;
+    nodes.reserve(graph.size());
+    for (NodeId id = 0; id < graph.size(); ++id) {
+        nodes.push_back({id, graph[id].inputs});
+    }
+    return nodes;
+}
+
+void link(ShownGraph& shown, std::vector<ShownNode> nodes) {
+    shown.inputs.resize(shown.graph->size());
+    shown.consumers.resize(shown.graph->size());
+    shown.isListed.resize(shown.graph->size());
+    for (ShownNode& node : nodes) {
+        for (const Output input : node.inputs) {
+            if (input.node == noNode) {
+                continue;
+            }
+            if (auto& consumers = shown.consumers[input.node]; consumers.empty() || consumers.back() != node.id) {
+                consumers.push_back(node.id);
+            }
+        }
+        shown.inputs[node.id] = std::move(node.inputs);
+    }
+    for (const ShownNode& node : nodes) {
+        if (!node.isWeight || shown.consumers[node.id].empty()) {
+            shown.listed.push_back(node.id);
+            shown.isListed[node.id] = true;
+        }
+    }
+}
+
+std::string commonScopeOf(const ShownGraph& shown) {
+    constexpr std::size_t fewestOps = 20;
+    if (shown.listed.size() < fewestOps) {
+        return {};
+    }
+    const std::string_view middle = shown.nodeName(shown.listed[shown.listed.size() / 2]);
+    const std::string_view scope = middle.substr(0, middle.find('/') + 1);
+    const auto inside =
+        std::ranges::count_if(shown.listed, [&](NodeId id) { return shown.nodeName(id).starts_with(scope); });
+    return std::string(10 * inside >= 9 * std::ssize(shown.listed) ? scope : "");
+}
+
+std::shared_ptr<const ShownGraph> showGraph(const Network& network, const Analysis& analysis, GraphChoice choice) {
+    const auto shown = std::make_shared<ShownGraph>();
+    shown->choice = choice;
+    shown->facts = analysis.facts;
+    if (choice.kind == GraphChoice::Kind::Signature) {
+        shown->graph = network.graphPointer();
+        link(*shown, defaultView(network, analysis.entry));
+        shown->commonScope = commonScopeOf(*shown);
+        return shown;
+    }
+    if (shown->isFunction()) {
+        shown->graph = network.library().get(network.library().names().at(choice.index)).body;
+        shown->facts = share(inferShapes(*shown->graph, network.library()));
+    } else {
+        shown->graph = network.metaGraph().graph;
+    }
+    link(*shown, everyNode(*shown->graph));
+    return shown;
+}
+
+}  // namespace
+
+Endpoint withGivenShape(Endpoint input, const GivenShapes& shapes) {
+    if (const auto given = shapes.find(input.tensor); given != shapes.end()) {
+        input.shape = given->second;
+    }
+    return input;
+}
+
+std::string_view withoutWrappers(std::string_view name) {
+    while (name.starts_with("StatefulPartitionedCall") || name.starts_with("PartitionedCall")) {
+        const std::size_t slash = name.find('/');
+        if (slash == std::string_view::npos) {
+            break;
+        }
+        name.remove_prefix(slash + 1);
+    }
+    return name;
+}
+
+std::string_view ShownGraph::nodeName(NodeId id) const {
+    if (choice.kind != GraphChoice::Kind::Signature) {
+        return (*graph)[id].name;
+    }
+    const std::string_view name = withoutWrappers((*graph)[id].name);
+    return name.starts_with(commonScope) ? name.substr(commonScope.size()) : name;
+}
+
+std::string ShownGraph::tensorName(Output tensor) const {
+    return std::string(nodeName(tensor.node)) + (tensor.index == 0 ? "" : ':' + std::to_string(tensor.index));
+}
+
+Fact ShownGraph::factOf(Output tensor) const {
+    const Facts& outputs = (*facts)[tensor.node].outputs;
+    return tensor.index < std::ssize(outputs) ? outputs[tensor.index] : Fact{};
+}
+
+Scene Scene::of(ContentsPointer contents, Viewpoint viewpoint) {
+    return Scene{std::move(contents), {}, nullptr, nullptr}.seenFrom(std::move(viewpoint));
+}
+
+Scene Scene::open(const std::string& path, Progress& progress) {
+    const Snapshot model = openModel(path, progress);
+    return of(std::make_shared<Contents>(model, defaultMetaGraph(*model)));
+}
+
+Scene Scene::seenFrom(Viewpoint next) const {
+    Scene scene = *this;
+    if (contents->network) {
+        if (!analysis || next.entry != viewpoint.entry || next.givenShapes != viewpoint.givenShapes) {
+            scene.analysis = analyze(contents->network, next);
+        }
+        scene.shown = showGraph(*contents->network, *scene.analysis, next.graph);
+    }
+    scene.viewpoint = std::move(next);
+    return scene;
+}
+
+Item Scene::opItem(Output tensor) const {
+    const bool isInRawGraph = tensor.node < contents->network->metaGraph().graph->size();
+    const bool isInSignature = shown->choice.kind == GraphChoice::Kind::Signature && shown->isListed[tensor.node];
+    return Item::ofOp(isInRawGraph && !isInSignature ? GraphChoice{GraphChoice::Kind::Raw}
+                                                     : GraphChoice{GraphChoice::Kind::Signature, viewpoint.entry},
+                      tensor);
+}
+
+Item Scene::linkTo(Output tensor) const {
+    const auto weight = contents->weightOfNode.find(tensor.node);
+    if (!shown->isListed[tensor.node] && weight != contents->weightOfNode.end()) {
+        return {Item::Kind::Weight, weight->second};
+    }
+    return Item::ofOp(shown->choice, tensor);
+}
+
+}  // namespace tensorscope::ui

@@ -1,0 +1,107 @@
+#include "ui/style/theme.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QFontDatabase>
+#include <QPalette>
+#include <QToolTip>
+
+#include <array>
+
+namespace tensorscope::ui {
+namespace {
+
+/// The style sheet refers to these as @name, and to a faint wash of one as @nameTint.
+struct Swatch {
+    const char* name;
+    QRgb light;
+    QRgb dark;
+};
+
+constexpr Swatch window{"window", 0xf4f5f8, 0x181b21};
+constexpr Swatch surface{"surface", 0xffffff, 0x20242c};
+constexpr Swatch hover{"hover", 0xeaedf2, 0x2c313c};
+constexpr Swatch border{"border", 0xdde1e8, 0x333945};
+constexpr Swatch selection{"selection", 0xdbe7fd, 0x2b4068};
+constexpr Swatch faint{"faint", 0xaab1be, 0x5b6372};
+constexpr Swatch text{"text", 0x1c2330, 0xe3e6ec};
+constexpr Swatch muted{"muted", 0x636d7e, 0x98a1b1};
+constexpr Swatch accent{"accent", 0x2862dd, 0x78a9ff};
+constexpr Swatch good{"good", 0x177d4a, 0x5bcb8f};
+constexpr Swatch warning{"warning", 0xa35f00, 0xe9b455};
+constexpr Swatch danger{"danger", 0xc7322f, 0xff8580};
+constexpr Swatch onAccent{"onAccent", 0xffffff, 0x0f1726};
+
+QColor shade(const Swatch& swatch, bool dark) {
+    return QColor::fromRgb(dark ? swatch.dark : swatch.light);
+}
+
+bool paletteIsDark() {
+    return QApplication::palette().color(QPalette::Window).lightness() < 128;
+}
+
+QPalette makePalette(bool dark) {
+    QPalette palette(shade(surface, dark), shade(window, dark));
+    const std::pair<QPalette::ColorRole, Swatch> roles[] = {
+        {QPalette::Base, surface},        {QPalette::AlternateBase, window},  {QPalette::Mid, border},
+        {QPalette::Highlight, selection}, {QPalette::HighlightedText, text},  {QPalette::Link, accent},
+        {QPalette::ToolTipBase, surface}, {QPalette::PlaceholderText, muted}, {QPalette::ToolTipText, text},
+    };
+    for (const auto& [role, swatch] : roles) {
+        palette.setColor(role, shade(swatch, dark));
+    }
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
+        palette.setColor(role, shade(text, dark));
+        palette.setColor(QPalette::Disabled, role, shade(faint, dark));
+    }
+    return palette;
+}
+
+QString makeStyleSheet(bool dark) {
+    QFile file(":/theme.qss");
+    file.open(QIODevice::ReadOnly);
+    QString sheet = QString::fromUtf8(file.readAll());
+    for (const Swatch& swatch :
+         {window, surface, hover, border, selection, faint, text, muted, accent, good, warning, danger, onAccent}) {
+        QColor color = shade(swatch, dark);
+        const QString solid = color.name();
+        color.setAlphaF(0.13F);
+        sheet.replace(QString("@%1Tint").arg(swatch.name), color.name(QColor::HexArgb));
+        sheet.replace(QString("@") + swatch.name, solid);
+    }
+    return sheet;
+}
+
+/// Says whether the desktop is dark, which shows only until our own palette replaces its.
+bool takeOverFromDesktop() {
+    const bool dark = paletteIsDark();
+    QApplication::setStyle("Fusion");
+    QFont font = QApplication::font();
+    font.setFamilies({"Inter", font.family()});
+    font.setPointSizeF(std::max(font.pointSizeF(), 9.5));
+    QApplication::setFont(font);
+    return dark;
+}
+
+}  // namespace
+
+void applyTheme(Appearance appearance) {
+    static const bool desktopIsDark = takeOverFromDesktop();
+    const bool dark = appearance == Appearance::System ? desktopIsDark : appearance == Appearance::Dark;
+    QApplication::setPalette(makePalette(dark));
+    QToolTip::setPalette(QApplication::palette());
+    qApp->setStyleSheet(makeStyleSheet(dark));
+}
+
+QColor colorOf(Tone tone) {
+    constexpr std::array byTone{text, muted, accent, good, warning, danger, onAccent};
+    return shade(byTone.at(static_cast<std::size_t>(tone)), paletteIsDark());
+}
+
+QFont numberFont() {
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setPointSizeF(QApplication::font().pointSizeF() - 0.5);
+    return font;
+}
+
+}  // namespace tensorscope::ui

@@ -1,0 +1,104 @@
+#include "ui/views/properties_view.h"
+
+#include "ui/models/properties.h"
+#include "ui/style/wording.h"
+#include "ui/widgets/parts.h"
+
+#include <QGridLayout>
+#include <QHeaderView>
+
+namespace tensorscope::ui {
+
+ValueCard::ValueCard()
+    : message_(makeParagraph({}, "muted")),
+      preview_(new ElidedLabel("", Qt::ElideRight)),
+      histogram_(new HistogramPlot) {
+    constexpr std::array labels{"Min", "Max", "Mean", "Std dev", "Zeros", "NaN, inf"};
+    auto* grid = new QGridLayout;
+    grid->setContentsMargins({});
+    grid->setHorizontalSpacing(14);
+    grid->setVerticalSpacing(4);
+    for (int index = 0; index < std::ssize(labels); ++index) {
+        values_[index] = makeLabel();
+        values_[index]->setFont(numberFont());
+        values_[index]->setAccessibleName(labels[index]);
+        grid->addLayout(makeRow({makeLabel(labels[index], "muted"), nullptr, values_[index]}, 0), index / 2, index % 2);
+        grid->setColumnStretch(index % 2, 1);
+    }
+    figures_ = makeFrame("", grid);
+    figures_->setMinimumWidth(1);
+    preview_->setFont(numberFont());
+    preview_->setAccessibleName("First values");
+    setProperty("look", "inset");
+    setLayout(makeColumn({message_, preview_, histogram_, figures_}, 8, {10, 9, 10, 9}));
+}
+
+void ValueCard::setReading(const Reading& reading) {
+    setHidden(reading.name.empty());
+    message_->setText(reading.message);
+    message_->setHidden(reading.message.isEmpty());
+    setLook(*message_, reading.isError ? "error" : "muted");
+    preview_->setText(reading.measurements ? reading.measurements->preview : "…");
+    preview_->setVisible(reading.source != nullptr);
+
+    // The room is kept while the figures are on their way, so that nothing jumps.
+    const bool hasFigures = reading.source && isPlain(reading.source->dtype()) && reading.source->shape().count() > 1;
+    histogram_->setVisible(hasFigures);
+    figures_->setVisible(hasFigures);
+    histogram_->setHistogram(reading.measurements ? reading.measurements->histogram : Histogram{});
+    std::array<QString, 6> texts;
+    Index nonFinite = 0;
+    if (hasFigures && reading.measurements) {
+        const Statistics& all = reading.measurements->statistics;
+        nonFinite = all.nans + all.infinities;
+        texts = {numberText(all.min),
+                 numberText(all.max),
+                 numberText(all.mean),
+                 numberText(all.deviation),
+                 percentText(static_cast<double>(all.zeros) / static_cast<double>(reading.source->shape().count())),
+                 nonFinite == 0 ? "none"
+                                : roughCountText(static_cast<double>(all.nans)) + ", " +
+                                      roughCountText(static_cast<double>(all.infinities))};
+    }
+    for (std::size_t index = 0; index < texts.size(); ++index) {
+        values_[index]->setText(texts[index]);
+    }
+    setLook(*values_.back(), nonFinite > 0 ? "error" : "");
+}
+
+PropertiesView::PropertiesView(Document& document, Probe& probe)
+    : document_(document),
+      title_(new ElidedLabel("heading")),
+      subtitle_(makeParagraph({}, "muted")),
+      card_(new ValueCard),
+      table_(new DataTable(document.workers(), "Properties")),
+      describing_(document.workers()) {
+    table_->horizontalHeader()->hide();
+    table_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    table_->onFollowed([this](const Item& item) { document_.select(item); });
+    QVBoxLayout* column = makeColumn({makeFrame("", makeColumn({title_, subtitle_}, 3, {12, 10, 12, 10})),
+                                      makeFrame("", makeRow({card_}, 0, {10, 0, 10, 4}))});
+    column->addWidget(makeFrame("", makeRow({table_}, 0, {4, 0, 2, 0})), 1);
+    setLayout(column);
+
+    connect(&document, &Document::contentsChanged, this, [this] { table_->rows().clear(); });
+    connect(&document, &Document::selectionChanged, this, &PropertiesView::refresh);
+    connect(&probe, &Probe::changed, this, [this, &probe] { card_->setReading(probe.reading()); });
+    card_->setReading(probe.reading());
+    refresh();
+}
+
+void PropertiesView::refresh() {
+    describing_.start(
+        [scene = document_.scene(), item = document_.selected()](Progress&) { return propertiesOf(scene, item); },
+        [this](const Result<Properties>& properties) {
+            title_->setText(properties ? properties->title : QString());
+            subtitle_->setText(properties ? properties->subtitle : sentence(properties.error().message));
+            table_->rows().clear();
+            if (properties) {
+                table_->rows().setTable(properties->rows);
+            }
+        });
+}
+
+}  // namespace tensorscope::ui

@@ -1,0 +1,286 @@
+#include "ui/widgets/value_grid.h"
+
+#include "core/base/checked_math.h"
+#include "ui/style/theme.h"
+#include "ui/style/wording.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QScrollBar>
+#include <QSignalBlocker>
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tensorscope::ui {
+namespace {
+
+constexpr int padding = 7;
+constexpr qsizetype mostCharacters = 60;
+/// Cells beyond the screen that are loaded ahead of scrolling.
+constexpr Index spareRows = 64;
+constexpr Index spareColumns = 16;
+
+/// Cells to one step of a scroll bar, whose range is an int.
+Index scrollStep(Index count) {
+    return std::max<Index>(divideRoundingUp(count, Index{1} << 30), 1);
+}
+
+void fitScrollBar(QScrollBar& bar, Index count, Index page, Index first) {
+    const QSignalBlocker blocker(bar);
+    const Index step = scrollStep(count);
+    bar.setRange(0, static_cast<int>(divideRoundingUp(std::max<Index>(count - page, 0), step)));
+    bar.setPageStep(static_cast<int>(divideRoundingUp(page, step)));
+    bar.setValue(static_cast<int>(divideRoundingUp(first, step)));
+}
+
+Index within(Index value, Index last) {
+    return std::max<Index>(std::min(value, last), 0);
+}
+
+}  // namespace
+
+ValueGrid::ValueGrid(Workers& workers, std::function<void(const QString&)> describe)
+    : describe_(std::move(describe)), cellSize_(1, 1), loading_(workers), copying_(workers, "Copying") {
+    setAccessibleName("Values");
+    setFont(numberFont());
+    // The bars are moved with their signals blocked, so they cannot show and hide themselves.
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+}
+
+void ValueGrid::setValues(TensorSourcePointer source, const TensorSlice& slice) {
+    const GridPoint size = source ? slice.size() : GridPoint{};
+    if (source != source_ || size != size_) {
+        block_ = {};
+        const auto digitsOf = [](Index count) { return static_cast<int>(QString::number(count).size()); };
+        const int digitWidth = fontMetrics().horizontalAdvance('0');
+        cellSize_ = {std::max(digitsOf(size.column), 4) * digitWidth + 2 * padding, fontMetrics().height() + 8};
+        headerWidth_ = std::max(digitsOf(size.row), 3) * digitWidth + 2 * padding;
+    }
+    if (size != size_ && source) {
+        first_ = current_ = anchor_ = {};
+    }
+    source_ = std::move(source);
+    slice_ = slice;
+    size_ = size;
+    requested_ = {};
+    loading_.abandon();
+    settle();
+    describeCurrent();
+}
+
+void ValueGrid::setShadeScale(double magnitude) {
+    shadeScale_ = magnitude;
+    viewport()->update();
+}
+
+QString ValueGrid::textAt(GridPoint point) const {
+    return block_.range.contains(point) ? block_.texts[block_.range.positionOf(point)] : QString();
+}
+
+QRect ValueGrid::rectOf(GridPoint point) const {
+    const QPoint corner(headerWidth_ + static_cast<int>(point.column - first_.column) * cellSize_.width(),
+                        static_cast<int>(point.row - first_.row + 1) * cellSize_.height());
+    return {corner, cellSize_};
+}
+
+GridPoint ValueGrid::pageSize() const {
+    return {std::max(viewport()->height() / cellSize_.height() - 1, 1),
+            std::max((viewport()->width() - headerWidth_) / cellSize_.width(), 1)};
+}
+
+GridRange ValueGrid::visibleRange() const {
+    const GridPoint page = pageSize();
+    return {first_,
+            {std::min(first_.row + page.row + 1, size_.row), std::min(first_.column + page.column + 1, size_.column)}};
+}
+
+GridRange ValueGrid::selectedRange() const {
+    return {{std::min(anchor_.row, current_.row), std::min(anchor_.column, current_.column)},
+            {std::max(anchor_.row, current_.row) + 1, std::max(anchor_.column, current_.column) + 1}};
+}
+
+GridPoint ValueGrid::pointAt(QPoint position) const {
+    return {first_.row + position.y() / cellSize_.height() - 1,
+            first_.column + (position.x() - headerWidth_ + cellSize_.width()) / cellSize_.width() - 1};
+}
+
+void ValueGrid::moveTo(GridPoint point, bool extendsSelection) {
+    const GridPoint page = pageSize();
+    current_ = {within(point.row, size_.row - 1), within(point.column, size_.column - 1)};
+    anchor_ = extendsSelection ? anchor_ : current_;
+    first_ = {std::clamp(first_.row, current_.row - page.row + 1, current_.row),
+              std::clamp(first_.column, current_.column - page.column + 1, current_.column)};
+    settle();
+    describeCurrent();
+}
+
+/// Brings the scroll bars, the loaded cells and the picture into line with `first_`.
+void ValueGrid::settle() {
+    const GridPoint page = pageSize();
+    first_ = {within(first_.row, size_.row - page.row), within(first_.column, size_.column - page.column)};
+    fitScrollBar(*verticalScrollBar(), size_.row, page.row, first_.row);
+    fitScrollBar(*horizontalScrollBar(), size_.column, page.column, first_.column);
+    load();
+    viewport()->update();
+}
+
+void ValueGrid::load() {
+    if (!source_ || requested_.contains(visibleRange().grown(spareRows / 2, spareColumns / 2, size_))) {
+        return;
+    }
+    requested_ = visibleRange().grown(spareRows, spareColumns, size_);
+    loading_.start([source = source_, slice = slice_, range = requested_](
+                       Progress& progress) { return ValueBlock::read(*source, slice, range, progress); },
+                   [this](Result<ValueBlock>& block) {
+                       if (!block) {
+                           return describe_(sentence(block.error().message));
+                       }
+                       block_ = std::move(*block);
+                       const bool showedCurrent = visibleRange().contains(current_);
+                       const int width =
+                           fontMetrics().horizontalAdvance(QString(std::min(block_.longestText, mostCharacters), '0'));
+                       const bool grows = width + 2 * padding + 1 > cellSize_.width();
+                       cellSize_.setWidth(std::max(cellSize_.width(), width + 2 * padding + 1));
+                       if (grows && showedCurrent) {
+                           return moveTo(current_, true);
+                       }
+                       settle();
+                       describeCurrent();
+                   });
+}
+
+void ValueGrid::describeCurrent() {
+    if (block_.range.contains(current_)) {
+        setAccessibleDescription(shown(fmt::format("{}", slice_.indexOf(current_))) + " = " +
+                                 block_.exactText(current_));
+        describe_(accessibleDescription());
+    }
+}
+
+void ValueGrid::copySelection() {
+    copying_.start([source = source_, slice = slice_, range = selectedRange()](
+                       Progress& progress) { return spreadsheetText(*source, slice, range, progress); },
+                   [this](const Result<QString>& text) {
+                       if (text) {
+                           QApplication::clipboard()->setText(*text);
+                       } else {
+                           describe_(sentence(text.error().message));
+                       }
+                   });
+}
+
+void ValueGrid::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(viewport());
+    painter.setFont(font());
+    const GridRange visible = visibleRange();
+    for (Index row = visible.begin.row; row < visible.end.row; ++row) {
+        for (Index column = visible.begin.column; column < visible.end.column; ++column) {
+            paintCell(painter, {row, column});
+        }
+    }
+    paintHeaders(painter, visible);
+    if (visible.contains(current_)) {
+        painter.setPen(QPen(colorOf(hasFocus() ? Tone::Accent : Tone::Muted), hasFocus() ? 2 : 1));
+        painter.drawRect(rectOf(current_).adjusted(1, 1, -2, -2));
+    }
+}
+
+void ValueGrid::paintCell(QPainter& painter, GridPoint point) const {
+    if (!block_.range.contains(point)) {
+        return;
+    }
+    const QRect cell = rectOf(point).adjusted(0, 0, -1, -1);
+    const double number = block_.numbers[block_.range.positionOf(point)];
+    if (anchor_ != current_ && selectedRange().contains(point)) {
+        painter.fillRect(rectOf(point), palette().highlight());
+    } else if (shadeScale_ > 0 && std::isfinite(number)) {
+        // The root keeps one outlier from leaving all the other cells blank.
+        QColor shade = number < 0 ? QColor(0xf08a3c) : colorOf(Tone::Accent);
+        shade.setAlphaF(static_cast<float>(0.55 * std::sqrt(std::min(std::abs(number) / shadeScale_, 1.0))));
+        painter.fillRect(cell, shade);
+    }
+    const bool isNumber = isPlain(source_->dtype());
+    const QRect area = cell.adjusted(padding, 0, -padding, 0);
+    painter.setPen(colorOf(!std::isfinite(number) ? Tone::Danger : textAt(point) == "0" ? Tone::Muted : Tone::Normal));
+    painter.drawText(
+        area, Qt::AlignVCenter | (isNumber ? Qt::AlignRight : Qt::AlignLeft),
+        isNumber ? textAt(point) : fontMetrics().elidedText(textAt(point), Qt::ElideRight, area.width() + 1));
+}
+
+void ValueGrid::paintHeaders(QPainter& painter, const GridRange& visible) const {
+    const auto paintIndex = [&](const QRect& area, Index index, Index current) {
+        painter.setPen(colorOf(index == current ? Tone::Accent : Tone::Muted));
+        painter.drawText(area.adjusted(0, 0, -padding - 1, -1), Qt::AlignVCenter | Qt::AlignRight,
+                         QString::number(index));
+    };
+    painter.fillRect(0, 0, viewport()->width(), cellSize_.height(), palette().alternateBase());
+    painter.fillRect(0, 0, headerWidth_, viewport()->height(), palette().alternateBase());
+    for (Index row = visible.begin.row; row < visible.end.row && slice_.rowAxis != TensorSlice::noAxis; ++row) {
+        paintIndex({0, rectOf({row, first_.column}).top(), headerWidth_, cellSize_.height()}, row, current_.row);
+    }
+    for (Index column = visible.begin.column; column < visible.end.column && slice_.columnAxis != TensorSlice::noAxis;
+         ++column) {
+        paintIndex({QPoint(rectOf({first_.row, column}).left(), 0), cellSize_}, column, current_.column);
+    }
+}
+
+void ValueGrid::resizeEvent(QResizeEvent* /*event*/) {
+    settle();
+}
+
+void ValueGrid::scrollContentsBy(int /*dx*/, int /*dy*/) {
+    first_ = {verticalScrollBar()->value() * scrollStep(size_.row),
+              horizontalScrollBar()->value() * scrollStep(size_.column)};
+    settle();
+}
+
+void ValueGrid::keyPressEvent(QKeyEvent* event) {
+    if (source_ && event->matches(QKeySequence::Copy)) {
+        return copySelection();
+    }
+    if (event->matches(QKeySequence::SelectAll)) {
+        moveTo({}, false);
+        anchor_ = {size_.row - 1, size_.column - 1};
+        return;
+    }
+    const bool jumps = event->modifiers().testFlag(Qt::ControlModifier);
+    const auto [row, column] = current_;
+    const GridPoint step = jumps ? size_ : GridPoint{1, 1};
+    const std::pair<Qt::Key, GridPoint> moves[] = {
+        {Qt::Key_Up, {row - step.row, column}},
+        {Qt::Key_Down, {row + step.row, column}},
+        {Qt::Key_Left, {row, column - step.column}},
+        {Qt::Key_Right, {row, column + step.column}},
+        {Qt::Key_PageUp, {row - pageSize().row, column}},
+        {Qt::Key_PageDown, {row + pageSize().row, column}},
+        {Qt::Key_Home, {jumps ? 0 : row, 0}},
+        {Qt::Key_End, {jumps ? size_.row : row, size_.column}},
+    };
+    for (const auto& [key, target] : moves) {
+        if (event->key() == key) {
+            return moveTo(target, event->modifiers().testFlag(Qt::ShiftModifier));
+        }
+    }
+    event->ignore();
+}
+
+void ValueGrid::mousePressEvent(QMouseEvent* event) {
+    const GridPoint point = pointAt(event->pos());
+    if (visibleRange().contains(point)) {
+        moveTo(point, event->modifiers().testFlag(Qt::ShiftModifier));
+    }
+}
+
+void ValueGrid::mouseMoveEvent(QMouseEvent* event) {
+    if (event->buttons().testFlag(Qt::LeftButton)) {
+        moveTo(pointAt(event->pos()), true);
+    }
+}
+
+}  // namespace tensorscope::ui
