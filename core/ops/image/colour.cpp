@@ -14,9 +14,9 @@ using namespace formulas;
 
 void inferColours(InferContext& c) {
     expectScalarsFrom(c, 1);
-    const Shape& images = c.shape(0);
-    c.setShape(0,
-               images.hasRank() ? expectShape(c, 0, Shape::ofRank(std::max(images.rank() - 1, 0)) + Shape{3}) : images);
+    const bool isAdjustment = c.inputCount() > 1;
+    const Shape images = c.shape(0).withRankAtLeast(isAdjustment ? 3 : 1);
+    c.setShape(0, images.hasRank() ? expectShape(c, 0, Shape::ofRank(images.rank() - 1) + Shape{3}) : images);
 }
 
 void inferContrast(InferContext& c) {

@@ -101,6 +101,9 @@ private:
 /// Checks x, which is input `first`, the two states and the five weights after it, and any steps' values after
 /// those. Gives the shape of a step's value, which has the leading axes of x.
 Shape expectLstmInputs(const InferContext& c, int first, int rank) {
+    if (first > 0) {
+        expectRank(c, 0, 0);  // seq_len_max
+    }
     const Shape x = expectRank(c, first, rank);
     const Shape state = expectShape(c, first + 2, expectShape(c, first + 1, {x[-2], unknownSize}));
     const Index gates = multiplySizes(4, state[1]);

@@ -28,7 +28,8 @@ def encode_wav(g, op):
 def spectrogram(g, op):
     size = g.integer(2, 6) if g.small else g.choice([2, 3, 16, 100, 480])
     audio = g.values([size + g.integer(-1, 3 * size), g.integer(1, 2)], "float32", -1, 1)
-    return g.op(op, input=audio, window_size=size, stride=g.integer(1 + size // 8, size + 1), magnitude_squared=g.flag())
+    return g.op(op, input=audio, window_size=size, stride=g.integer(1 + size // 8, size + 1),
+                magnitude_squared=g.flag())
 
 
 @generator("Mfcc")

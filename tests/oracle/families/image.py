@@ -136,7 +136,7 @@ def png_file(g):
         chunks.append((b"tRNS", g.rng.bytes(2) if kind == 3 else b"\0\1" * channels))
     chunks += [(b"IDAT", zlib.compress(rows)), (b"IEND", b"")]
     return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data)) for name, data in chunks)
+        struct.pack(f">I4s{len(data)}sI", len(data), name, data, zlib.crc32(name + data)) for name, data in chunks)
 
 
 def saved(image, kind, **options):
