@@ -24,7 +24,8 @@ std::vector<StoredTensor> dumpedTensors(const OpenedModel& opened, std::span<con
             tensors.push_back(row.stored != nullptr ? *row.stored : StoredTensor{row.name, row.source});
         }
     }
-    require(!tensors.empty(), "{} holds no stored tensors: it is a {}", opened.model->path, opened.model->description);
+    require(!tensors.empty(), "{} holds no stored tensors: its format is {}", opened.model->path,
+            opened.model->description);
     return tensors;
 }
 

@@ -52,19 +52,22 @@ void keepUntilExit(std::shared_ptr<const void> structure) {
     kept->push_back(std::move(structure));
 }
 
-Endpoint findInput(const Network& network, std::string_view name, std::span<const Endpoint> inputs) {
-    const Output tensor = network.findTensor(name, inputs);
-    const auto named = std::ranges::find(inputs, name, &Endpoint::name);
-    return named != inputs.end() ? *named : network.asInput(tensor);
+Endpoint findInput(const Network& network, std::string_view name, const EntryPoint& entry) {
+    if (const auto named = std::ranges::find(entry.inputs, name, &Endpoint::name); named != entry.inputs.end()) {
+        return *named;
+    }
+    std::vector<Endpoint> endpoints = entry.inputs;
+    endpoints.insert(endpoints.end(), entry.outputs.begin(), entry.outputs.end());
+    return network.asInput(network.findTensor(name, endpoints));
 }
 
-std::vector<Endpoint> withGivenShapes(const Network& network, std::vector<Endpoint> inputs,
-                                      const Arguments& arguments) {
+std::vector<Endpoint> withGivenShapes(const Network& network, const EntryPoint& entry, const Arguments& arguments) {
+    std::vector<Endpoint> inputs = entry.inputs;
     for (const std::string& given : arguments.all(shapeOption)) {
         withSubject("--shape " + given, [&] {
             const std::size_t equals = given.rfind('=');
             require(equals != std::string::npos, "expected NAME=SIZES, such as image=1,224,224,3");
-            const Endpoint input = findInput(network, given.substr(0, equals), inputs);
+            const Endpoint input = findInput(network, given.substr(0, equals), entry);
             const std::string sizes = given.substr(equals + 1);
             const Shape shape = parseShape(sizes.starts_with('[') ? sizes : "[" + sizes + "]");
             const auto listed = std::ranges::find(inputs, input.tensor, &Endpoint::tensor);

@@ -32,9 +32,9 @@ const NetworkPointer& requireNetwork(const OpenedModel& opened);
 /// Spares a command the time that freeing a large structure takes just before the program ends.
 void keepUntilExit(std::shared_ptr<const void> structure);
 
-/// One of `inputs` by its name, else any tensor as findTensor() resolves it.
-Endpoint findInput(const Network& network, std::string_view name, std::span<const Endpoint> inputs);
-/// `inputs` with the shapes that --shape gives, and after them any other tensors that it names.
-std::vector<Endpoint> withGivenShapes(const Network& network, std::vector<Endpoint> inputs, const Arguments& arguments);
+/// One of the entry point's inputs by its name, else any tensor as findTensor() resolves it.
+Endpoint findInput(const Network& network, std::string_view name, const EntryPoint& entry);
+/// The entry point's inputs with the shapes that --shape gives, and after them any other tensors that it names.
+std::vector<Endpoint> withGivenShapes(const Network& network, const EntryPoint& entry, const Arguments& arguments);
 
 }  // namespace tensorscope

@@ -19,12 +19,11 @@ struct Listing {
 Listing listingOf(const Network& network, const Arguments& arguments) {
     if (!arguments.has(inlinedOption)) {
         const Graph& graph = *network.metaGraph().graph;
-        const std::vector<Endpoint> known =
-            arguments.has(shapeOption) ? network.entryPoints().front().inputs : std::vector<Endpoint>();
-        return {graph, allNodes(graph), network.factsGiven(withGivenShapes(network, known, arguments))};
+        const EntryPoint entry = arguments.has(shapeOption) ? network.entryPoints().front() : EntryPoint();
+        return {graph, allNodes(graph), network.factsGiven(withGivenShapes(network, entry, arguments))};
     }
     EntryPoint entry = network.entryPoint(arguments.text(inlinedOption));
-    entry.inputs = withGivenShapes(network, entry.inputs, arguments);
+    entry.inputs = withGivenShapes(network, entry, arguments);
     return {network.graph(), pathOf(network, entry), network.factsGiven(entry.inputs)};
 }
 

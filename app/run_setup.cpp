@@ -4,6 +4,7 @@
 #include "core/formats/input_value.h"
 #include "core/formats/open.h"
 #include "core/model/graph_view.h"
+#include "core/model/tracing.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -36,10 +37,13 @@ void requireInputs(const Network& network, const EntryPoint& entry, const Job& j
     const std::unordered_set<NodeId> needed(path.begin(), path.end());
     std::vector<std::string> missing;
     for (const Endpoint& input : entry.inputs) {
-        if (!input.hasDefault && !input.replacesPipeline && needed.contains(input.tensor.node) &&
-            network.graph()[input.tensor.node].opName.starts_with("Placeholder") &&
-            std::ranges::find(request.feeds, input.tensor, &Feed::tensor) == request.feeds.end()) {
-            missing.push_back(fmt::format("'{}' ({} {})", input.name, input.dtype, likelyShape(input)));
+        const bool isFed = std::ranges::find(request.feeds, input.tensor, &Feed::tensor) != request.feeds.end();
+        if (isFed || input.hasDefault || !needed.contains(input.tensor.node)) {
+            continue;
+        }
+        if (input.replacesPipeline || isPlaceholder(network.graph()[input.tensor.node])) {
+            missing.push_back(fmt::format("'{}' ({} {}{})", input.name, input.dtype, likelyShape(input),
+                                          input.replacesPipeline ? ", in place of the input pipeline" : ""));
         }
     }
     require(missing.empty(),
@@ -88,18 +92,19 @@ void RunSetup::addInputs(const RunDescription& description, const EntryPoint& en
     for (const std::string& given : description.inputs) {
         const std::size_t equals = given.find('=');
         require(equals != std::string::npos, "--input takes NAME=VALUE, not '{}'", given);
-        const Endpoint input = findInput(network, given.substr(0, equals), entry.inputs);
+        const Endpoint input = findInput(network, given.substr(0, equals), entry);
         job_.inputs.push_back({input, inputValue(given.substr(equals + 1), input, progress)});
     }
     if (description.inputsFile.empty()) {
         return;
     }
     const Snapshot archive = openModel(description.inputsFile, progress);
-    require(archive->stored != nullptr, "{} holds no input tensors: it is a {}", archive->path, archive->description);
+    require(archive->stored != nullptr, "{} holds no input tensors: its format is {}", archive->path,
+            archive->description);
     const std::vector<Output> overridden = fedTensors();
     for (const StoredTensor& stored : archive->stored->tensors()) {
         const Endpoint input =
-            withSubject(description.inputsFile, [&] { return findInput(network, stored.name, entry.inputs); });
+            withSubject(description.inputsFile, [&] { return findInput(network, stored.name, entry); });
         if (std::ranges::find(overridden, input.tensor) == overridden.end()) {
             job_.inputs.push_back({input, stored.source->read()});
         }

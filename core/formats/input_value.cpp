@@ -19,7 +19,7 @@ bool isSurelyTensorFile(const InputFile& file) {
 }
 
 Tensor storedValue(const Model& model, const Endpoint& input) {
-    require(model.stored != nullptr, "{} is no tensor file: it is a {}", model.path, model.description);
+    require(model.stored != nullptr, "{} is no tensor file: its format is {}", model.path, model.description);
     const std::span<const StoredTensor> tensors = model.stored->tensors();
     const StoredTensor* chosen = tensors.size() == 1 ? tensors.data() : model.stored->find(input.name);
     chosen = chosen != nullptr ? chosen : model.stored->find(input.name + ":0");
@@ -44,7 +44,7 @@ Tensor inputValue(const std::string& text, const Endpoint& input, Progress& prog
         if (std::filesystem::is_regular_file(text, ignored) || hasTensorFileExtension(text)) {
             return fileValue(text, input, progress);
         }
-        return withSubject(fmt::format("'{}' is neither a file nor a value", text),
+        return withSubject(fmt::format("there is no file '{}', and read as a value", text),
                            [&] { return typedValue(text, input); });
     });
 }

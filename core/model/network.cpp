@@ -53,13 +53,24 @@ std::string endingLike(std::string_view name, std::string_view like) {
     return fmt::to_string(fmt::join(std::span(parts).last(count), "/"));
 }
 
-NodeId nodeEndingIn(const Graph& graph, std::string_view ending, std::span<const Endpoint> endpoints) {
+std::vector<std::string_view> namesEndingIn(const Graph& graph, std::span<const NodeId> nodes,
+                                            std::string_view ending) {
     const std::string suffix = "/" + std::string(ending);
-    std::vector<std::string_view> matches;
-    for (const Node& node : graph.nodes()) {
-        if (node.name.ends_with(suffix)) {
-            matches.push_back(node.name);
+    std::vector<std::string_view> names;
+    for (const NodeId id : nodes) {
+        if (graph[id].name.ends_with(suffix)) {
+            names.push_back(graph[id].name);
         }
+    }
+    return names;
+}
+
+NodeId nodeEndingIn(const Graph& graph, std::string_view ending, std::span<const Endpoint> endpoints) {
+    // Each signature has its own inlined copy of a layer, so the endpoints' own nodes come first.
+    std::vector<std::string_view> matches =
+        namesEndingIn(graph, dependencyOrder(graph.nodes(), nodesOf(tensorsOf(endpoints))), ending);
+    if (matches.empty()) {
+        matches = namesEndingIn(graph, allNodes(graph), ending);
     }
     if (matches.size() == 1) {
         return graph.find(matches.front());
@@ -289,8 +300,8 @@ std::vector<NodeFacts> Network::factsGiven(std::span<const Endpoint> inputs) con
 }
 
 void requireGraph(const Model& model) {
-    require(!model.metaGraphs.empty(), "{} holds no graph: it is a {}{}", model.path, model.description,
-            model.graphBeside.empty() ? "" : ", whose graph is in " + model.graphBeside);
+    require(!model.metaGraphs.empty(), "{} holds no graph: its format is {}{}", model.path, model.description,
+            model.graphBeside.empty() ? "" : ", and its graph is in " + model.graphBeside);
 }
 
 const MetaGraph* defaultMetaGraph(const Model& model) {

@@ -62,6 +62,7 @@ private slots:
         row("dump @models/trainer.meta dense/bias", "dense/bias float32 [1] [0.5]");
         row("run @graphs/two_tags --input word=green --fetch line", "line int64 [1] [1]");
         row("run @graphs/module --input x=ones --fetch mul", "[[2 3]]");
+        row("run @models/mutable_table --signature again --input words=two --fetch LookupTableFindV2", "[2]");
         row("run @models/trainer.meta --init --fetch dense/bias", "float32 [1] [1]");
         row("run @models/trainer.meta --init --checkpoint @models/trainer --fetch dense/bias", "float32 [1] [0.5]");
     }
@@ -96,6 +97,7 @@ private slots:
         row("run @graphs/module --repeat 0", "--repeat takes a whole number");
         row("run @models/initializers.meta --fetch source -o out.npz", "--init");
         row("run @models/trainer.meta --fetch loss", "batch");
+        row("run @models/trainer.meta --input batch=ones", "input 'batch:1' (float32 [1, 1], in place of the input");
         row("test .", "no case.json");
     }
 

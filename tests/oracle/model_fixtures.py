@@ -65,8 +65,8 @@ def write_mutable_table(folder):
     module.table = tf.lookup.experimental.MutableHashTable(tf.string, tf.int64, -1)
     module.table.insert(["one", "two"], tf.constant([1, 2], tf.int64))
     find = tf.function(lambda words: {"numbers": module.table.lookup(words)})
-    tf.saved_model.save(module, str(folder / "mutable_table"),
-                        find.get_concrete_function(tf.TensorSpec([None], tf.string)))
+    signature = find.get_concrete_function(tf.TensorSpec([None], tf.string))
+    tf.saved_model.save(module, str(folder / "mutable_table"), {"serving_default": signature, "again": signature})
 
 
 def main():

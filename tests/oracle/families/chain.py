@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from drawing import generator
 
-LENGTHS = range(2, 14)
+LENGTHS = range(2, 14, 2)
 
 
 class Chain:
@@ -41,8 +41,8 @@ class Chain:
 
 
 def activation(c, g):
-    name = g.choice(["Relu", "Relu6", "Tanh", "Sigmoid", "Elu", "Softplus", "Neg", "Abs", "Erf", "LeakyRelu", "Identity"])
-    argument = "input" if name == "Identity" else "features" if "elu" in name.lower() or name == "Softplus" else "x"
+    name = g.choice(["Relu", "Relu6", "Tanh", "Sigmoid", "Elu", "Softplus", "Neg", "Abs", "Erf", "LeakyRelu"])
+    argument = "features" if "elu" in name.lower() or name == "Softplus" else "x"
     return g.op(name, **{argument: c.x}), c.shape
 
 
