@@ -4,6 +4,8 @@
 #include "core/kernels/strided.h"
 #include "core/ops/array/arguments.h"
 
+#include <numeric>
+
 namespace tensorscope {
 namespace {
 

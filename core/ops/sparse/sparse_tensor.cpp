@@ -22,11 +22,13 @@ Indices rowMajorOrder(const Tensor& indices) {
     const Index rank = indices.dim(1);
     const Index* rows = indices.data<Index>();
     const auto precedes = [&](Index a, Index b) {
-        return std::ranges::lexicographical_compare(std::span(rows + a * rank, rank), std::span(rows + b * rank, rank));
+        const Index* first = rows + a * rank;
+        const auto [left, right] = std::mismatch(first, first + rank, rows + b * rank);
+        return left == first + rank ? a < b : *left < *right;
     };
     Indices order = countingIndices(indices.dim(0));
     if (!std::is_sorted(order.begin(), order.end(), precedes)) {
-        std::stable_sort(order.begin(), order.end(), precedes);
+        std::sort(order.begin(), order.end(), precedes);
     }
     return order;
 }
