@@ -5,6 +5,11 @@
 #include "core/base/text_encoding.h"
 #include "core/formats/wire.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
 namespace tensorscope {
 namespace {
 

@@ -2,6 +2,8 @@
 
 #include "core/base/paths.h"
 
+#include <algorithm>
+
 namespace tensorscope {
 namespace {
 

@@ -7,6 +7,8 @@
 #include "core/ops/text/hashes.h"
 #include "core/ops/text/strings.h"
 
+#include <map>
+
 namespace tensorscope {
 namespace {
 

@@ -5,6 +5,8 @@
 #include "core/ops/nn/arguments.h"
 #include "core/ops/text/strings.h"
 
+#include <numeric>
+
 namespace tensorscope {
 namespace {
 
