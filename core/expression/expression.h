@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/model/model.h"
+#include "core/tensor/tensor.h"
+
+#include <optional>
+#include <string_view>
+
+namespace tensorscope {
+
+class Progress;
+class TensorNames;
+
+/// What an expression may refer to, and what its value is meant for.
+struct ExpressionContext {
+    /// What `@name` means. Without it, the tensors of `model` that need no input; without both, nothing.
+    TensorNames* names = nullptr;
+    Snapshot model = {};
+    /// The target's. Initializers default to both, and bare numbers take the dtype if it can hold them.
+    /// The result may still differ in either.
+    DType dtype = DType::Invalid;
+    Shape shape = Shape::unknown();
+    /// The value of the name `x`.
+    std::optional<Tensor> x = {};
+};
+
+/// Builds the graph that `text` describes (docs/expressions.md) and runs it. An Error begins with "column N: ".
+Tensor evaluate(std::string_view text, const ExpressionContext& context, Progress& progress);
+
+}  // namespace tensorscope
