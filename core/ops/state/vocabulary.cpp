@@ -33,7 +33,7 @@ std::string partOf(std::string_view rawLine, Index number, const VocabularyForma
 }
 
 template <class T>
-T parsed(std::string text, Index number) {
+T parsed(const std::string& text, Index number) {
     if constexpr (std::is_same_v<T, std::string>) {
         return text;
     } else {

@@ -84,7 +84,7 @@ def control_flow(version):
         control_flow_v2_toggles.enable_control_flow_v2()
 
 
-@generator("StackV2", "TensorArrayGradV3", "TensorListPopBack", "OptionalGetValue")
+@generator("TensorArrayGradV3", "OptionalGetValue")
 def loop_gradient(g, op):
     """The backward pass of a loop around a branch needs stacks and arrays, or lists and optionals."""
     width = g.size(1, 3)
@@ -94,7 +94,7 @@ def loop_gradient(g, op):
     def step(state, row):
         return tf.cond(row[0] > 0, lambda: tf.tanh(state * weight + row), lambda: state * row)
 
-    with control_flow(1 if op in ("StackV2", "TensorArrayGradV3") else 2):
+    with control_flow(1 if op == "TensorArrayGradV3" else 2):
         states = tf.scan(step, rows, weight)
         return states, tf.gradients(tf.reduce_sum(states) + tf.reduce_sum(states * states), [rows, weight])
 
@@ -293,7 +293,7 @@ def array_gradient(g, op):
     return array.read("Gather", indices=g.array([0, 1], "int32"))
 
 
-@generator("Stack", "StackPushV2")
+@generator("Stack", "StackV2")
 def stack(g, op):
     version = "V2" if op.endswith("V2") else ""
     handle = g.op(f"Stack{version}", elem_type="float32", **({"max_size": np.int32(-1)} if version else {}))
