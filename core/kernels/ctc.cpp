@@ -4,6 +4,8 @@
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace tensorscope::kernels {

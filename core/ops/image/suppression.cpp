@@ -6,6 +6,8 @@
 #include "core/ops/array/arguments.h"
 #include "core/ops/nn/arguments.h"
 
+#include <unordered_map>
+
 namespace tensorscope {
 namespace {
 
