@@ -7,6 +7,9 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
+# Their rows leave out attributes that only tune a GPU or a server.
+PARTLY_DECLARED = ("CudnnRNN", "BatchFunction")
+
 
 def argument_of(argument):
     dtype = argument.type_attr or argument.type_list_attr or tf.as_dtype(argument.type).name
@@ -35,7 +38,7 @@ def plain(field, value):
 
 def attribute_of(attribute):
     described = {"name": attribute.name, "kind": attribute.type}
-    if attribute.HasField("default_value"):
+    if attribute.HasField("default_value") and attribute.type != "tensor":  # a row cannot spell a tensor
         field = attribute.default_value.WhichOneof("value")
         described["default"] = plain(field, getattr(attribute.default_value, field))
     return described
@@ -55,7 +58,7 @@ def differences(ours):
         found = declared.pop(expected["name"], None)
         if found and "default" not in expected:
             found.pop("default", None)  # older files may lack an attribute that is required today
-        if found != expected:
+        if found != expected and (found or not ours["name"].startswith(PARTLY_DECLARED)):
             yield f"it has the attribute {found}, expected {expected}"
     for name in declared:
         yield f"TensorFlow has no attribute {name}"

@@ -182,6 +182,8 @@ def main():
 
     worker, files, labels, total, missing = Worker(), {}, set(), 0, []
     for family, op, function in generators:
+        if family not in files:
+            print(f"Drawing {family}", flush=True)
         label = op if op not in labels else f"{op}.{family}.{function.__name__}"
         labels.add(label)
         cases = draw_cases(worker, label, function, op, count, seed, options.record)

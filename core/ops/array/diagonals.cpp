@@ -3,7 +3,6 @@
 #include "core/kernels/strided.h"
 #include "core/ops/array/arguments.h"
 #include "core/ops/array/scatter.h"
-#include "core/ops/versions.h"
 
 namespace tensorscope {
 namespace {
@@ -253,14 +252,18 @@ void registerDiagonalOps(OpRegistry& ops) {
                      .kernel = runMatrixSetDiag},
                     {"BatchMatrixSetDiag", "MatrixSetDiag", "MatrixSetDiagV2", "MatrixSetDiagV3"},
                     "input: T, diagonal: T, k: int32");
-    addVersions(ops, {"BatchMatrixBandPart"},
-                {.name = "MatrixBandPart",
-                 .inputs = "input: T, num_lower: Tindex, num_upper: Tindex",
-                 .outputs = "band: T",
-                 .attributes = "T: type, Tindex: type = int64",
-                 .summary = "Matrices with zeros outside a band around the diagonal.",
-                 .infer = inferMatrixBandPart,
-                 .kernel = runMatrixBandPart});
+    OpDef bandPart{.name = "MatrixBandPart",
+                   .inputs = "input: T, num_lower: Tindex, num_upper: Tindex",
+                   .outputs = "band: T",
+                   .attributes = "T: type, Tindex: type = int64",
+                   .summary = "Matrices with zeros outside a band around the diagonal.",
+                   .infer = inferMatrixBandPart,
+                   .kernel = runMatrixBandPart};
+    ops.add(bandPart);
+    bandPart.name = "BatchMatrixBandPart";
+    bandPart.inputs = "input: T, num_lower: int64, num_upper: int64";
+    bandPart.attributes = "T: type";
+    ops.add(bandPart);
 }
 
 }  // namespace tensorscope
