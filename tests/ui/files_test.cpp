@@ -95,9 +95,9 @@ private slots:
         QCOMPARE(reopen(user.pathOf("copy.pbtxt"))->metaGraphs.at(0).variableDefs.size(), 10);
 
         user.press(QKeySequence("Ctrl+Shift+S"));
-        user.answerDialog(user.pathOf("weights.npz"));
+        user.answerDialog(user.pathOf("weights.npy"));
         QVERIFY(!user.message().isEmpty() && !user.message().startsWith("Wrote"));
-        QVERIFY(!QFile::exists(user.pathOf("weights.npz")));
+        QVERIFY(!QFile::exists(user.pathOf("weights.npy")));
     }
 
     void attachesACheckpoint() {

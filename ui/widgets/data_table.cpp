@@ -112,7 +112,8 @@ void DataTable::measureColumns() {
         int width = horizontalHeader()->isHidden()
                         ? 0
                         : fontMetrics().horizontalAdvance(model_.table().columns()[column].title) + 22;
-        for (int row = 0; row < model_.rowCount(); row += 1 + model_.rowCount() / sampledRows) {
+        // An odd step, since kernels and biases alternate.
+        for (int row = 0; row < model_.rowCount(); row += model_.rowCount() / sampledRows | 1) {
             width = std::max(width, itemDelegate()->sizeHint(option, model_.index(row, column)).width());
         }
         naturalWidths_.push_back(width);

@@ -78,7 +78,7 @@ void User::answerDialog(const QString& path) {
 void User::press(const QKeySequence& keys) {
     // With no window manager, nothing hands the keys back after a dialog or a menu.
     window_.activateWindow();
-    need(QTest::qWaitForWindowActive(&window_), "active window");
+    need(QTest::qWaitFor([&] { return QApplication::focusWindow() == window_.windowHandle(); }), "active window");
     QTest::keySequence(window_.focusWidget() != nullptr ? window_.focusWidget() : &window_, keys);
     window_.finishWork();
 }
