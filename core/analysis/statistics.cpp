@@ -52,6 +52,10 @@ Statistics statisticsOf(const TensorSource& source, Progress& progress) {
     for (const auto& [offset, piece] : pieces) {
         whole.add(piece);
     }
+    return statisticsOf(whole);
+}
+
+Statistics statisticsOf(const kernels::Summary& whole) {
     Statistics statistics{whole.finite, whole.zeros, whole.nans, whole.infinities};
     if (whole.finite > 0) {
         statistics.min = whole.min;

@@ -9,6 +9,10 @@
 
 namespace tensorscope {
 
+namespace kernels {
+struct Summary;
+}
+
 /// A complex number counts as its magnitude, and a bool as 0 or 1. Strings and objects are no numbers: all their
 /// counts are 0. The figures are the same with any number of threads.
 struct Statistics {
@@ -34,6 +38,7 @@ struct Histogram {
 /// One streaming pass on all workers, which also verifies the checksum. Advances `progress` by the number of values.
 Statistics statisticsOf(const TensorSource& source, Progress& progress);
 Statistics statisticsOf(const Tensor& tensor);
+Statistics statisticsOf(const kernels::Summary& whole);
 
 /// Begins a stage of `progress`, and spreads small tensors over the workers too. A damaged tensor gives a Failure.
 std::vector<Result<Statistics>> statisticsOfEach(std::span<const TensorSourcePointer> sources, Progress& progress);

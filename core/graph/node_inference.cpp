@@ -112,6 +112,17 @@ Facts inferNode(const Node& node, std::span<Fact> inputs, CallInference* calls) 
     return outputs;
 }
 
+double costOf(const Node& node, const Facts& inputs, Facts& outputs) {
+    if (node.op->cost == nullptr) {
+        return 0;
+    }
+    const auto isComplete = [](const Fact& fact) { return fact.shape.isComplete(); };
+    if (!std::ranges::all_of(inputs, isComplete) || (!outputs.empty() && !isComplete(outputs[0]))) {
+        return -1;
+    }
+    return node.op->cost(InferContext(node, inputs, outputs, nullptr));
+}
+
 Facts declaredOutputs(const Node& node) {
     Facts outputs;
     try {

@@ -13,6 +13,9 @@ Facts checkSignature(const Node& node, std::span<const Port> inputPorts, std::sp
 /// partly known ones. Throws if the inputs or attributes are wrong.
 Facts inferNode(const Node& node, std::span<Fact> inputs, CallInference* calls);
 
+/// Floating-point operations in one run of a node with a known op; negative when a shape that decides it is unknown.
+double costOf(const Node& node, const Facts& inputs, Facts& outputs);
+
 /// What is still known of the outputs when inferNode throws.
 Facts declaredOutputs(const Node& node);
 

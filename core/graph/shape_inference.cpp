@@ -134,17 +134,6 @@ private:
         return result;
     }
 
-    static double costOf(const Node& node, const Facts& inputs, Facts& outputs) {
-        if (node.op->cost == nullptr) {
-            return 0;
-        }
-        const auto isComplete = [](const Fact& fact) { return fact.shape.isComplete(); };
-        if (!std::ranges::all_of(inputs, isComplete) || (!outputs.empty() && !isComplete(outputs[0]))) {
-            return -1;
-        }
-        return node.op->cost(InferContext(node, inputs, outputs, nullptr));
-    }
-
     const Graph& graph_;
     FunctionInference& calls_;
     std::multimap<NodeId, const GivenFact*> given_;

@@ -23,6 +23,22 @@ std::vector<Feed> feedsOf(const std::vector<Input>& inputs) {
     return feeds;
 }
 
+/// One for each target, then one for the fetches.
+std::vector<RunRequest> requestsOf(const Job& job) {
+    const RunRequest common{.feeds = feedsOf(job.inputs),
+                            .allowDeadFetches = job.allowDeadFetches,
+                            .optimize = job.optimize,
+                            .observer = job.observer};
+    std::vector<RunRequest> requests;
+    for (const NodeId target : job.targets) {
+        requests.emplace_back(common).targets = {target};
+    }
+    if (!job.fetches.empty() || requests.empty()) {
+        requests.emplace_back(common).fetches = job.fetches;
+    }
+    return requests;
+}
+
 }  // namespace
 
 Session::Session(NetworkPointer network, Replay replay)
@@ -79,15 +95,9 @@ std::vector<std::string> Session::initialize(Progress& progress, const std::vect
 }
 
 Tensors Session::run(const Job& job, Progress& progress) {
-    const std::vector<Feed> feeds = feedsOf(job.inputs);
+    std::vector<RunRequest> steps = requestsOf(job);
     before_.reset();
-    steps_.clear();
-    for (const NodeId target : job.targets) {
-        steps_.push_back({.feeds = feeds, .targets = {target}});
-    }
-    if (!job.fetches.empty() || steps_.empty()) {
-        steps_.push_back({.feeds = feeds, .fetches = job.fetches, .allowDeadFetches = job.allowDeadFetches});
-    }
+    steps_ = std::move(steps);
 
     for (RunRequest& step : std::span(steps_).first(steps_.size() - 1)) {
         runStep(step, now_, progress);
@@ -112,10 +122,24 @@ Tensors Session::repeat(Progress& progress) {
     return results;
 }
 
+Tensors Session::rehearse(const Job& job, Progress& progress) {
+    std::vector<RunRequest> steps = requestsOf(job);
+    for (const RunRequest& step : steps) {
+        preload(step, now_.state, progress);
+    }
+    Moment copy = now_;
+    Tensors results;
+    for (RunRequest& step : steps) {
+        results = runStep(step, copy, progress);
+    }
+    return results;
+}
+
 Tensor Session::look(Output tensor, Progress& progress) {
     require(canLook(), "nothing has been run yet");
     RunRequest step = steps_.back();
     step.allowDeadFetches = true;
+    step.observer = nullptr;
     step.fetches.push_back(tensor);
     // Where nothing has an effect, the tensor alone gives the same value as the whole run, and sooner.
     if (std::ranges::none_of(nodesNeededBy(network_->graph(), step), [&](NodeId id) {

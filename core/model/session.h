@@ -24,6 +24,9 @@ struct Job {
     std::vector<NodeId> targets = {};
     /// A fetch from a branch that is not taken gives no tensor, instead of an error.
     bool allowDeadFetches = false;
+    /// As in a RunRequest. The observer also sees repeat(), but not look().
+    bool optimize = true;
+    StepObserver* observer = nullptr;
 };
 
 /// A Network with values. Variables start as the checkpoint has them, and are read from it when first needed;
@@ -47,6 +50,9 @@ public:
     Tensors run(const Job& job, Progress& progress);
     /// Runs the last job again, without checking and preparing it anew, and without keeping it for look().
     Tensors repeat(Progress& progress);
+
+    /// Runs a job on a copy of the variables, tables and random counters, so that nothing changes.
+    Tensors rehearse(const Job& job, Progress& progress);
 
     bool canLook() const { return before_.has_value(); }
     /// The value that any tensor had in the last run, found by replaying it; nothing changes. Gives no tensor for a

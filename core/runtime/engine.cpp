@@ -3,6 +3,7 @@
 #include "core/base/denormals.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
+#include "core/runtime/observation.h"
 #include "core/runtime/plan.h"
 #include "core/runtime/runnable.h"
 
@@ -27,7 +28,7 @@ public:
     KeptPlan(const Graph& graph, const FunctionLibrary& library, const RunRequest& request, State& state)
         : request_(planRequestFor(request)),
           environment_{library, request.optimize, !writesVariables(graph, nodesNeededBy(request_, graph), library),
-                       &state},
+                       &state, request.observer != nullptr},
           variablesVersion_(state.variablesVersion()),
           plan_(graph, request_, environment_) {}
 
@@ -40,8 +41,9 @@ public:
             return input.tensor == feed.tensor && input.fact.dtype == feed.value.dtype() &&
                    input.fact.shape == feed.value.shape();
         };
-        return request.optimize == environment_.optimize && request.fetches == request_.fetches &&
-               request.targets == request_.targets && std::ranges::equal(request_.inputs, request.feeds, describes);
+        return request.optimize == environment_.optimize && (request.observer != nullptr) == environment_.isObserved &&
+               request.fetches == request_.fetches && request.targets == request_.targets &&
+               std::ranges::equal(request_.inputs, request.feeds, describes);
     }
 
     Tensors run(const RunRequest& request, State& state, Progress& progress) {
@@ -51,12 +53,14 @@ public:
             inputs.push_back(feed.value);
         }
         environment_.state = &state;
+        environment_.observation = environment_.isObserved ? &observation_.emplace(*request.observer) : nullptr;
         return plan_.run(std::move(inputs), &progress);
     }
 
 private:
     PlanRequest request_;
     Environment environment_;
+    std::optional<Observation> observation_;
     std::uint64_t variablesVersion_;
     Plan plan_;
 };

@@ -10,6 +10,7 @@
 namespace tensorscope {
 
 class Progress;
+class StepObserver;
 
 struct Feed {
     Output tensor;
@@ -26,6 +27,8 @@ struct RunRequest {
     bool allowDeadFetches = false;
     /// Off, nothing is folded or fused. The results agree up to rounding.
     bool optimize = true;
+    /// Sees each step. Without `optimize`, every node that runs is one.
+    StepObserver* observer = nullptr;
 };
 
 /// Runs one graph, whose calls are inlined. It compiles a Plan for each kind of request and keeps the recent

@@ -5,6 +5,8 @@
 
 namespace tensorscope {
 
+class Observation;
+
 /// What a Plan shares with the Plans of the functions that it calls.
 struct Environment {
     const FunctionLibrary& library;
@@ -13,6 +15,9 @@ struct Environment {
     bool variablesAreFixed;
     /// That of the current run.
     State* state;
+    /// The Plans are made for an observer, and `observation` is that of the current run.
+    bool isObserved = false;
+    Observation* observation = nullptr;
     int callDepth = 0;
 };
 

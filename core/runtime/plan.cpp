@@ -1,5 +1,6 @@
 #include "core/runtime/plan.h"
 
+#include "core/runtime/coverage.h"
 #include "core/runtime/rewrites/rewrites.h"
 #include "core/runtime/runnable.h"
 #include "core/runtime/simplify.h"
@@ -9,11 +10,15 @@ namespace tensorscope {
 Plan::Plan(const Graph& graph, const PlanRequest& request, Environment& environment)
     : environment_(environment), graph_(simplify(graph, request, environment)) {
     requireRunnable(graph_, environment.library);
+    const PlanGraph original = environment.isObserved ? graph_ : PlanGraph();
     if (environment.optimize) {
         lowerToArithmetic(graph_);
         absorbPadding(graph_);
         fuseProducts(graph_);
         fuseElementwise(graph_);
+    }
+    if (environment.isObserved) {
+        covered_ = coverage(original, graph_);
     }
     compile(schedule(graph_));
     graph_.facts = std::vector<Facts>();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/graph/routing.h"
+#include "core/runtime/observer.h"
 #include "core/runtime/schedule.h"
 #include "core/runtime/step_runner.h"
 
@@ -48,7 +49,9 @@ private:
     void runSteps(Block& block, Progress* progress);
     void runLoop(Block& block);
     void runStep(Step& step);
+    void observe(Step& step);
     bool isReady(const Step& step) const;
+    static void execute(Step& step);
     static void route(Step& step);
     void clear(std::span<const NodeId> nodes);
 
@@ -61,6 +64,8 @@ private:
     bool hasBranches_ = false;
     /// Indexed by frame.
     std::vector<Block> blocks_;
+    /// For an observer; indexed by node.
+    std::vector<std::vector<CoveredNode>> covered_;
 };
 
 }  // namespace tensorscope

@@ -1,5 +1,6 @@
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
+#include "core/runtime/observation.h"
 #include "core/runtime/plan.h"
 
 namespace tensorscope {
@@ -57,13 +58,23 @@ void Plan::runSteps(Block& block, Progress* progress) {
 }
 
 void Plan::runLoop(Block& block) {
+    Observation* observation = environment_.observation;
+    if (observation != nullptr) {
+        observation->enterLoop();
+    }
     clear(block.exits);
     do {
         checkCancelled();
         runSteps(block, nullptr);
         clear(block.firstValues);
+        if (observation != nullptr) {
+            observation->nextIteration();
+        }
     } while (std::ranges::any_of(block.nextValues, [&](NodeId id) { return isAlive_[id]; }));
     clear(block.constantValues);
+    if (observation != nullptr) {
+        observation->leaveLoop();
+    }
 }
 
 void Plan::clear(std::span<const NodeId> nodes) {
@@ -87,7 +98,7 @@ void Plan::runStep(Step& step) {
     const bool runs = !hasBranches_ || isReady(step);
     try {
         if (runs) {
-            step.runner ? step.runner->run(step.inputs, step.outputs) : route(step);
+            environment_.isObserved ? observe(step) : execute(step);
         }
     } catch (const Error& error) {
         if (environment_.callDepth > mostNamedCallers) {
@@ -102,6 +113,16 @@ void Plan::runStep(Step& step) {
     for (Tensor* slot : step.lastUses) {
         *slot = {};
     }
+}
+
+void Plan::observe(Step& step) {
+    environment_.observation->watch(
+        {graph_.nodes[step.node], graph_.nodes, covered_[step.node], {}, *environment_.state, step.inputs},
+        step.outputs, [&] { execute(step); });
+}
+
+void Plan::execute(Step& step) {
+    step.runner ? step.runner->run(step.inputs, step.outputs) : route(step);
 }
 
 void Plan::route(Step& step) {

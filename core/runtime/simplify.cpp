@@ -60,7 +60,7 @@ public:
     PlanGraph run() && {
         plan_.inputCount = static_cast<int>(request_.inputs.size());
         for (const GivenFact& input : request_.inputs) {
-            const NodeId id = add({.name = {}, .opName = "_Arg"}, {input.fact});
+            const NodeId id = add({.name = graph_.tensorName(input.tensor), .opName = "_Arg"}, {input.fact});
             given_[input.tensor] = input.fact.value ? constant(input.fact.value) : Value{{id, 0}, input.fact};
         }
         const std::vector<NodeId> order = nodesNeededBy(request_, graph_);

@@ -3,6 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/graph/inlining.h"
 #include "core/ops/builtin_ops.h"
+#include "core/runtime/observation.h"
 #include "core/runtime/plan.h"
 
 namespace tensorscope {
@@ -48,6 +49,9 @@ Tensors StepRunner::call(const FunctionName& name, Tensors arguments, const std:
     Tensors results = callee->plan->run(std::move(arguments));
     require(std::ranges::all_of(results, [](const Tensor& result) { return static_cast<bool>(result); }),
             "a result of the function '{}' lies in a branch that was not taken", name.name);
+    if (environment_.isObserved) {
+        environment_.observation->returnFrom(name);
+    }
     return results;
 }
 
