@@ -183,8 +183,10 @@ private:
         while (varying.rank() > 0 && varying[0] == 1) {
             varying.erase(0);
         }
-        const Shape covered = result.from(result.rank() - varying.rank());
-        if (!covered.isComplete() || covered.count() == 0 || channels % covered.count() != 0) {
+        const Shape covered = result.from(std::max(result.rank() - varying.rank(), 0));
+        const bool fits =
+            std::ranges::equal(varying, covered, [](Index size, Index full) { return size == 1 || size == full; });
+        if (!fits || !covered.isComplete() || covered.count() == 0 || channels % covered.count() != 0) {
             return {};
         }
         return kernels::broadcastTo(value.reshaped(varying), Shape{channels / covered.count()} + covered)

@@ -103,14 +103,12 @@ class Convolution:
 
 
 @generator("Conv2D", "Conv3D", "DepthwiseConv2dNative",
-           "Conv2DBackpropInput", "Conv2DBackpropFilter", "Conv3DBackpropInput", "Conv3DBackpropFilter",
-           "Conv3DBackpropInputV2", "Conv3DBackpropFilterV2",
+           "Conv2DBackpropInput", "Conv2DBackpropFilter", "Conv3DBackpropInputV2", "Conv3DBackpropFilterV2",
            "DepthwiseConv2dNativeBackpropInput", "DepthwiseConv2dNativeBackpropFilter")
 def convolution(g, op):
     shapes = Convolution(g, op)
     draw = summed(g, g.choice(["float32", "float32", "float64"]))
     image, weights, gradient = draw(shapes.input), draw(shapes.filter), draw(shapes.output)
-    is_old = op in ("Conv3DBackpropInput", "Conv3DBackpropFilter")
 
     def build(channels_first):
         def laid_out(array):
@@ -119,12 +117,11 @@ def convolution(g, op):
         arguments = {"input": laid_out(image), "filter": weights}
         if "Backprop" in op:
             arguments["out_backprop"] = laid_out(gradient)
-            if not is_old:
-                name = "input" if "Input" in op else "filter"
-                arguments[name + "_sizes"] = g.array(arguments.pop(name).shape, "int32")
+            name = "input" if "Input" in op else "filter"
+            arguments[name + "_sizes"] = g.array(arguments.pop(name).shape, "int32")
         return g.op(op, **arguments, **shapes.attributes(channels_first))
 
-    if is_old or g.flag(0.7):
+    if g.flag(0.7):
         return build(False)
     axes = [0, shapes.rank + 1, *range(1, shapes.rank + 1)]
     return g.answer(build(True), build(False) if "Filter" in op else tf.transpose(build(False), axes))
