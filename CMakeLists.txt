@@ -9,6 +9,7 @@ add_subdirectory(proto)
 add_subdirectory(core)
 add_subdirectory(ui)
 add_subdirectory(app)
+include(cmake/Package.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -19,17 +19,13 @@ if(TENSORSCOPE_SANITIZE)
 endif()
 
 # The level is named, not "native", so that a compiler cache shared between machines stays right.
-set(best_level "")
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-    include(CheckCXXSourceRuns)
-    set(best_level x86-64)
-    foreach(version v3 v4)
-        check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"x86-64-${version}\"); }"
-                              cpu_runs_${version})
-        if(cpu_runs_${version})
-            set(best_level x86-64-${version})
-        endif()
-    endforeach()
-endif()
-set(TENSORSCOPE_CPU "${best_level}" CACHE STRING
-    "The kernels' instruction set: x86-64 (SSE2), x86-64-v3 (AVX2) or x86-64-v4 (AVX-512)")
+include(CheckCXXSourceRuns)
+set(best_level x86-64)
+foreach(version v3 v4)
+    check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"x86-64-${version}\"); }" cpu_runs_${version})
+    if(cpu_runs_${version})
+        set(best_level x86-64-${version})
+    endif()
+endforeach()
+set(TENSORSCOPE_CPU ${best_level} CACHE STRING
+    "The kernels' instruction set: x86-64 (SSE2), x86-64-v3 (AVX2), x86-64-v4 (AVX-512), or any for all three")

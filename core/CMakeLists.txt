@@ -1,12 +1,36 @@
-add_layer(tensorscope_base FOLDERS base tensor USES fmt::fmt tl::expected Threads::Threads)
+if(TENSORSCOPE_CPU STREQUAL "any")
+    set(linkage SHARED)
+endif()
+
+add_layer(tensorscope_base ${linkage} FOLDERS base tensor USES fmt::fmt tl::expected Threads::Threads)
 target_link_libraries(tensorscope_base PRIVATE Eigen3::Eigen PkgConfig::utf8proc)
 
-add_layer(tensorscope_kernels FOLDERS kernels USES tensorscope_base PRECOMPILE <Eigen/Core>)
-target_link_libraries(tensorscope_kernels PRIVATE Eigen3::Eigen)
-# Plain loops are vectorized too, integers wrap as TensorFlow's do, and a * b + c may be one instruction.
-target_compile_options(tensorscope_kernels PRIVATE
-    $<$<BOOL:${TENSORSCOPE_CPU}>:-march=${TENSORSCOPE_CPU}>
-    -fvect-cost-model=dynamic -fno-math-errno -fno-trapping-math -ffp-contract=fast -fwrapv -Wno-ignored-attributes)
+function(add_kernels name level)
+    add_layer(${name} ${linkage} FOLDERS kernels USES tensorscope_base PRECOMPILE <Eigen/Core>)
+    target_link_libraries(${name} PRIVATE Eigen3::Eigen)
+    # Plain loops are vectorized too, integers wrap as TensorFlow's do, and a * b + c may be one instruction.
+    target_compile_options(${name} PRIVATE
+        -march=${level}
+        -fvect-cost-model=dynamic -fno-math-errno -fno-trapping-math -ffp-contract=fast -fwrapv -Wno-ignored-attributes)
+    if(level STREQUAL "x86-64-v4")
+        # GCC 12 warns of the undefined vectors in its own AVX-512 header.
+        target_compile_options(${name} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
+    endif()
+endfunction()
+
+if(TENSORSCOPE_CPU STREQUAL "any")
+    # At start-up the system's loader takes the best of these libraries that the CPU can run.
+    add_kernels(tensorscope_kernels x86-64)
+    install(TARGETS tensorscope_base tensorscope_kernels DESTINATION lib/tensorscope)
+    foreach(level x86-64-v3 x86-64-v4)
+        add_kernels(tensorscope_kernels_${level} ${level})
+        set_target_properties(tensorscope_kernels_${level} PROPERTIES
+            OUTPUT_NAME tensorscope_kernels LIBRARY_OUTPUT_DIRECTORY glibc-hwcaps/${level})
+        install(TARGETS tensorscope_kernels_${level} DESTINATION lib/tensorscope/glibc-hwcaps/${level})
+    endforeach()
+else()
+    add_kernels(tensorscope_kernels ${TENSORSCOPE_CPU})
+endif()
 
 add_layer(tensorscope_engine FOLDERS graph ops runtime model USES tensorscope_kernels)
 target_link_libraries(tensorscope_engine PRIVATE

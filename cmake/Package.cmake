@@ -1,0 +1,17 @@
+set_target_properties(tensorscope PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/tensorscope")
+install(TARGETS tensorscope DESTINATION bin)
+install(FILES resources/tensorscope.desktop DESTINATION share/applications)
+install(FILES resources/tensorscope.xml DESTINATION share/mime/packages)
+install(FILES resources/icons/tensorscope.svg DESTINATION share/icons/hicolor/scalable/apps)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Tensorscope maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Inspect and run TensorFlow models without TensorFlow")
+set(CPACK_PACKAGE_DESCRIPTION "Opens graphs, SavedModels and checkpoints, runs them on the CPU, and shows every tensor.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Qt loads its platform plugins and fonts at run time, so no library names them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-inter, fonts-dejavu-core")
+include(CPack)
