@@ -37,6 +37,6 @@ target_link_libraries(tensorscope_engine PRIVATE
     tensorscope_proto PkgConfig::icu PkgConfig::re2 ${FARMHASH_LIBRARY} PNG::PNG JPEG::JPEG GIF::GIF)
 target_compile_options(tensorscope_engine PRIVATE -fwrapv)
 
-add_layer(tensorscope_core FOLDERS formats analysis USES tensorscope_engine PRECOMPILE <filesystem>)
+add_layer(tensorscope_core FOLDERS formats analysis expression edit USES tensorscope_engine PRECOMPILE <filesystem>)
 target_link_libraries(tensorscope_core PRIVATE
     tensorscope_proto ${LEVELDB_LIBRARY} PkgConfig::snappy PkgConfig::isal PkgConfig::zip nlohmann_json::nlohmann_json)

@@ -34,3 +34,7 @@ endforeach()
 
 add_dependencies(app_commands_test tensorscope)
 target_compile_definitions(app_commands_test PRIVATE TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>")
+
+add_executable(library_example ${PROJECT_SOURCE_DIR}/docs/examples/library.cpp)
+target_link_libraries(library_example PRIVATE tensorscope_core)
+add_test(NAME library_example COMMAND library_example)

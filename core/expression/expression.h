@@ -4,7 +4,9 @@
 #include "core/tensor/tensor.h"
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace tensorscope {
 
@@ -26,5 +28,10 @@ struct ExpressionContext {
 
 /// Builds the graph that `text` describes (docs/expressions.md) and runs it. An Error begins with "column N: ".
 Tensor evaluate(std::string_view text, const ExpressionContext& context, Progress& progress);
+
+/// Keras's names, such as "he_normal".
+std::vector<std::string> initializerNames();
+/// All that can be called: helpers, initializers and ops.
+std::vector<std::string> functionNames();
 
 }  // namespace tensorscope

@@ -109,6 +109,10 @@ Tensor stringValue(std::string bytes, const Endpoint& input) {
     return Tensor::scalar(std::move(bytes)).reshaped(Shape(Indices(std::max(likelyShape(input).rank(), 0), 1)));
 }
 
+Tensor convertValues(const Tensor& value, DType dtype) {
+    return value.dtype() == dtype ? value : convertNumbers(value, dtype);
+}
+
 Tensor convertInput(const Tensor& value, const Endpoint& input) {
     return withSubject(fmt::format("input '{}'", input.name), [&] {
         require(compatible(value.shape(), input.shape), "it takes the shape {}, but was given {}", input.shape,

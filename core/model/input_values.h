@@ -22,6 +22,8 @@ Tensor typedValue(std::string_view text, const Endpoint& input);
 /// One string, in a tensor of the input's rank.
 Tensor stringValue(std::string bytes, const Endpoint& input);
 
+/// `value` in that dtype. Throws if a number would change by more than rounding.
+Tensor convertValues(const Tensor& value, DType dtype);
 /// `value` in the input's dtype. Throws, naming the input, if its shape does not fit or a number would change
 /// by more than rounding.
 Tensor convertInput(const Tensor& value, const Endpoint& input);
