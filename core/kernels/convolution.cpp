@@ -121,7 +121,9 @@ std::unique_ptr<Convolution> directConvolution(const Window& window, Index input
 
 std::unique_ptr<Convolution> prepareConvolution(const Window& window, Index inputChannels, const Tensor& filter,
                                                 const ChannelAffine& affine, bool isReused) {
-    if (filter.dim(-2) == 1 && inputChannels > 1 && isFloating(filter.dtype())) {
+    const Index groups = inputChannels / filter.dim(-2);
+    const bool isNarrow = filter.dim(-2) == 1 || (filter.dim(-2) <= 4 && filter.dim(-1) <= 4 * groups);
+    if (groups > 1 && isNarrow && isFloating(filter.dtype())) {
         return depthwiseConvolution(window, filter, affine);
     }
     if (isReused && suitsWinograd(window, inputChannels, filter)) {

@@ -22,7 +22,7 @@ std::unique_ptr<Convolution> prepareConvolution(const Window& window, Index inpu
 /// The methods among which prepareConvolution chooses.
 std::unique_ptr<Convolution> directConvolution(const Window& window, Index inputChannels, const Tensor& filter,
                                                const ChannelAffine& affine);
-/// For one input channel in each group, and floating-point values.
+/// For groups too narrow to fill a vector, down to one channel each, and floating-point values.
 std::unique_ptr<Convolution> depthwiseConvolution(const Window& window, const Tensor& filter,
                                                   const ChannelAffine& affine);
 /// For 3 x 3 windows that move by 1, one group, float32, and at least 16 channels in and out.

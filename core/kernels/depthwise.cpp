@@ -1,7 +1,6 @@
 #include "core/base/parallel.h"
 #include "core/kernels/convolution.h"
 #include "core/kernels/element_ops.h"
-#include "core/kernels/strided.h"
 #include "core/tensor/dispatch.h"
 
 #include <Eigen/Core>
@@ -24,6 +23,7 @@ struct Line {
     std::span<const IndexRange> tapsInside;
     WindowAxis width;
     Index channels;
+    Index weightsPerTap;
     const T* bias;
     const T* addend;
     T* output;
@@ -47,8 +47,8 @@ template <class T, class Packet, int Pixels, int Vectors>
     const Index start = line.width.source(x, taps.begin) * channels + channel;
     for (const auto& source : line.sources) {
         const T* input = source.input + start;
-        const T* weights = source.weights + taps.begin * channels + channel;
-        for (Index tap = taps.begin; tap < taps.end; ++tap, input += tapStep, weights += channels) {
+        const T* weights = source.weights + taps.begin * line.weightsPerTap + channel;
+        for (Index tap = taps.begin; tap < taps.end; ++tap, input += tapStep, weights += line.weightsPerTap) {
 #pragma GCC unroll 4
             for (int v = 0; v < Vectors; ++v) {
                 const Packet weight = simd::ploadu<Packet>(weights + v * lanes);
@@ -74,7 +74,7 @@ template <class T, class Packet, int Pixels, int Vectors>
 }
 
 template <class T, class Packet, int Vectors>
-void convolveChannels(const Line<T>& line, Index channel) {
+[[gnu::flatten]] void convolveChannels(const Line<T>& line, Index channel) {
     constexpr int pixels = 3;
     const Index count = line.width.output;
     for (Index x = 0; x < count;) {
@@ -119,50 +119,79 @@ public:
     }
 
     void run(const Tensor& input, Tensor& output, const Epilogue& epilogue) const override {
-        // With several outputs for each input channel, each gets its own copy of that channel.
-        const Index copies = weights_.dim(-1) / input.dim(-1);
-        const Tensor source =
-            copies == 1 ? input : broadcastTo(input.reshaped({input.count(), 1}), {input.count(), copies});
-        dispatch(floatTypes, input.dtype(), [&]<class T>() { convolve<T>(source, output, epilogue); });
+        dispatch(floatTypes, input.dtype(), [&]<class T>() { convolve<T>(spread<T>(input), output, epilogue); });
     }
 
 private:
+    /// For each input channel of a group, a copy of the input in which every output channel finds its own value.
+    template <class T>
+    Tensor spread(const Tensor& input) const {
+        const Index inputs = input.dim(-1);
+        const Index groupInputs = weights_.dim(-2);
+        const Index outputs = weights_.dim(-1);
+        if (groupInputs == 1 && inputs == outputs) {
+            return input;
+        }
+        std::vector<int> groupStarts(outputs);
+        for (Index channel = 0; channel < outputs; ++channel) {
+            groupStarts[channel] = static_cast<int>(channel / (outputs * groupInputs / inputs) * groupInputs);
+        }
+        const Index pixels = input.count() / inputs;
+        Tensor copies(input.dtype(), {groupInputs, pixels, outputs});
+        const T* const values = input.data<T>();
+        T* const targets = copies.mutableData<T>();
+        parallelFor(pixels, groupInputs * outputs, [&](Index begin, Index end) {
+            for (Index copy = 0; copy < groupInputs; ++copy) {
+                for (Index pixel = begin; pixel < end; ++pixel) {
+                    const T* source = values + pixel * inputs + copy;
+                    std::ranges::transform(groupStarts, targets + (copy * pixels + pixel) * outputs,
+                                           [source](int start) { return source[start]; });
+                }
+            }
+        });
+        return copies;
+    }
+
     template <class T>
     void convolve(const Tensor& input, Tensor& output, const Epilogue& epilogue) const {
         const Window& window = window_;
         const Index channels = weights_.dim(-1);
+        const Index groupInputs = weights_.dim(-2);
+        const Index copySize = input.count() / groupInputs;
         const Index lineSize = window.width.output * channels;
         const T* const values = input.data<T>();
         const T* const weights = weights_.data<T>();
         const T* const bias = bias_.data<T>();
         const T* const addend = epilogue.addend != nullptr ? epilogue.addend->data<T>() : nullptr;
         T* const results = output.mutableData<T>();
-        parallelFor(window.batch * window.depth.output * window.height.output, lineSize * window.taps() / 2,
-                    [&](Index begin, Index end) {
-                        std::vector<typename Line<T>::Source> sources;
-                        for (Index line = begin; line < end; ++line) {
-                            const Index y = line % window.height.output;
-                            const Index z = line / window.height.output % window.depth.output;
-                            const Index image = line / window.height.output / window.depth.output;
-                            const IndexRange planes = window.depth.tapsInside(z);
-                            const IndexRange rows = window.height.tapsInside(y);
-                            sources.clear();
-                            for (Index plane = planes.begin; plane < planes.end; ++plane) {
-                                for (Index row = rows.begin; row < rows.end; ++row) {
-                                    const Index inputLine =
-                                        (image * window.depth.input + window.depth.source(z, plane)) *
-                                            window.height.input +
-                                        window.height.source(y, row);
-                                    sources.push_back(
-                                        {values + inputLine * window.width.input * channels,
-                                         weights + (plane * window.height.size + row) * window.width.size * channels});
-                                }
+        parallelFor(
+            window.batch * window.depth.output * window.height.output, lineSize * window.taps() * groupInputs / 2,
+            [&](Index begin, Index end) {
+                std::vector<typename Line<T>::Source> sources;
+                for (Index line = begin; line < end; ++line) {
+                    const Index y = line % window.height.output;
+                    const Index z = line / window.height.output % window.depth.output;
+                    const Index image = line / window.height.output / window.depth.output;
+                    const IndexRange planes = window.depth.tapsInside(z);
+                    const IndexRange rows = window.height.tapsInside(y);
+                    sources.clear();
+                    for (Index plane = planes.begin; plane < planes.end; ++plane) {
+                        for (Index row = rows.begin; row < rows.end; ++row) {
+                            const Index inputLine =
+                                (image * window.depth.input + window.depth.source(z, plane)) * window.height.input +
+                                window.height.source(y, row);
+                            const Index firstTap = (plane * window.height.size + row) * window.width.size;
+                            for (Index copy = 0; copy < groupInputs; ++copy) {
+                                sources.push_back({values + copy * copySize + inputLine * window.width.input * channels,
+                                                   weights + (firstTap * groupInputs + copy) * channels});
                             }
-                            convolveLine<T>({sources, tapsInside_, window.width, channels, bias,
-                                             addend != nullptr ? addend + line * lineSize : nullptr,
-                                             results + line * lineSize, epilogue.low, epilogue.high});
                         }
-                    });
+                    }
+                    convolveLine<T>({sources, tapsInside_, window.width, channels, groupInputs * channels, bias,
+                                     addend != nullptr ? addend + line * lineSize : nullptr, results + line * lineSize,
+                                     epilogue.low, epilogue.high});
+                }
+            });
     }
 
     Window window_;

@@ -17,7 +17,7 @@ constexpr Index productsPerOperation = 4;
 /// Packs a strip of rows of one panel.
 template <class T>
 void packStrip(const T* __restrict source, const MatrixView& strip, const T* scale, T* __restrict target) {
-    const Index width = panelWidth();
+    const Index width = panelWidth(dtypeOf<T>);
     if (strip.columns < width) {
         std::fill_n(target, strip.rows * width, T{});
     }
@@ -44,7 +44,7 @@ template <class T>
 void packPanels(const T* source, const MatrixView& matrix, const T* scale, const T* bias, T* panels, Index begin,
                 Index end) {
     constexpr Index stripRows = 16;
-    const Index width = panelWidth();
+    const Index width = panelWidth(dtypeOf<T>);
     for (Index row = 0; row == 0 || row < matrix.rows; row += stripRows) {
         for (Index first = begin * width; first < end * width; first += width) {
             MatrixView strip = matrix;
@@ -208,7 +208,8 @@ PackedMatrix::PackedMatrix(const Tensor& tensor, const MatrixView& matrix, const
                            Index firstChannel)
     : depth_(matrix.rows),
       columns_(matrix.columns),
-      panels_(tensor.dtype(), {divideRoundingUp(columns_, panelWidth()), depth_ + 1, panelWidth()}) {
+      panels_(tensor.dtype(),
+              {divideRoundingUp(columns_, panelWidth(tensor.dtype())), depth_ + 1, panelWidth(tensor.dtype())}) {
     dispatch(wideNumberTypes, tensor.dtype(), [&]<class T>() {
         const auto channels = [&](const Tensor& vector) {
             return vector ? vector.part(firstChannel, {columns_}).template data<T>() : nullptr;
@@ -216,7 +217,7 @@ PackedMatrix::PackedMatrix(const Tensor& tensor, const MatrixView& matrix, const
         // Several panels at a time, so that whole cache lines and pages of the source are used.
         constexpr Index group = 8;
         const Index panels = panels_.dim(0);
-        parallelFor(divideRoundingUp(panels, group), group * depth_ * panelWidth(), [&](Index begin, Index end) {
+        parallelFor(divideRoundingUp(panels, group), group * depth_ * panels_.dim(2), [&](Index begin, Index end) {
             packPanels(tensor.data<T>() + matrix.offset, matrix, channels(affine.scale), channels(affine.bias),
                        panels_.mutableData<T>(), begin * group, std::min(panels, end * group));
         });

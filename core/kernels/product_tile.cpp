@@ -12,41 +12,44 @@ namespace {
 namespace simd = Eigen::internal;
 
 template <class T>
-using PacketOf = typename simd::packet_traits<T>::type;
-
-constexpr int floatLanes = simd::packet_traits<float>::size;
+constexpr int lanes = simd::packet_traits<T>::size;
 /// Six rows of sums, one row of the panel and one input fill AVX-512's 32 registers, or the others' 16.
-constexpr int panelVectors = floatLanes == 16 ? 4 : 2;
-constexpr int width = panelVectors * floatLanes;
+constexpr int panelVectors = lanes<float> == 16 ? 4 : 2;
+template <class T>
+constexpr int width = (std::is_same_v<T, double> ? lanes<double> : lanes<float>)*panelVectors;
 
 template <class T>
 const T* addendOf(const ProductTile& tile, int row) {
     return reinterpret_cast<const T*>(tile.outputs[row] + tile.addendDistance);
 }
 
-/// For the panels that end within a vector.
-[[gnu::noinline]] void storeRow(const ProductTile& tile, int row, const float* sums) {
-    auto* output = reinterpret_cast<float*>(tile.outputs[row]);
+/// For the panels that end within a vector, and the types that have none.
+template <class T>
+[[gnu::noinline]] void storeRow(const ProductTile& tile, int row, Index firstColumn, const T* sums) {
+    T* output = reinterpret_cast<T*>(tile.outputs[row]) + firstColumn;
     for (int column = 0; column < tile.columns; ++column) {
-        const float sum = tile.hasAddend ? sums[column] + addendOf<float>(tile, row)[column] : sums[column];
-        output[column] = std::min(std::max(sum, tile.low), tile.high);
+        T sum = tile.hasAddend ? sums[column] + addendOf<T>(tile, row)[firstColumn + column] : sums[column];
+        if constexpr (std::is_floating_point_v<T>) {
+            sum = std::min<T>(std::max<T>(sum, tile.low), tile.high);
+        }
+        output[column] = sum;
     }
 }
 
 /// Gives the start of the next panel.
-template <int Rows, int Vectors>
-[[gnu::always_inline]] inline const float* floatPanel(const ProductTile& tile, const float* weights,
-                                                      Index firstColumn) {
-    using Packet = PacketOf<float>;
+template <class T, int Rows, int Vectors>
+[[gnu::always_inline]] inline const T* vectorPanel(const ProductTile& tile, const T* weights, Index firstColumn) {
+    using Packet = typename simd::packet_traits<T>::type;
+    constexpr int count = Rows * Vectors;
+    const auto columnOf = [](int sum) { return Index{sum % Vectors} * lanes<T>; };
     // With few sums each step would wait for the one before, so alternate steps go to sums of their own.
-    constexpr int turns = Rows * Vectors <= 2 ? 4 : Rows * Vectors <= 4 ? 2 : 1;
-    Packet sums[turns][Rows][Vectors];
+    constexpr int turns = count <= 2 ? 4 : count <= 4 ? 2 : 1;
+    Packet sums[turns * count];
 #pragma GCC unroll 24
-    for (int i = 0; i < turns * Rows * Vectors; ++i) {
-        sums[i / (Rows * Vectors)][i / Vectors % Rows][i % Vectors] =
-            i < Rows * Vectors ? simd::ploadu<Packet>(weights + i % Vectors * floatLanes) : simd::pset1<Packet>(0);
+    for (int i = 0; i < turns * count; ++i) {
+        sums[i] = i < count ? simd::ploadu<Packet>(weights + columnOf(i)) : simd::pset1<Packet>(0);
     }
-    weights += width;
+    weights += width<T>;
 
     const std::byte* prefetch = tile.prefetch;
     const Index prefetchStep = tile.prefetchStep;
@@ -54,17 +57,18 @@ template <int Rows, int Vectors>
         Packet panelRow[Vectors];
 #pragma GCC unroll 4
         for (int v = 0; v < Vectors; ++v) {
-            panelRow[v] = simd::ploadu<Packet>(weights + v * floatLanes);
+            panelRow[v] = simd::ploadu<Packet>(weights + columnOf(v));
         }
 #pragma GCC unroll 6
         for (int row = 0; row < Rows; ++row) {
-            const Packet input = simd::pset1<Packet>(reinterpret_cast<const float*>(tile.inputs[row])[position]);
+            const Packet input = simd::pset1<Packet>(reinterpret_cast<const T*>(tile.inputs[row])[position]);
 #pragma GCC unroll 4
             for (int v = 0; v < Vectors; ++v) {
-                sums[turn][row][v] = simd::pmadd(input, panelRow[v], sums[turn][row][v]);
+                Packet& sum = sums[turn * count + row * Vectors + v];
+                sum = simd::pmadd(input, panelRow[v], sum);
             }
         }
-        weights += width;
+        weights += width<T>;
         if constexpr (Rows == tileRows) {
             __builtin_prefetch(prefetch, 0, 2);
             prefetch += prefetchStep;
@@ -84,45 +88,43 @@ template <int Rows, int Vectors>
         }
     }
 #pragma GCC unroll 24
-    for (int i = Rows * Vectors; i < turns * Rows * Vectors; ++i) {
-        Packet& total = sums[0][i / Vectors % Rows][i % Vectors];
-        total = simd::padd(total, sums[i / (Rows * Vectors)][i / Vectors % Rows][i % Vectors]);
+    for (int i = count; i < turns * count; ++i) {
+        sums[i % count] = simd::padd(sums[i % count], sums[i]);
     }
 
-    if (tile.columns < Vectors * floatLanes) {
-        float spilled[Rows][Vectors * floatLanes];
+    if (tile.columns < Vectors * lanes<T>) {
+        T spilled[Rows][Vectors * lanes<T>];
 #pragma GCC unroll 24
-        for (int i = 0; i < Rows * Vectors; ++i) {
-            simd::pstoreu(spilled[i / Vectors] + i % Vectors * floatLanes, sums[0][i / Vectors][i % Vectors]);
+        for (int i = 0; i < count; ++i) {
+            simd::pstoreu(spilled[i / Vectors] + columnOf(i), sums[i]);
         }
         for (int row = 0; row < Rows; ++row) {
-            storeRow(tile, row, spilled[row]);
+            storeRow(tile, row, firstColumn, spilled[row]);
         }
         return weights;
     }
     if (tile.hasAddend) {
 #pragma GCC unroll 24
-        for (int i = 0; i < Rows * Vectors; ++i) {
-            Packet& sum = sums[0][i / Vectors][i % Vectors];
-            sum = simd::padd(
-                sum, simd::ploadu<Packet>(addendOf<float>(tile, i / Vectors) + firstColumn + i % Vectors * floatLanes));
+        for (int i = 0; i < count; ++i) {
+            sums[i] =
+                simd::padd(sums[i], simd::ploadu<Packet>(addendOf<T>(tile, i / Vectors) + firstColumn + columnOf(i)));
         }
     }
     const Packet low = simd::pset1<Packet>(tile.low);
     const Packet high = simd::pset1<Packet>(tile.high);
 #pragma GCC unroll 24
-    for (int i = 0; i < Rows * Vectors; ++i) {
-        simd::pstoreu(reinterpret_cast<float*>(tile.outputs[i / Vectors]) + firstColumn + i % Vectors * floatLanes,
-                      simd::pmin(simd::pmax(sums[0][i / Vectors][i % Vectors], low), high));
+    for (int i = 0; i < count; ++i) {
+        simd::pstoreu(reinterpret_cast<T*>(tile.outputs[i / Vectors]) + firstColumn + columnOf(i),
+                      simd::pmin(simd::pmax(sums[i], low), high));
     }
     return weights;
 }
 
-template <int Rows, int Vectors>
-void floatTile(const ProductTile& tile) {
-    const auto* weights = reinterpret_cast<const float*>(tile.panel);
+template <class T, int Rows, int Vectors>
+[[gnu::flatten]] void vectorTile(const ProductTile& tile) {
+    const T* weights = reinterpret_cast<const T*>(tile.panel);
     for (Index panel = 0; panel < tile.panelCount; ++panel) {
-        weights = floatPanel<Rows, Vectors>(tile, weights, panel * width);
+        weights = vectorPanel<T, Rows, Vectors>(tile, weights, panel * width<T>);
     }
 }
 
@@ -130,43 +132,44 @@ template <class T>
 void plainTile(const ProductTile& tile) {
     for (int row = 0; row < tile.rows; ++row) {
         const T* weights = reinterpret_cast<const T*>(tile.panel);
-        for (Index first = 0; first < tile.panelCount * width; first += width) {
-            std::array<T, width> sums{};
-            weights += width;
+        for (Index first = 0; first < tile.panelCount * width<T>; first += width<T>) {
+            std::array<T, width<T>> sums{};
+            weights += width<T>;
             for (const Index run : tile.runs) {
                 for (const T input : std::span(reinterpret_cast<const T*>(tile.inputs[row]) + run, tile.runLength)) {
-                    for (int column = 0; column < width; ++column) {
+                    for (int column = 0; column < width<T>; ++column) {
                         sums[column] += input * weights[column];
                     }
-                    weights += width;
+                    weights += width<T>;
                 }
             }
-            for (int column = 0; column < tile.columns; ++column) {
-                reinterpret_cast<T*>(tile.outputs[row])[first + column] =
-                    tile.hasAddend ? sums[column] + addendOf<T>(tile, row)[first + column] : sums[column];
-            }
+            storeRow(tile, row, first, sums.data());
         }
     }
 }
 
-template <int... Is>
-constexpr std::array<TileKernel, sizeof...(Is)> floatTiles(std::integer_sequence<int, Is...> /*indices*/) {
-    return {floatTile<Is / panelVectors + 1, Is % panelVectors + 1>...};
+template <class T, int... Is>
+TileKernel vectorKernel(int rows, int columns, std::integer_sequence<int, Is...> /*instances*/) {
+    static constexpr std::array<TileKernel, sizeof...(Is)> kernels{
+        vectorTile<T, Is / panelVectors + 1, Is % panelVectors + 1>...};
+    return kernels[(rows - 1) * panelVectors + (columns - 1) / lanes<T>];
 }
 
 }  // namespace
 
-int panelWidth() {
-    return width;
+int panelWidth(DType dtype) {
+    return dtype == DType::Float64 ? width<double> : width<float>;
 }
 
 TileKernel tileKernel(DType dtype, int rows, int columns) {
-    static constexpr auto floatKernels = floatTiles(std::make_integer_sequence<int, tileRows * panelVectors>());
+    constexpr auto instances = std::make_integer_sequence<int, tileRows * panelVectors>();
     if (dtype == DType::Float32) {
-        return floatKernels[(rows - 1) * panelVectors + (columns - 1) / floatLanes];
+        return vectorKernel<float>(rows, columns, instances);
     }
-    return dispatch(Types<double>{} + wideIntegerTypes + complexTypes, dtype,
-                    []<class T>() -> TileKernel { return plainTile<T>; });
+    if (dtype == DType::Float64) {
+        return vectorKernel<double>(rows, columns, instances);
+    }
+    return dispatch(wideIntegerTypes + complexTypes, dtype, []<class T>() -> TileKernel { return plainTile<T>; });
 }
 
 }  // namespace tensorscope::kernels

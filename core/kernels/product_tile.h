@@ -31,7 +31,7 @@ struct ProductTile {
     Index prefetchStep;
 };
 
-int panelWidth();
+int panelWidth(DType dtype);
 
 using TileKernel = void (*)(const ProductTile&);
 /// For any widened() number dtype.
