@@ -9,9 +9,11 @@
 namespace tensorscope {
 namespace {
 
-constexpr Option pictureOption{
-    .name = "-o,--output", .value = "OUT", .help = "The picture to write, such as window.png", .isRequired = true};
-constexpr Option viewOption{"--view", "V", "overview (the default), ops, variables or tensor"};
+constexpr Option pictureOption{.name = "-o,--output",
+                               .value = "OUT",
+                               .help = "The picture to write, such as window.png; a .svg holds the whole graph alone",
+                               .isRequired = true};
+constexpr Option viewOption{"--view", "V", "overview (the default), graph, ops, variables or tensor"};
 constexpr Option selectOption{"--select", "NAME", "An op, a tensor or a variable to select"};
 constexpr Option runOption{.name = "--run", .help = "Run the model first, on its prefilled inputs"};
 constexpr Option darkOption{.name = "--dark", .help = "Use the dark theme"};
@@ -33,7 +35,7 @@ ExitStatus screenshot(const Arguments& arguments, Console& /*console*/) {
     const std::string size = arguments.has(sizeOption) ? arguments.text(sizeOption) : "1440x900";
     ui::takeScreenshot({.model = arguments.text(fileOption),
                         .output = arguments.text(pictureOption),
-                        .view = arguments.has(viewOption) ? arguments.text(viewOption) : "overview",
+                        .view = arguments.text(viewOption),
                         .selection = arguments.text(selectOption),
                         .runs = arguments.has(runOption),
                         .isDark = arguments.has(darkOption),

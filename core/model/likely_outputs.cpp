@@ -25,7 +25,7 @@ bool isObserver(const Node& node) {
 
 bool isUpkeep(const Node& node) {
     return hasEffect(node, Effect::WritesVariables) || node.opName.starts_with("Save") ||
-           node.opName.starts_with("Restore") ||
+           node.opName.starts_with("Restore") || node.name == "saver_filename" ||
            isOneOf(node, {"IsVariableInitialized", "VarIsInitializedOp", "ShardedFilename", "ShardedFilespec"});
 }
 
@@ -189,6 +189,27 @@ std::vector<Output> likelyOutputs(const Graph& graph) {
     }
     results.insert(results.end(), losses.begin(), losses.end());
     return !results.empty() ? results : !otherEnds.empty() ? otherEnds : leftovers;
+}
+
+std::vector<bool> machineryOf(const Graph& graph) {
+    const Survey survey(graph);
+    const std::vector<NodeId> order = dependencyOrder(graph.nodes(), allNodes(graph));
+    std::vector<bool> isMachinery(graph.size());
+    std::vector<bool> servesMachinery(graph.size());
+    std::vector<bool> servesModel(graph.size());
+    for (auto id = order.rbegin(); id != order.rend(); ++id) {
+        const Node& node = graph[*id];
+        // What only machinery uses belongs to it, unless it computes on the model's inputs, as a loss does.
+        const bool isSupplier = !servesModel[*id] && survey[*id].inputs == 0 &&
+                                (servesMachinery[*id] || (isIdentity(node) && !node.controlInputs.empty()));
+        isMachinery[*id] = survey[*id].isAside || isSupplier || node.opName == "NoOp";
+        for (const Output input : node.inputs) {
+            if (input.node != noNode) {
+                (isMachinery[*id] ? servesMachinery : servesModel)[input.node] = true;
+            }
+        }
+    }
+    return isMachinery;
 }
 
 }  // namespace tensorscope

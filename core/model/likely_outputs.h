@@ -11,4 +11,7 @@ namespace tensorscope {
 /// predictions that they judge come first.
 std::vector<Output> likelyOutputs(const Graph& graph);
 
+/// Marks the nodes that only save, restore, initialize, train or summarize.
+std::vector<bool> machineryOf(const Graph& graph);
+
 }  // namespace tensorscope

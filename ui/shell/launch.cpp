@@ -3,6 +3,7 @@
 #include "core/base/atomic_files.h"
 #include "core/base/error.h"
 #include "ui/shell/main_window.h"
+#include "ui/views/graph_view.h"
 
 #include <QApplication>
 #include <QBuffer>
@@ -39,7 +40,7 @@ std::unique_ptr<QApplication> startQt() {
 }
 
 ModelPage::View viewNamed(std::string_view name) {
-    constexpr std::array names{"overview", "ops", "variables", "tensor"};
+    constexpr std::array names{"overview", "graph", "ops", "variables", "tensor"};
     const auto found = std::find(names.begin(), names.end(), name);
     require(found != names.end(), "there is no view '{}'; there are {}", name, fmt::to_string(fmt::join(names, ", ")));
     return static_cast<ModelPage::View>(found - names.begin());
@@ -100,11 +101,14 @@ void runWindow(const std::vector<std::string>& paths) {
 }
 
 void takeScreenshot(const Screenshot& request) {
-    const ModelPage::View view = viewNamed(request.view);
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const auto application = startQt();
     const QByteArray format = QFileInfo(QString::fromStdString(request.output)).suffix().toLower().toUtf8();
-    require(QImageWriter::supportedImageFormats().contains(format),
+    const bool isDrawing = format == "svg";
+    const ModelPage::View view = viewNamed(!request.view.empty() ? request.view : isDrawing ? "graph" : "overview");
+    require(!isDrawing || view == ModelPage::View::Graph, "{}: only the graph view can be written as SVG",
+            request.output);
+    require(isDrawing || QImageWriter::supportedImageFormats().contains(format),
             "{}: a screenshot is a picture, such as a .png file", request.output);
     Progress progress;
     Scene scene = Scene::open(request.model, progress);
@@ -115,7 +119,8 @@ void takeScreenshot(const Screenshot& request) {
     MainWindow window(preferences);
     window.setFixedSize(request.width, request.height);
     ModelPage& page = window.addPage(std::move(scene));
-    require(page.hasView(view), "{} has nothing to show in the {} view", request.model, request.view);
+    require(page.hasView(view), "{} has nothing to show in the {} view", request.model,
+            isDrawing ? "graph" : request.view);
     page.showView(view);
     window.show();
     if (request.runs) {
@@ -128,6 +133,10 @@ void takeScreenshot(const Screenshot& request) {
     }
     window.finishWork();
 
+    if (isDrawing) {
+        writeAtomically(request.output, page.graph()->svg());
+        return;
+    }
     QBuffer picture;
     require(window.grab().save(&picture, format), "{}: the picture could not be encoded", request.output);
     writeAtomically(request.output, picture.data().toStdString());

@@ -13,7 +13,7 @@ void runWindow(const std::vector<std::string>& paths);
 struct Screenshot {
     std::string model;
     std::string output;
-    /// "overview", "ops", "variables" or "tensor".
+    /// "overview", "graph", "ops", "variables" or "tensor"; empty for the default.
     std::string view;
     /// The name of an op, a tensor or a variable; may be empty.
     std::string selection;

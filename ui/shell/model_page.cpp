@@ -1,5 +1,6 @@
 #include "ui/shell/model_page.h"
 
+#include "ui/views/graph_view.h"
 #include "ui/views/ops_view.h"
 #include "ui/views/outline_view.h"
 #include "ui/views/overview_view.h"
@@ -24,15 +25,18 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
         }
     };
     outline_ = new OutlineView(document_, [this](const Item& item) { followPick(item); }, showValues);
+    graph_ = contents.network ? new GraphView(document_, measures_, showValues) : nullptr;
     auto* ops = contents.network ? new OpsView(document_) : nullptr;
     auto* variables = new VariablesView(document_, runner_);
     variables->table().onActivated([showValues](const Item&) { showValues(); });
     variables->table().addAction(services.exportTensor);
 
     views_->addTab(new OverviewView(document_, services.attachCheckpoint, services.open), "Overview");
+    views_->addTab(graph_ != nullptr ? graph_ : new QWidget, "Graph");
     views_->addTab(ops != nullptr ? ops : new QWidget, "Ops");
     views_->addTab(variables, weightsTitle(contents));
     views_->addTab(new TensorView(workers, probe_, services.exportTensor), "Values");
+    views_->setTabVisible(static_cast<int>(View::Graph), graph_ != nullptr);
     views_->setTabVisible(static_cast<int>(View::Ops), ops != nullptr);
     for (const View view : {View::Variables, View::Tensor}) {
         views_->setTabVisible(static_cast<int>(view), contents.network || contents.model->stored);
@@ -65,6 +69,7 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
                 services.exportTensor};
         ops->table().onActivated([showValues](const Item&) { showValues(); });
         ops->table().addActions(menu);
+        graph_->offerActions(menu);
     }
     outline_->offerActions(menu);
 
@@ -88,7 +93,7 @@ void ModelPage::focusSearch() {
 /// What is picked in the outline should show in the centre too, unless the user is already watching values.
 void ModelPage::followPick(const Item& item) {
     const auto current = static_cast<View>(views_->currentIndex());
-    if (item.kind == Item::Kind::Graph) {
+    if (item.kind == Item::Kind::Graph && current != View::Graph) {
         showView(View::Ops);
     } else if (item.kind == Item::Kind::Op && current == View::Overview) {
         showView(runner_.state()->canLook ? View::Tensor : View::Ops);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/node_measures.h"
 #include "ui/state/probe.h"
 #include "ui/widgets/file_dialogs.h"
 
@@ -8,6 +9,7 @@
 
 namespace tensorscope::ui {
 
+class GraphView;
 class OutlineView;
 
 /// What a page borrows from its window.
@@ -20,13 +22,16 @@ struct WindowServices {
 /// One model's tab: the outline, the views in the centre, the properties, and the Run panel below.
 class ModelPage : public QWidget {
 public:
-    enum class View { Overview, Ops, Variables, Tensor };
+    enum class View { Overview, Graph, Ops, Variables, Tensor };
 
     ModelPage(Workers& workers, Scene scene, const WindowServices& services);
 
     Document& document() { return document_; }
     Runner& runner() { return runner_; }
     Probe& probe() { return probe_; }
+    NodeMeasures& measures() { return measures_; }
+    /// Null for a model without a graph.
+    const GraphView* graph() const { return graph_; }
 
     bool hasView(View view) const { return views_->isTabVisible(static_cast<int>(view)); }
     /// It does nothing if the model has no use for that view.
@@ -39,10 +44,12 @@ private:
     void followPick(const Item& item);
 
     Document document_;
+    NodeMeasures measures_;
     Runner runner_;
     Probe probe_;
     QTabWidget* views_;
     OutlineView* outline_;
+    GraphView* graph_ = nullptr;
     QList<QAction*> runActions_;
     /// It holds all the views, and is a member so that they go before the state that they use.
     QSplitter panes_;

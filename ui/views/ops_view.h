@@ -2,8 +2,6 @@
 
 #include "ui/views/table_view.h"
 
-#include <QComboBox>
-
 namespace tensorscope::ui {
 
 /// The ops of a signature, the raw graph or a function.
@@ -12,11 +10,7 @@ public:
     explicit OpsView(Document& document);
 
 private:
-    void listGraphs();
     void refresh();
-
-    QComboBox* graphs_;
-    std::vector<GraphChoice> choices_;
 };
 
 }  // namespace tensorscope::ui

@@ -1,0 +1,139 @@
+#include "core/analysis/diagram/layered_graph.h"
+
+#include <algorithm>
+#include <map>
+
+namespace tensorscope {
+namespace {
+
+using Neighbours = std::vector<std::vector<int>>;
+
+/// Each node before those that it leads to, but for one edge of each cycle.
+std::vector<int> forwardOrder(const Neighbours& next) {
+    std::vector<int> order;
+    std::vector<bool> seen(next.size());
+    std::vector<std::pair<int, std::size_t>> path;
+    for (int root = 0; root < std::ssize(next); ++root) {
+        if (!seen[root]) {
+            seen[root] = true;
+            path.emplace_back(root, 0);
+        }
+        while (!path.empty()) {
+            auto& [node, done] = path.back();
+            if (done == next[node].size()) {
+                order.push_back(node);
+                path.pop_back();
+            } else if (const int child = next[node][done++]; !seen[child]) {
+                seen[child] = true;
+                path.emplace_back(child, 0);
+            }
+        }
+    }
+    std::ranges::reverse(order);
+    return order;
+}
+
+struct Acyclic {
+    Acyclic(std::size_t count, std::span<const LayoutEdge> edges) : before(count), after(count) {
+        for (const LayoutEdge& edge : edges) {
+            if (!edge.closesLoop) {
+                after[edge.from].push_back(edge.to);
+            }
+        }
+        order = forwardOrder(after);
+        std::vector<bool> isPast(count);
+        for (const int node : order) {
+            std::erase_if(after[node], [&](int next) { return isPast[next]; });
+            for (const int next : after[node]) {
+                before[next].push_back(node);
+            }
+            isPast[node] = true;
+        }
+    }
+
+    Neighbours before;
+    Neighbours after;
+    std::vector<int> order;
+};
+
+/// One more than the greatest of the neighbours' values; 0 without any.
+int beyond(const std::vector<int>& neighbours, const std::vector<int>& values) {
+    int most = 0;
+    for (const int neighbour : neighbours) {
+        most = std::max(most, values[neighbour] + 1);
+    }
+    return most;
+}
+
+/// Moves each node towards the side on which it has more edges.
+void shortenEdges(const Acyclic& graph, std::vector<int>& layers) {
+    for (auto node = graph.order.rbegin(); node != graph.order.rend(); ++node) {
+        const std::vector<int>& after = graph.after[*node];
+        if (!after.empty() && after.size() >= graph.before[*node].size()) {
+            layers[*node] = layers[std::ranges::min(after, {}, [&](int next) { return layers[next]; })] - 1;
+        }
+    }
+    for (const int node : graph.order) {
+        if (const std::vector<int>& before = graph.before[node];
+            !before.empty() && before.size() >= graph.after[node].size()) {
+            layers[node] = beyond(before, layers);
+        }
+    }
+}
+
+/// Hundreds of variables that feed one op make a block instead of an endless row.
+void wrapLooseEnds(const Acyclic& graph, std::span<const LayoutNode> nodes, std::vector<int>& layers) {
+    constexpr int rowLength = 12;
+    std::map<std::pair<int, int>, int> counts;
+    for (int node = 0; node < std::ssize(nodes); ++node) {
+        const int direction = graph.after[node].empty() ? 1 : graph.before[node].empty() ? -1 : 0;
+        if (direction != 0 && nodes[node].pin == LayoutNode::Pin::None) {
+            const int earlier = counts[{layers[node], direction}]++;
+            layers[node] += direction * (earlier / rowLength);
+        }
+    }
+}
+
+/// Numbers the layers that hold a node from 1, and puts the pinned nodes around them.
+int renumber(std::span<const LayoutNode> nodes, std::vector<int>& layers) {
+    std::map<int, int> numbers;
+    for (int node = 0; node < std::ssize(nodes); ++node) {
+        if (nodes[node].pin == LayoutNode::Pin::None) {
+            numbers[layers[node]] = 0;
+        }
+    }
+    int last = 1;
+    for (auto& [layer, number] : numbers) {
+        number = last++;
+    }
+    for (int node = 0; node < std::ssize(nodes); ++node) {
+        const LayoutNode::Pin pin = nodes[node].pin;
+        layers[node] = pin == LayoutNode::Pin::None ? numbers[layers[node]] : pin == LayoutNode::Pin::Top ? 0 : last;
+    }
+    return last + 1;
+}
+
+}  // namespace
+
+Ranking rankNodes(std::span<const LayoutNode> nodes, std::span<const LayoutEdge> edges) {
+    const Acyclic graph(nodes.size(), edges);
+    std::vector<int> depths(nodes.size());
+    std::vector<int> heights(nodes.size());
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        const int early = graph.order[i];
+        const int late = graph.order[nodes.size() - 1 - i];
+        depths[early] = beyond(graph.before[early], depths);
+        heights[late] = beyond(graph.after[late], heights);
+    }
+
+    Ranking ranking{depths, 0, {}};
+    for (const LayoutEdge& edge : edges) {
+        ranking.priorities.push_back(depths[edge.from] + 1 + heights[edge.to]);
+    }
+    shortenEdges(graph, ranking.layers);
+    wrapLooseEnds(graph, nodes, ranking.layers);
+    ranking.layerCount = renumber(nodes, ranking.layers);
+    return ranking;
+}
+
+}  // namespace tensorscope
