@@ -33,6 +33,9 @@ public:
     /// Throws unless it is a whole number from 1 to `most`.
     int count(const Option& option, int byDefault, int most) const;
 
+    /// The name of an option for each time that it was given, in that order.
+    std::vector<std::string_view> order;
+
 private:
     std::map<std::string_view, std::vector<std::string>> values_;
 };

@@ -83,6 +83,11 @@ ExitStatus parseAndRun(const Command& command, std::vector<std::string> words, C
     for (std::size_t i = 0; i < declared.size(); ++i) {
         arguments.set(command.options[i], declared[i]->results());
     }
+    for (const CLI::Option* given : parser.parse_order()) {
+        if (const auto found = std::ranges::find(declared, given); found != declared.end()) {
+            arguments.order.push_back(command.options[found - declared.begin()].name);
+        }
+    }
     return command.run(arguments, console);
 }
 

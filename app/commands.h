@@ -11,6 +11,7 @@ Command varsCommand();
 Command dumpCommand();
 Command runCommand();
 Command convertCommand();
+Command editCommand();
 Command testCommand();
 Command screenshotCommand();
 Command registryCommand();

@@ -2,6 +2,7 @@
 #include "app/model_options.h"
 #include "app/output/json.h"
 #include "core/base/text.h"
+#include "core/edit/extraction.h"
 #include "core/formats/save.h"
 
 namespace tensorscope {
@@ -11,10 +12,37 @@ constexpr Option targetOption{
     .name = "OUT",
     .help = ".pb, .pbtxt, .meta, .ckpt, a tensor file such as .npz, or a folder for a SavedModel",
     .isRequired = true};
+constexpr Option freezeOption{"--freeze", "", "Write one graph, with the variables as constants"};
+constexpr Option outputsOption{
+    .name = "--outputs", .value = "A,B", .help = "Keep only what these tensors need", .repeats = true};
+constexpr Option cutOption{
+    .name = "--inputs", .value = "A,B", .help = "Cut the graph at these tensors, which become inputs", .repeats = true};
+constexpr Option initOption{"--init", "", "Freeze the values that the variables' initializers give"};
+
+std::vector<std::string> listed(const Arguments& arguments, const Option& option) {
+    std::vector<std::string> names;
+    for (const std::string& list : arguments.all(option)) {
+        std::ranges::transform(split(list, ','), std::back_inserter(names),
+                               [](std::string_view name) { return std::string(trimmed(name)); });
+    }
+    return names;
+}
+
+Snapshot modelToWrite(const Arguments& arguments, Console& console) {
+    const OpenedModel opened = openNamedModel(arguments, console);
+    if (std::ranges::none_of(std::array{freezeOption, signatureOption, outputsOption, cutOption, initOption},
+                             [&](const Option& option) { return arguments.has(option); })) {
+        return opened.model;
+    }
+    const Network& network = *requireNetwork(opened);
+    const EntryPoint entry = chooseEndpoints(network, arguments.text(signatureOption), listed(arguments, cutOption),
+                                             listed(arguments, outputsOption));
+    return extract(network, {entry, arguments.has(freezeOption), arguments.has(initOption)}, console.progress());
+}
 
 ExitStatus convert(const Arguments& arguments, Console& console) {
     const std::string path = arguments.text(targetOption);
-    saveModel(*openNamedModel(arguments, console).model, path, console.progress());
+    saveModel(*modelToWrite(arguments, console), path, console.progress());
     console.print(arguments.has(jsonOption) ? Json::object({{"written", path}}).line()
                                             : fmt::format("Wrote {}\n", printable(path)));
     return ExitStatus::Fine;
@@ -24,10 +52,12 @@ ExitStatus convert(const Arguments& arguments, Console& console) {
 
 Command convertCommand() {
     return {"convert",
-            "Write a model in the format that OUT's extension names, or refuse if anything would be lost",
-            {fileOption, targetOption, checkpointOption, jsonOption},
+            "Write a model in the format that OUT's extension names; freeze it, or cut out a part",
+            {fileOption, targetOption, freezeOption, signatureOption, outputsOption, cutOption, initOption,
+             checkpointOption, tagsOption, jsonOption},
             "  tensorscope convert graph.pb graph.pbtxt\n"
-            "  tensorscope convert weights.npz weights.ckpt",
+            "  tensorscope convert weights.npz weights.ckpt\n"
+            "  tensorscope convert model.ckpt.meta frozen.pb --freeze --outputs logits",
             convert};
 }
 

@@ -6,8 +6,8 @@ int main(int argc, char** argv) {
     using namespace tensorscope;
     tuneHeap();
     const std::vector<Command> commands{
-        windowCommand(), infoCommand(),    opsCommand(),  varsCommand(),       dumpCommand(),
-        runCommand(),    convertCommand(), testCommand(), screenshotCommand(), registryCommand(),
+        windowCommand(),  infoCommand(), opsCommand(),  varsCommand(),       dumpCommand(),     runCommand(),
+        convertCommand(), editCommand(), testCommand(), screenshotCommand(), registryCommand(),
     };
     return static_cast<int>(runCommandLine(commands, {argv + 1, argv + argc}));
 }

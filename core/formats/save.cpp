@@ -136,4 +136,23 @@ void saveModel(const Model& model, const std::string& path, Progress& progress) 
     }
 }
 
+void saveAsOwnKind(const Model& model, const std::string& path, Progress& progress) {
+    require(!path.empty(), "no file is named to write to");
+    const auto* message = dynamic_cast<const FileMessage*>(model.original.get());
+    const std::string extension = fs::path(path).extension();
+    const bool namesKind = path != model.path && (extension == ".pb" || extension == ".pbtxt" || extension == ".meta" ||
+                                                  isCheckpointExtension(extension) || hasTensorFileExtension(path));
+    if (namesKind || model.format == Format::Tensors) {
+        saveModel(model, path, progress);
+    } else if (model.format == Format::Checkpoint) {
+        const bool isFolderName = path.ends_with('/') || isFolder(path);
+        saveCheckpoint(model, isFolderName ? (path / fs::path(model.path).filename()).native() : path, progress);
+    } else if (isFolder(path) || (model.format == Format::SavedModel && path != message->path())) {
+        saveFolder(model, path, progress);
+    } else {
+        require(message->encoding() || path != model.path, "{}: is a log, so save its graph under another name", path);
+        writeGraphFiles(model, path, model.format, message->encoding().value_or(Encoding::Binary), progress);
+    }
+}
+
 }  // namespace tensorscope

@@ -21,5 +21,7 @@ std::vector<SaveType> saveTypes(const Model& model);
 /// Writes the kind of file that the path's extension names, all or nothing, even onto the model's own files.
 /// Throws rather than lose anything, but that a checkpoint or a tensor file takes only a graph's weights.
 void saveModel(const Model& model, const std::string& path, Progress& progress);
+/// The same, but the model stays the kind of file that it is wherever the path's extension does not name another.
+void saveAsOwnKind(const Model& model, const std::string& path, Progress& progress);
 
 }  // namespace tensorscope

@@ -12,7 +12,6 @@ namespace {
 using Role = StoredTensor::Role;
 using Names = std::unordered_set<std::string_view>;
 
-constexpr std::string_view objectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
 constexpr std::string_view attributesMark = "/.ATTRIBUTES/";
 constexpr std::string_view slotMark = "/.OPTIMIZER_SLOT/";
 constexpr std::string_view valueAttribute = "VARIABLE_VALUE";

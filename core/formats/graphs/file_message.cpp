@@ -100,6 +100,7 @@ FileMessage::FileMessage(const InputFile& file, Index offset, Index size, Format
                          Progress& progress)
     : path_(file.path()),
       kind_(messageKind(format)),
+      encoding_(size == file.size() ? std::optional(encoding) : std::nullopt),
       firstBlockSize_(firstBlockSizeFor(size)),
       firstBlock_(allocateBytes(firstBlockSize_)),
       arena_(reinterpret_cast<char*>(firstBlock_.get()), firstBlockSize_),
@@ -115,6 +116,14 @@ FileMessage::FileMessage(const InputFile& file, Index offset, Index size, Format
         parseText(file, offset, size, progress);
     }
 }
+
+FileMessage::FileMessage(std::string path, Format format, std::optional<Encoding> encoding, FileMessagePointer base)
+    : path_(std::move(path)),
+      kind_(messageKind(format)),
+      encoding_(encoding),
+      base_(std::move(base)),
+      firstBlockSize_(0),
+      root_(kind_.lazy.New(&arena_)) {}
 
 void FileMessage::parseBinary(const InputFile& file, Index offset, Index size, Progress& progress) {
     FileRange range(file, offset, size, arena_, progress);

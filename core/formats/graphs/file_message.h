@@ -18,11 +18,17 @@ class FileMessage final : public Original {
 public:
     /// Parses `size` bytes from `offset`. An Error names the file, and for text the line.
     FileMessage(const InputFile& file, Index offset, Index size, Format format, Encoding encoding, Progress& progress);
+    /// An empty message, to be filled before it is shared. It may point to parts of `base`, which it keeps alive.
+    FileMessage(std::string path, Format format, std::optional<Encoding> encoding,
+                std::shared_ptr<const FileMessage> base);
 
     const std::string& path() const { return path_; }
+    /// Nothing if the message is only a part of its file.
+    std::optional<Encoding> encoding() const { return encoding_; }
     const MessageKind& kind() const { return kind_; }
     /// Its type is that of kind().lazy.
     const google::protobuf::Message& root() const { return *root_; }
+    google::protobuf::Message& mutableRoot() { return *root_; }
     template <class Lazy>
     const Lazy& as() const {
         return dynamic_cast<const Lazy&>(*root_);
@@ -41,6 +47,8 @@ private:
 
     std::string path_;
     const MessageKind& kind_;
+    std::optional<Encoding> encoding_;
+    std::shared_ptr<const FileMessage> base_;
     Index firstBlockSize_;
     std::shared_ptr<std::byte> firstBlock_;
     google::protobuf::Arena arena_;

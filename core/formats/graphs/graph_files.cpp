@@ -26,18 +26,6 @@ void attachCheckpoint(Model& model, const std::string& prefix, Progress& progres
     }
 }
 
-void readSavedModel(Model& model, const FileMessagePointer& file, Progress& progress) {
-    const auto& metaGraphs = file->as<tensorflow::LazySavedModel>().meta_graphs();
-    require(!metaGraphs.empty(), "{}: is a SavedModel without a graph", file->path());
-    if (hasSavedModelName(file->path())) {
-        model.path = folderOf(file->path());
-    }
-    attachCheckpoint(model, checkpointPrefixFor(file->path()), progress);
-    for (const tensorflow::LazyMetaGraph& metaGraph : metaGraphs) {
-        model.metaGraphs.push_back(readMetaGraphDef(file, metaGraph, model));
-    }
-}
-
 TensorStorePointer readLoneTensor(const FileMessagePointer& file) {
     const TensorSourcePointer source = withSubject(
         file->path(), [&] { return sourceOfProto({file, &file->as<tensorflow::TensorProto>()}, file->path()); });
@@ -51,23 +39,16 @@ Model modelOf(const FileMessagePointer& file, std::string_view container, Progre
     model.format = file->kind().format;
     model.description = fmt::format("{} ({})", file->kind().name, container);
     model.folder = std::filesystem::absolute(file->path()).parent_path();
-    model.original = file;
     if (const auto& unknown = file->unknownText()) {
         model.notices.push_back(fmt::format("it has fields that are not known, such as {}", unknown->firstField));
     }
-    if (model.format == Format::SavedModel) {
-        readSavedModel(model, file, progress);
-    } else if (model.format == Format::MetaGraph) {
-        attachCheckpoint(model, checkpointPrefixFor(file->path()), progress);
-        model.metaGraphs.push_back(readMetaGraphDef(file, file->as<tensorflow::LazyMetaGraph>(), model));
-    } else if (model.format == Format::Graph) {
-        model.metaGraphs.push_back(
-            readGraphDef(file, file->as<tensorflow::LazyGraph>(), tensorflow::OpList::default_instance()));
-    } else if (model.format == Format::VariableDef) {
-        model.variableDef = variableDefFromProto(file->as<tensorflow::VariableDef>());
-    } else {
-        model.stored = readLoneTensor(file);
+    if (model.format == Format::SavedModel && hasSavedModelName(file->path())) {
+        model.path = folderOf(file->path());
     }
+    if (model.format == Format::SavedModel || model.format == Format::MetaGraph) {
+        attachCheckpoint(model, checkpointPrefixFor(file->path()), progress);
+    }
+    readMessage(model, file);
     return model;
 }
 
@@ -95,6 +76,26 @@ public:
 };
 
 }  // namespace
+
+void readMessage(Model& model, const FileMessagePointer& file) {
+    model.original = file;
+    model.metaGraphs.clear();
+    if (model.format == Format::SavedModel) {
+        for (const tensorflow::LazyMetaGraph& metaGraph : file->as<tensorflow::LazySavedModel>().meta_graphs()) {
+            model.metaGraphs.push_back(readMetaGraphDef(file, metaGraph, model));
+        }
+        require(!model.metaGraphs.empty(), "{}: is a SavedModel without a graph", file->path());
+    } else if (model.format == Format::MetaGraph) {
+        model.metaGraphs.push_back(readMetaGraphDef(file, file->as<tensorflow::LazyMetaGraph>(), model));
+    } else if (model.format == Format::Graph) {
+        model.metaGraphs.push_back(
+            readGraphDef(file, file->as<tensorflow::LazyGraph>(), tensorflow::OpList::default_instance()));
+    } else if (model.format == Format::VariableDef) {
+        model.variableDef = variableDefFromProto(file->as<tensorflow::VariableDef>());
+    } else {
+        model.stored = readLoneTensor(file);
+    }
+}
 
 std::span<const FormatReader* const> graphFileReaders() {
     static const EventFileReader events;

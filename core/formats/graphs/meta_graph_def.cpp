@@ -104,8 +104,7 @@ private:
 
     std::string readBytes(std::string_view collection, const std::string& bytes) {
         tensorflow::VariableDef variable;
-        const bool holdsVariables = collection.ends_with("variables") || collection == "global_step";
-        if (!holdsVariables || !parseQuietly(bytes, variable) || variable.variable_name().empty()) {
+        if (!holdsVariables(collection) || !parseQuietly(bytes, variable) || variable.variable_name().empty()) {
             constexpr std::size_t longestShownText = 200;
             const bool isText = bytes.size() <= longestShownText && printable(bytes) == bytes;
             return isText ? bytes : byteCountText(std::ssize(bytes));
@@ -186,6 +185,10 @@ std::vector<std::string> readTrainableKeys(std::string_view objectGraph, const T
 }
 
 }  // namespace
+
+bool holdsVariables(std::string_view collection) {
+    return collection.ends_with("variables") || collection == "global_step";
+}
 
 VariableDef variableDefFromProto(const tensorflow::VariableDef& proto) {
     std::optional<SaveSliceInfo> slice;

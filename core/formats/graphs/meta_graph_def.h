@@ -5,6 +5,8 @@
 
 namespace tensorscope {
 
+/// Whether the entries of such a collection are VariableDefs.
+bool holdsVariables(std::string_view collection);
 VariableDef variableDefFromProto(const tensorflow::VariableDef& proto);
 
 /// `proto` lies within `file`. `model` has its folder, and its checkpoint if there is one.

@@ -1,0 +1,119 @@
+#include "core/edit/renaming.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/edit/tensor_edits.h"
+#include "core/formats/checkpoint/tensor_roles.h"
+#include "core/formats/editing/graph_editor.h"
+#include "core/graph/state.h"
+#include "core/model/tracing.h"
+
+namespace tensorscope {
+namespace {
+
+/// What the wildcards between `parts` stand for in `name`, each as short as can be; nothing if it does not match.
+std::optional<std::vector<std::string_view>> matchOf(std::span<const std::string_view> parts, std::string_view name) {
+    if (!name.starts_with(parts.front()) || (parts.size() == 1 && name != parts.front())) {
+        return std::nullopt;
+    }
+    name.remove_prefix(parts.front().size());
+    std::vector<std::string_view> matched;
+    for (std::size_t i = 1; i < parts.size(); ++i) {
+        const bool isLast = i + 1 == parts.size();
+        if (isLast ? !name.ends_with(parts[i]) : name.find(parts[i]) == std::string_view::npos) {
+            return std::nullopt;
+        }
+        matched.push_back(name.substr(0, isLast ? name.size() - parts[i].size() : name.find(parts[i])));
+        name.remove_prefix(matched.back().size() + parts[i].size());
+    }
+    return matched;
+}
+
+struct Names {
+    explicit Names(const Model& model) {
+        for (const MetaGraph& metaGraph : model.metaGraphs) {
+            for (const Node& node : metaGraph.graph->nodes()) {
+                nodes.insert(node.name);
+                if (isVariable(node)) {
+                    variables.insert(resourceKey(node));
+                }
+            }
+        }
+        for (const StoredTensor& tensor : model.stored ? model.stored->tensors() : std::span<const StoredTensor>()) {
+            keys.insert(tensor.name);
+        }
+        keys.erase(std::string(objectGraphKey));
+        for (const NameSet* kind : {&nodes, &variables, &keys}) {
+            all.insert(kind->begin(), kind->end());
+        }
+    }
+
+    NameSet nodes;
+    NameSet variables;
+    NameSet keys;
+    NameSet all;
+};
+
+void requireFree(const Names& names, const Renaming& renaming) {
+    NameSet given;
+    for (const auto& [from, to] : renaming) {
+        require(!to.empty(), "'{}' would be left without a name", from);
+        require((!names.all.contains(to) || renaming.contains(to)) && to != objectGraphKey && given.insert(to).second,
+                "'{}' cannot become '{}', as that name is taken", from, to);
+        const bool isInGraph = names.nodes.contains(from) || names.variables.contains(from);
+        require(!isInGraph || validNodeName(to) == to,
+                "'{}' is no name for a node, which begins with a letter or digit and goes on with those and _./->", to);
+    }
+}
+
+}  // namespace
+
+Renaming planRenaming(const Model& model, std::string_view from, std::string_view to) {
+    const Names names(model);
+    if (!names.all.contains(from) && from.ends_with(":0")) {
+        from.remove_suffix(2);
+        to.remove_suffix(to.ends_with(":0") ? 2 : 0);
+    }
+    const bool isLiteral = names.all.contains(from);
+    const std::vector<std::string_view> pattern = isLiteral ? std::vector{from} : split(from, '*');
+    const std::vector<std::string_view> replacement = isLiteral ? std::vector{to} : split(to, '*');
+    require(replacement.size() <= pattern.size(), "'{}' has more * than '{}'", to, from);
+
+    Renaming renaming;
+    for (const std::string& name : names.all) {
+        if (const auto matched = matchOf(pattern, name)) {
+            std::string& result = renaming[name] = replacement.front();
+            for (std::size_t i = 1; i < replacement.size(); ++i) {
+                result.append((*matched)[i - 1]).append(replacement[i]);
+            }
+        }
+    }
+    if (renaming.empty()) {
+        const std::string hint = didYouMean(from, std::vector(names.all.begin(), names.all.end()));
+        fail("no stored tensor, variable or node is named '{}'{}{}", from, hint.empty() ? "" : ".", hint);
+    }
+    std::erase_if(renaming, [](const auto& entry) { return entry.first == entry.second; });
+    requireFree(names, renaming);
+    return renaming;
+}
+
+Snapshot rename(const Snapshot& model, const Renaming& renaming) {
+    const Snapshot withKeys =
+        model->stored ? withStored(model, withKeysChanged(model->stored->tensors(), renaming, {})) : model;
+    if (model->metaGraphs.empty()) {
+        return withKeys;
+    }
+    GraphEditor editor(model);
+    editor.rename(renaming);
+    return editor.finish(withKeys->stored);
+}
+
+std::string validNodeName(std::string_view name) {
+    const auto mayBegin = [](unsigned char c) { return (c < 0x80 && std::isalnum(c) != 0) || c == '.'; };
+    std::string valid(name);
+    std::ranges::replace_if(
+        valid, [&](char c) { return !mayBegin(c) && std::string_view("_/->").find(c) == std::string_view::npos; }, '_');
+    return !valid.empty() && mayBegin(valid.front()) ? valid : "n" + valid;
+}
+
+}  // namespace tensorscope

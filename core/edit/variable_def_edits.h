@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/formats/editing/variable_def_editor.h"
+
+namespace tensorscope {
+
+/// Changes the VariableDef of the variable with that name or key, or a lone one, for which the name is ignored.
+/// In a MetaGraph, a change after which TensorFlow could not import it is refused.
+Snapshot changeVariableDef(const Snapshot& model, std::string_view variable, const VariableDefChange& change);
+
+/// Describes a variable that no collection lists, by the ops that the graph has for it.
+Snapshot createVariableDef(const Snapshot& model, std::string_view variable);
+
+}  // namespace tensorscope
