@@ -39,6 +39,23 @@ void copyBlock(Tensor& result, const TensorSource& source, const Indices& stride
     copyBlock(result, source, strides, rest, progress);
 }
 
+/// The first of the two neighbouring axes that look like a height and a width.
+int heightAxisOf(const Shape& shape) {
+    constexpr Index widestFilter = 11;
+    constexpr Index smallestPicture = 8;
+    if (shape.rank() == 3) {
+        return shape[2] == 3 && std::min(shape[0], shape[1]) >= smallestPicture ? 0 : TensorSlice::noAxis;
+    }
+    if (shape.rank() != 4 || shape[1] == 1) {
+        return TensorSlice::noAxis;
+    }
+    if (shape[0] > 1 && shape[1] <= widestFilter &&
+        (shape[0] == shape[1] || (shape[1] != shape[2] && shape[2] != shape[3]))) {
+        return 0;
+    }
+    return shape[2] > 1 && (shape[1] == shape[2] || shape[2] != shape[3]) ? 1 : TensorSlice::noAxis;
+}
+
 }  // namespace
 
 bool GridRange::contains(GridPoint point) const {
@@ -61,10 +78,9 @@ TensorSlice::TensorSlice(const Shape& whole) : shape(whole), fixed(whole.rank())
     std::ranges::stable_partition(axes, [&](int axis) { return shape[axis] == 1; });
     if (shape.rank() == 1) {
         rowAxis = 0;
-    } else if (shape.rank() == 4 && shape[0] == 1 && shape[1] > 1 && shape[2] > 1 &&
-               (shape[1] == shape[2] || shape[2] != shape[3])) {
-        rowAxis = 1;
-        columnAxis = 2;
+    } else if (const int height = heightAxisOf(shape); height != noAxis) {
+        rowAxis = height;
+        columnAxis = height + 1;
     } else if (shape.rank() > 1) {
         std::tie(rowAxis, columnAxis) = std::minmax(axes.end()[-2], axes.end()[-1]);
     }
@@ -85,15 +101,22 @@ Indices TensorSlice::indexOf(GridPoint point) const {
     return index;
 }
 
+Index TensorSlice::positionOf(GridPoint point) const {
+    const Indices index = indexOf(point);
+    return std::inner_product(index.begin(), index.end(), shape.strides().begin(), Index{0});
+}
+
+GridPoint TensorSlice::cursor() const {
+    return {rowAxis == noAxis ? 0 : fixed[rowAxis], columnAxis == noAxis ? 0 : fixed[columnAxis]};
+}
+
 Tensor TensorSlice::read(const TensorSource& source, const GridRange& range, const Progress& progress) const {
     const Indices strides = shape.strides();
-    const Indices first = indexOf(range.begin);
     const auto strideOf = [&](int axis) { return axis == noAxis ? 0 : strides[axis]; };
     Tensor result(source.dtype(), {range.rows(), range.columns()});
     if (result.count() > 0) {
-        const Index from = std::inner_product(first.begin(), first.end(), strides.begin(), Index{0});
-        copyBlock(result, source, {strideOf(rowAxis), strideOf(columnAxis)}, {from, 0, {range.rows(), range.columns()}},
-                  progress);
+        copyBlock(result, source, {strideOf(rowAxis), strideOf(columnAxis)},
+                  {positionOf(range.begin), 0, {range.rows(), range.columns()}}, progress);
     }
     return result;
 }

@@ -35,12 +35,17 @@ struct GridRange {
 struct TensorSlice {
     static constexpr int noAxis = -1;
 
-    /// The height and width of what looks like one NHWC image; else the last two axes that are longer than 1.
+    /// The height and width of what looks like images or convolution filters; else the last two axes that are longer
+    /// than 1.
     explicit TensorSlice(const Shape& whole = {});
 
     /// Rows and columns.
     GridPoint size() const;
     Indices indexOf(GridPoint point) const;
+    /// The cell's flat position in the tensor.
+    Index positionOf(GridPoint point) const;
+    /// The cell at `fixed`.
+    GridPoint cursor() const;
     /// The values in `range`, row by row. It reads little more than those.
     Tensor read(const TensorSource& source, const GridRange& range, const Progress& progress) const;
 
@@ -49,7 +54,7 @@ struct TensorSlice {
     Shape shape;
     int rowAxis = noAxis;
     int columnAxis = noAxis;
-    /// An index for every axis. Those of the two above are not used.
+    /// An index for every axis. Those of the two above only mark where the user's cursor is.
     Indices fixed;
 };
 

@@ -10,17 +10,16 @@
 namespace tensorscope::ui {
 namespace {
 
-constexpr int shownDigits = 4;
 constexpr Index mostCopiedValues = 1'000'000;
 
 }  // namespace
 
-ValueBlock ValueBlock::read(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
+ValueBlock ValueBlock::read(const TensorSource& source, const TensorSlice& slice, const GridRange& range, int digits,
                             const Progress& progress) {
     ValueBlock block{range, slice.read(source, range, progress), {}, {}};
     const bool isReal = isPlain(source.dtype()) && !isComplex(source.dtype());
     for (Index position = 0; position < block.values.count(); ++position) {
-        block.texts.push_back(shown(elementText(block.values, position, shownDigits)));
+        block.texts.push_back(shown(elementText(block.values, position, digits)));
         block.numbers.push_back(isReal ? block.values.toDouble(position) : 0);
         block.longestText = std::max(block.longestText, block.texts.back().size());
     }

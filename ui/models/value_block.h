@@ -11,7 +11,7 @@ namespace tensorscope::ui {
 /// The cells of a slice that are on screen or near it, ready to be drawn.
 struct ValueBlock {
     /// It reads from the source, so it belongs on a worker.
-    static ValueBlock read(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
+    static ValueBlock read(const TensorSource& source, const TensorSlice& slice, const GridRange& range, int digits,
                            const Progress& progress);
 
     /// With all the digits that tell it from its neighbours.

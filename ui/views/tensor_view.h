@@ -13,6 +13,9 @@ class TensorView : public QStackedWidget {
 public:
     TensorView(Workers& workers, Probe& probe, QAction* exportTensor);
 
+    /// The table that follows the selection.
+    ValueGrid& grid() { return *grid_; }
+
 protected:
     void showEvent(QShowEvent* event) override;
 

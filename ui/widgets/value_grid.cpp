@@ -45,33 +45,66 @@ Index within(Index value, Index last) {
 }  // namespace
 
 ValueGrid::ValueGrid(Workers& workers, std::function<void(const QString&)> describe)
-    : describe_(std::move(describe)), cellSize_(1, 1), loading_(workers), copying_(workers, "Copying") {
+    : describe_(std::move(describe)),
+      editor_(new QLineEdit(viewport())),
+      cellSize_(1, 1),
+      loading_(workers),
+      copying_(workers, "Copying") {
     setAccessibleName("Values");
     setFont(numberFont());
     // The bars are moved with their signals blocked, so they cannot show and hide themselves.
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+
+    editor_->setAccessibleName("New value");
+    editor_->setFont(font());
+    editor_->setStyleSheet("padding: 0 3px; border-radius: 0");
+    editor_->hide();
+    connect(editor_, &QLineEdit::editingFinished, this, [this] {
+        if (!editor_->hasFocus()) {
+            editor_->hide();
+        }
+    });
 }
 
 void ValueGrid::setValues(TensorSourcePointer source, const TensorSlice& slice) {
     const GridPoint size = source ? slice.size() : GridPoint{};
-    if (source != source_ || size != size_) {
-        block_ = {};
-        const auto digitsOf = [](Index count) { return static_cast<int>(QString::number(count).size()); };
-        const int digitWidth = fontMetrics().horizontalAdvance('0');
-        cellSize_ = {std::max(digitsOf(size.column), 4) * digitWidth + 2 * padding, fontMetrics().height() + 8};
-        headerWidth_ = std::max(digitsOf(size.row), 3) * digitWidth + 2 * padding;
-    }
+    const bool isOther = source != source_ || size != size_;
     if (size != size_ && source) {
         first_ = current_ = anchor_ = {};
     }
     source_ = std::move(source);
     slice_ = slice;
     size_ = size;
+    if (isOther) {
+        resetCells();
+    }
     requested_ = {};
     loading_.abandon();
+    closeEditor();
     settle();
     describeCurrent();
+}
+
+void ValueGrid::resetCells() {
+    block_ = {};
+    const auto digitsOf = [](Index count) { return static_cast<int>(QString::number(count).size()); };
+    const int digitWidth = fontMetrics().horizontalAdvance('0');
+    cellSize_ = {std::max(digitsOf(size_.column), 4) * digitWidth + 2 * padding, fontMetrics().height() + 8};
+    headerWidth_ = std::max(digitsOf(size_.row), 3) * digitWidth + 2 * padding;
+}
+
+void ValueGrid::setDigits(int digits) {
+    digits_ = digits;
+    resetCells();
+    setValues(source_, slice_);
+}
+
+void ValueGrid::goTo(GridPoint point) {
+    if (point != current_) {
+        anchor_ = current_ = point;
+        reveal();
+    }
 }
 
 void ValueGrid::setShadeScale(double magnitude) {
@@ -111,9 +144,15 @@ GridPoint ValueGrid::pointAt(QPoint position) const {
 }
 
 void ValueGrid::moveTo(GridPoint point, bool extendsSelection) {
-    const GridPoint page = pageSize();
+    closeEditor();
     current_ = {within(point.row, size_.row - 1), within(point.column, size_.column - 1)};
     anchor_ = extendsSelection ? anchor_ : current_;
+    reveal();
+    emit moved(current_);
+}
+
+void ValueGrid::reveal() {
+    const GridPoint page = pageSize();
     first_ = {std::clamp(first_.row, current_.row - page.row + 1, current_.row),
               std::clamp(first_.column, current_.column - page.column + 1, current_.column)};
     settle();
@@ -135,8 +174,8 @@ void ValueGrid::load() {
         return;
     }
     requested_ = visibleRange().grown(spareRows, spareColumns, size_);
-    loading_.start([source = source_, slice = slice_, range = requested_](
-                       Progress& progress) { return ValueBlock::read(*source, slice, range, progress); },
+    loading_.start([source = source_, slice = slice_, range = requested_, digits = digits_](
+                       Progress& progress) { return ValueBlock::read(*source, slice, range, digits, progress); },
                    [this](Result<ValueBlock>& block) {
                        if (!block) {
                            return describe_(sentence(block.error().message));
@@ -148,7 +187,7 @@ void ValueGrid::load() {
                        const bool grows = width + 2 * padding + 1 > cellSize_.width();
                        cellSize_.setWidth(std::max(cellSize_.width(), width + 2 * padding + 1));
                        if (grows && showedCurrent) {
-                           return moveTo(current_, true);
+                           return reveal();
                        }
                        settle();
                        describeCurrent();
@@ -173,6 +212,49 @@ void ValueGrid::copySelection() {
                            describe_(sentence(text.error().message));
                        }
                    });
+}
+
+bool ValueGrid::handleEditingKey(const QKeyEvent& event) {
+    const bool confirms = event.key() == Qt::Key_Return || event.key() == Qt::Key_Enter;
+    if (editor_->isVisible()) {
+        // These are the keys that the editor has passed on.
+        if (confirms || event.key() == Qt::Key_Escape) {
+            closeEditor();
+        }
+        if (confirms && editor_->isModified()) {
+            emit edited(current_, editor_->text());
+        }
+    } else if (event.matches(QKeySequence::Paste)) {
+        emit edited(selectedRange().begin, QApplication::clipboard()->text());
+    } else if (confirms || event.key() == Qt::Key_F2) {
+        openEditor();
+    } else if (!event.text().isEmpty() && event.text().at(0).isPrint() &&
+               !event.modifiers().testFlag(Qt::ControlModifier)) {
+        openEditor();
+        editor_->insert(event.text());
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void ValueGrid::openEditor() {
+    reveal();
+    QRect area = rectOf(current_);
+    area.setWidth(std::max(area.width(), 110));
+    area.moveRight(std::min(area.right(), viewport()->width() - 1));
+    editor_->setGeometry(area);
+    editor_->setText(block_.range.contains(current_) ? block_.exactText(current_) : QString());
+    editor_->selectAll();
+    editor_->show();
+    editor_->setFocus();
+}
+
+void ValueGrid::closeEditor() {
+    if (editor_->hasFocus()) {
+        setFocus();
+    }
+    editor_->hide();
 }
 
 void ValueGrid::paintEvent(QPaintEvent* /*event*/) {
@@ -235,12 +317,16 @@ void ValueGrid::resizeEvent(QResizeEvent* /*event*/) {
 }
 
 void ValueGrid::scrollContentsBy(int /*dx*/, int /*dy*/) {
+    closeEditor();
     first_ = {verticalScrollBar()->value() * scrollStep(size_.row),
               horizontalScrollBar()->value() * scrollStep(size_.column)};
     settle();
 }
 
 void ValueGrid::keyPressEvent(QKeyEvent* event) {
+    if (source_ && isEditable_ && handleEditingKey(*event)) {
+        return;
+    }
     if (source_ && event->matches(QKeySequence::Copy)) {
         return copySelection();
     }
@@ -280,6 +366,13 @@ void ValueGrid::mousePressEvent(QMouseEvent* event) {
 void ValueGrid::mouseMoveEvent(QMouseEvent* event) {
     if (event->buttons().testFlag(Qt::LeftButton)) {
         moveTo(pointAt(event->pos()), true);
+    }
+}
+
+void ValueGrid::mouseDoubleClickEvent(QMouseEvent* event) {
+    mousePressEvent(event);
+    if (isEditable_ && pointAt(event->pos()) == current_) {
+        openEditor();
     }
 }
 

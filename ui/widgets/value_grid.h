@@ -4,6 +4,7 @@
 #include "ui/state/tasks.h"
 
 #include <QAbstractScrollArea>
+#include <QLineEdit>
 
 #include <functional>
 
@@ -12,6 +13,8 @@ namespace tensorscope::ui {
 /// A table of one slice of a tensor. QTableView keeps a record for every row, which rules out 100 million of them;
 /// this holds only the cells near the screen, and fetches them on a worker.
 class ValueGrid : public QAbstractScrollArea {
+    Q_OBJECT
+
 public:
     /// `describe` gets a line about the current cell, or about what went wrong.
     ValueGrid(Workers& workers, std::function<void(const QString&)> describe);
@@ -20,11 +23,26 @@ public:
     void setValues(TensorSourcePointer source, const TensorSlice& slice);
     /// Cells are shaded by their share of this magnitude; with 0, not at all.
     void setShadeScale(double magnitude);
+    /// Significant digits; with 0, all that tell a value from its neighbours.
+    void setDigits(int digits);
+    /// Lets the user type over a cell and paste. The grid changes nothing itself: it emits edited().
+    void setEditable(bool isEditable) { isEditable_ = isEditable; }
+    void goTo(GridPoint point);
+
+    const TensorSourcePointer& source() const { return source_; }
+    const TensorSlice& slice() const { return slice_; }
+    GridRange selectedRange() const;
 
     /// As it is drawn; empty while the cell is not loaded.
     QString textAt(GridPoint point) const;
     /// In the viewport.
     QRect rectOf(GridPoint point) const;
+
+signals:
+    /// The user moved the cursor.
+    void moved(tensorscope::ui::GridPoint point);
+    /// What was typed into a cell, or a pasted block with tabs and line breaks whose first cell goes there.
+    void edited(tensorscope::ui::GridPoint point, const QString& text);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -33,19 +51,24 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
 
 private:
     /// The rows and columns that fit whole.
     GridPoint pageSize() const;
     GridRange visibleRange() const;
-    GridRange selectedRange() const;
     GridPoint pointAt(QPoint position) const;
 
     void moveTo(GridPoint point, bool extendsSelection);
+    void reveal();
+    void resetCells();
     void settle();
     void load();
     void describeCurrent();
     void copySelection();
+    bool handleEditingKey(const QKeyEvent& event);
+    void openEditor();
+    void closeEditor();
     void paintCell(QPainter& painter, GridPoint point) const;
     void paintHeaders(QPainter& painter, const GridRange& visible) const;
 
@@ -55,6 +78,9 @@ private:
     /// The slice's, or nothing without a source.
     GridPoint size_;
     double shadeScale_ = 0;
+    int digits_ = 4;
+    bool isEditable_ = false;
+    QLineEdit* editor_;
 
     GridPoint first_;
     GridPoint current_;
