@@ -16,6 +16,13 @@ constexpr Option inputOption{.name = "--input",
                              .help = "Feed a signature input or any tensor: a file, [[1, 2]], zeros, ones or random",
                              .repeats = true};
 constexpr Option inputsOption{"--inputs", "FILE", "Feed each tensor of an archive to the input of its name"};
+constexpr Option pixelsOption{"--pixels", "SCALE",
+                              "Scale pictures to 0-255, 0-1, -1-1, imagenet or caffe (default for floats: 0-1)"};
+constexpr Option bgrOption{"--bgr", "", "Give pictures' channels as blue, green, red"};
+constexpr Option featureOption{.name = "--feature",
+                               .value = "NAME=VALUES",
+                               .help = "Set a feature of the tf.Example that the model parses",
+                               .repeats = true};
 constexpr Option fetchOption{.name = "--fetch",
                              .value = "NAME",
                              .help = "A signature output, a tensor, or a unique ending of a tensor's name",
@@ -34,10 +41,17 @@ constexpr int mostThreads = 1024;
 constexpr std::size_t mostListedTensors = 8;
 constexpr Index mostJsonValues = 1000;
 
+PixelOptions pixelOptions(const Arguments& arguments) {
+    return {arguments.has(pixelsOption) ? std::optional(pixelScaleNamed(arguments.text(pixelsOption))) : std::nullopt,
+            arguments.has(bgrOption)};
+}
+
 RunDescription describe(const Arguments& arguments) {
     return {.signature = arguments.text(signatureOption),
             .inputsFile = arguments.text(inputsOption),
             .inputs = arguments.all(inputOption),
+            .pixels = pixelOptions(arguments),
+            .features = arguments.all(featureOption),
             .fetches = arguments.all(fetchOption),
             .targets = arguments.all(targetOption),
             .fetchesAll = arguments.has(allOption),
@@ -120,9 +134,10 @@ ExitStatus run(const Arguments& arguments, Console& console) {
 Command runCommand() {
     return {"run",
             "Run a model, and print or save any of its tensors",
-            {fileOption, signatureOption, tagsOption, inputOption, inputsOption, fetchOption, allOption, targetOption,
-             initOption, checkpointOption, repeatOption, threadsOption, outputOption, jsonOption},
-            "  tensorscope run saved_model --input image=cat.npy\n"
+            {fileOption, signatureOption, tagsOption, inputOption, inputsOption, pixelsOption, bgrOption, featureOption,
+             fetchOption, allOption, targetOption, initOption, checkpointOption, repeatOption, threadsOption,
+             outputOption, jsonOption},
+            "  tensorscope run saved_model --input image=cat.jpg --pixels imagenet\n"
             "  tensorscope run frozen.pb --input x=random --fetch conv1/Relu -o relu.npy\n"
             "  tensorscope run model.meta --init --inputs batch.npz --target train --fetch loss",
             run};

@@ -1,6 +1,7 @@
 #include "app/run_setup.h"
 
 #include "app/model_options.h"
+#include "core/formats/example_input.h"
 #include "core/formats/input_value.h"
 #include "core/formats/open.h"
 #include "core/model/graph_view.h"
@@ -58,6 +59,9 @@ RunSetup::RunSetup(const NetworkPointer& network, const RunDescription& descript
     : session_(network) {
     const EntryPoint entry = entryPointFor(*network, description);
     addInputs(description, entry, progress);
+    if (!description.features.empty()) {
+        addExample(description, entry);
+    }
     addFetches(description, entry);
     for (const std::string& name : description.targets) {
         job_.targets.push_back(network->findNode(name, entry.outputs));
@@ -93,7 +97,7 @@ void RunSetup::addInputs(const RunDescription& description, const EntryPoint& en
         const std::size_t equals = given.find('=');
         require(equals != std::string::npos, "--input takes NAME=VALUE, not '{}'", given);
         const Endpoint input = findInput(network, given.substr(0, equals), entry);
-        job_.inputs.push_back({input, inputValue(given.substr(equals + 1), input, progress)});
+        job_.inputs.push_back({input, inputValue(given.substr(equals + 1), input, progress, description.pixels)});
     }
     if (description.inputsFile.empty()) {
         return;
@@ -109,6 +113,25 @@ void RunSetup::addInputs(const RunDescription& description, const EntryPoint& en
             job_.inputs.push_back({input, stored.source->read()});
         }
     }
+}
+
+void RunSetup::addExample(const RunDescription& description, const EntryPoint& entry) {
+    FeatureTexts texts;
+    for (const std::string& given : description.features) {
+        const std::size_t equals = given.find('=');
+        require(equals != std::string::npos, "--feature takes NAME=VALUES, not '{}'", given);
+        texts[given.substr(0, equals)] = given.substr(equals + 1);
+    }
+    const Network& network = session_.network();
+    const std::map<Output, ExampleForm> forms = exampleFormsOf(network.graph());
+    const std::vector<Output> fed = fedTensors();
+    for (const Endpoint& input : (entry.inputs.empty() ? network.entryPoints().front() : entry).inputs) {
+        if (forms.contains(input.tensor) && std::ranges::find(fed, input.tensor) == fed.end()) {
+            job_.inputs.push_back({input, forms.at(input.tensor).filledIn(texts, input)});
+            return;
+        }
+    }
+    fail("--feature needs an input that the graph parses as a tf.Example, and that nothing else feeds");
 }
 
 void RunSetup::addFetches(const RunDescription& description, const EntryPoint& entry) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/media_input.h"
 #include "core/model/session.h"
 
 #include <string>
@@ -14,6 +15,9 @@ struct RunDescription {
     std::string inputsFile = {};
     /// Each is NAME=VALUE, and overrides the file.
     std::vector<std::string> inputs = {};
+    PixelOptions pixels = {};
+    /// Each is NAME=VALUES, for the tf.Example record that the graph parses.
+    std::vector<std::string> features = {};
     std::vector<std::string> fetches = {};
     std::vector<std::string> targets = {};
     bool fetchesAll = false;
@@ -38,6 +42,7 @@ public:
 
 private:
     void addInputs(const RunDescription& description, const EntryPoint& entry, Progress& progress);
+    void addExample(const RunDescription& description, const EntryPoint& entry);
     void addFetches(const RunDescription& description, const EntryPoint& entry);
     std::vector<Output> fedTensors() const;
 

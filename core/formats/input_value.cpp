@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/input_file.h"
+#include "core/base/paths.h"
 #include "core/formats/open.h"
 #include "core/formats/tensors/tensor_files.h"
 #include "core/model/input_values.h"
@@ -29,20 +30,28 @@ Tensor storedValue(const Model& model, const Endpoint& input) {
 
 }  // namespace
 
-Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress) {
+Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress, const PixelOptions& pixels) {
     if (input.dtype == DType::String) {
         if (const InputFile file(path); !isSurelyTensorFile(file)) {
             return stringValue(file.readAll(), input);
+        }
+    } else if (isFile(path)) {
+        const InputFile file(path);
+        if (const Medium medium = mediumOf(file); medium != Medium::Other) {
+            return withSubject(path, [&] {
+                return medium == Medium::Sound ? audioValue(file.readAll(), input)
+                                               : imageValue(file.readAll(), input, pixels);
+            });
         }
     }
     return storedValue(*openModel(path, progress), input);
 }
 
-Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress) {
+Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress, const PixelOptions& pixels) {
     return withSubject(fmt::format("input '{}'", input.name), [&] {
         std::error_code ignored;
         if (std::filesystem::is_regular_file(text, ignored) || hasTensorFileExtension(text)) {
-            return fileValue(text, input, progress);
+            return fileValue(text, input, progress, pixels);
         }
         return withSubject(fmt::format("there is no file '{}', and read as a value", text),
                            [&] { return typedValue(text, input); });

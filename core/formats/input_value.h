@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/entry_point.h"
+#include "core/formats/media_input.h"
 
 #include <string>
 
@@ -9,10 +9,10 @@ namespace tensorscope {
 class Progress;
 
 /// The value for `input` in a tensor file: its only tensor, or the one of the input's name. A string input takes
-/// any other file as its bytes.
-Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress);
+/// any other file as its bytes, and a numeric one takes a picture or a WAV file too.
+Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress, const PixelOptions& pixels = {});
 
 /// fileValue() if `text` names a file, else typedValue().
-Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress);
+Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress, const PixelOptions& pixels = {});
 
 }  // namespace tensorscope
