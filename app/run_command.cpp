@@ -1,7 +1,9 @@
 #include "app/commands.h"
 #include "app/model_options.h"
 #include "app/output/wording.h"
+#include "app/run_findings.h"
 #include "app/run_setup.h"
+#include "core/analysis/case_recording.h"
 #include "core/base/parallel.h"
 #include "core/formats/tensors/tensor_files.h"
 
@@ -33,9 +35,16 @@ constexpr Option targetOption{
 constexpr Option initOption{"--init", "", "Give variables and tables their values from their initializers"};
 constexpr Option repeatOption{"--repeat", "N", "Run N times, and time each"};
 constexpr Option threadsOption{"--threads", "N", "Use N threads (default: all cores)"};
+constexpr Option stopOnNanOption{"--stop-on-nan", "", "Find the first op whose NaN or infinity reaches a fetch"};
+constexpr Option activationsOption{"--activations", "",
+                                   "List the range, mean, zeros and NaNs of every computed tensor"};
+constexpr Option profileOption{"--profile", "", "List the time, FLOPs and memory of each op, scope and op type"};
+constexpr Option traceOption{"--trace", "OUT", "Profile, and write the time line as JSON that Perfetto opens"};
+constexpr Option saveCaseOption{"--save-case", "FOLDER", "Record the run as a case for 'tensorscope test'"};
 constexpr Option outputOption{"-o,--output", "OUT", "Write the fetched tensors: .npz, .safetensors, .npy, .csv, ..."};
 
 constexpr int mostRepeats = 100'000'000;
+constexpr int mostProfiledRuns = 20;
 constexpr int mostThreads = 1024;
 /// Beyond these, a report has statistics only.
 constexpr std::size_t mostListedTensors = 8;
@@ -59,7 +68,8 @@ RunDescription describe(const Arguments& arguments) {
             .restores = arguments.has(checkpointOption)};
 }
 
-Json jsonReport(const std::vector<NamedTensor>& outputs, const std::vector<double>& seconds) {
+Json jsonReport(const std::vector<NamedTensor>& outputs, const std::vector<double>& seconds,
+                const RunFindings& findings) {
     const auto summary = [](const NamedTensor& output) {
         const auto& [name, tensor] = output;
         Json object = Json::object({{"name", name}, {"dtype", tensor.dtype()}, {"shape", tensor.shape()}});
@@ -69,7 +79,9 @@ Json jsonReport(const std::vector<NamedTensor>& outputs, const std::vector<doubl
         }
         return object;
     };
-    return Json::object({{"outputs", Json::array(outputs, summary)}, {"seconds", Json::array(seconds)}});
+    Json report = Json::object({{"outputs", Json::array(outputs, summary)}, {"seconds", Json::array(seconds)}});
+    addFindings(report, findings);
+    return report;
 }
 
 std::string timingText(std::vector<double> seconds) {
@@ -94,6 +106,36 @@ std::string textReport(const std::vector<NamedTensor>& outputs, bool listsValues
     return outputs.empty() ? "" : listings + table.text() + "\n";
 }
 
+struct Repeats {
+    /// Of the last one.
+    std::vector<NamedTensor> outputs;
+    std::vector<double> seconds;
+};
+
+/// Stops at the first repeat with a fault, if the findings seek one.
+Repeats runRepeatedly(RunSetup& setup, int count, RunFindings& findings, Progress& progress) {
+    std::optional<NonFiniteTracer> tracer;
+    if (findings.seeksNonFinite) {
+        tracer.emplace(setup.session().network(), setup.job());
+    }
+    Repeats repeats;
+    for (int i = 0; i < count && !findings.fault; ++i) {
+        const auto start = std::chrono::steady_clock::now();
+        repeats.outputs.clear();
+        const auto run = [&] {
+            repeats.outputs = setup.named(setup.run(progress));
+            return repeats.outputs;
+        };
+        if (tracer) {
+            findings.fault = tracer->faultIn(run);
+        } else {
+            run();
+        }
+        repeats.seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    return repeats;
+}
+
 ExitStatus run(const Arguments& arguments, Console& console) {
     const int repeats = arguments.count(repeatOption, 1, mostRepeats);
     if (arguments.has(threadsOption)) {
@@ -103,30 +145,38 @@ ExitStatus run(const Arguments& arguments, Console& console) {
     require(!arguments.has(outputOption) || hasTensorFileExtension(outputPath),
             "cannot write '{}': its extension names no tensor format, as .npz, .npy or .csv do", outputPath);
     Progress& progress = console.progress();
-    const auto setup =
-        std::make_shared<RunSetup>(requireNetwork(openNamedModel(arguments, console)), describe(arguments), progress);
+    const NetworkPointer network = requireNetwork(openNamedModel(arguments, console));
+    const auto setup = std::make_shared<RunSetup>(network, describe(arguments), progress);
     keepUntilExit(setup);
     console.notices(setup->notices());
     require(outputPath.empty() || setup->hasFetches(), "there is nothing to write to {}: add a --fetch", outputPath);
 
-    std::vector<double> seconds;
-    Tensors results;
-    for (int i = 0; i < repeats; ++i) {
-        const auto start = std::chrono::steady_clock::now();
-        results.clear();
-        results = setup->run(progress);
-        seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    const CaseRecipe recipe{setup->job(), setup->fetchNames(), arguments.text(signatureOption),
+                            arguments.text(checkpointOption), arguments.has(initOption)};
+    RunFindings findings{.seeksNonFinite = arguments.has(stopOnNanOption)};
+    if (arguments.has(activationsOption)) {
+        findings.activations = activationsOf(setup->session(), setup->job(), progress);
     }
+    if (arguments.has(profileOption) || arguments.has(traceOption)) {
+        findings.profile = profileOf(setup->session(), setup->job(), std::min(repeats, mostProfiledRuns), progress);
+    }
+    const auto [outputs, seconds] = runRepeatedly(*setup, repeats, findings, progress);
 
-    const std::vector<NamedTensor> outputs = setup->named(results);
-    if (!outputPath.empty()) {
+    if (arguments.has(saveCaseOption)) {
+        console.notices(recordCase(arguments.text(saveCaseOption), network, recipe, progress));
+    }
+    if (!outputPath.empty() && !(findings.fault && outputs.empty())) {
         console.notices(writeTensors(outputPath, outputs, OnLoss::Notify, progress));
     }
+    if (arguments.has(traceOption)) {
+        writeTrace(arguments.text(traceOption), *findings.profile);
+    }
+    const bool listsValues = outputPath.empty() && outputs.size() <= mostListedTensors && !findings.fault &&
+                             !findings.profile && !findings.activations;
     console.print(arguments.has(jsonOption)
-                      ? jsonReport(outputs, seconds).line()
-                      : textReport(outputs, outputPath.empty() && outputs.size() <= mostListedTensors) +
-                            timingText(seconds));
-    return ExitStatus::Fine;
+                      ? jsonReport(outputs, seconds, findings).line()
+                      : textReport(outputs, listsValues) + findingsText(findings) + timingText(seconds));
+    return findings.fault ? ExitStatus::Finding : ExitStatus::Fine;
 }
 
 }  // namespace
@@ -134,9 +184,10 @@ ExitStatus run(const Arguments& arguments, Console& console) {
 Command runCommand() {
     return {"run",
             "Run a model, and print or save any of its tensors",
-            {fileOption, signatureOption, tagsOption, inputOption, inputsOption, pixelsOption, bgrOption, featureOption,
-             fetchOption, allOption, targetOption, initOption, checkpointOption, repeatOption, threadsOption,
-             outputOption, jsonOption},
+            {fileOption,       signatureOption, tagsOption,    inputOption,     inputsOption,      pixelsOption,
+             bgrOption,        featureOption,   fetchOption,   allOption,       targetOption,      initOption,
+             checkpointOption, repeatOption,    threadsOption, stopOnNanOption, activationsOption, profileOption,
+             traceOption,      saveCaseOption,  outputOption,  jsonOption},
             "  tensorscope run saved_model --input image=cat.jpg --pixels imagenet\n"
             "  tensorscope run frozen.pb --input x=random --fetch conv1/Relu -o relu.npy\n"
             "  tensorscope run model.meta --init --inputs batch.npz --target train --fetch loss",

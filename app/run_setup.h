@@ -31,6 +31,11 @@ class RunSetup {
 public:
     RunSetup(const NetworkPointer& network, const RunDescription& description, Progress& progress);
 
+    Session& session() { return session_; }
+    /// A change to it counts until the first run().
+    Job& job() { return job_; }
+    /// One for each of the job's fetches.
+    const std::vector<std::string>& fetchNames() const { return names_; }
     bool hasFetches() const { return !names_.empty(); }
     /// The variables that could not be initialized.
     const std::vector<std::string>& notices() const { return notices_; }

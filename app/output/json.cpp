@@ -1,16 +1,14 @@
 #include "app/output/json.h"
 
+#include "core/formats/json_string.h"
 #include "core/kernels/cast.h"
 #include "core/tensor/value_text.h"
-
-#include <nlohmann/json.hpp>
 
 #include <cmath>
 
 namespace tensorscope {
 
-Json::Json(std::string_view text)
-    : text_(nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace)) {}
+Json::Json(std::string_view text) : text_(jsonString(text)) {}
 
 Json::Json(double value)
     : text_(std::isfinite(value) ? fmt::to_string(value)

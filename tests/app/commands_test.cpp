@@ -196,6 +196,37 @@ private slots:
         QVERIFY(!xml.contains("<other>"));
     }
 
+    void stopsOnANan() {
+        const QString line = "run @graphs/module --stop-on-nan --json --input x=";
+        const Outcome healthy = run(line + "ones");
+        QCOMPARE(healthy.status, 0);
+        QVERIFY(healthy["first_non_finite"].isNull());
+        const Outcome faulty = run(line + "[[1,3e38]] --fetch mul");
+        QCOMPARE(faulty.status, 1);
+        QVERIFY2(faulty["first_non_finite"].toString().endsWith("/mul"), qPrintable(faulty.out));
+        QVERIFY(faulty["source"].isUndefined());
+        QCOMPARE(compact(faulty["non_finite"]["index"]), "[0,1]");
+    }
+
+    void profilesAndListsActivations() {
+        const Outcome outcome =
+            run("run @graphs/module --input x=ones --fetch mul --activations --trace t.json --json");
+        QVERIFY2(outcome["profile"][0]["seconds"].toDouble() > 0, qPrintable(outcome.out + outcome.error));
+        QCOMPARE(outcome["activations"][0]["mean"].toDouble(), 2.5);
+        const QJsonDocument trace = QJsonDocument::fromJson(folder_->read("t.json").c_str());
+        QCOMPARE(trace["traceEvents"][1]["name"], outcome["profile"][0]["name"]);
+    }
+
+    void savesACaseThatGuardsTheModel() {
+        folder_->copyData("models/trainer");
+        const QString line = "run trainer.meta --input batch:0=ones --input batch:1=[[5]] --fetch loss";
+        const Outcome saved = run(line + " --target train --save-case cases/trained");
+        QVERIFY2(saved.status == 0, qPrintable(saved.error));
+        QCOMPARE(run("test cases").out, "1 passed, 0 failed\n");
+        QCOMPARE(run(line + " -o cases/trained/expected.npz").status, 0);
+        QCOMPARE(run("test cases").status, 1);
+    }
+
     void theListOfOpsInTheDocsIsCurrent() {
         QFile page("docs/ops.md");
         QVERIFY(page.open(QFile::ReadOnly));

@@ -59,6 +59,13 @@ bool hasTensorFileExtension(const std::string& path) {
 
 std::vector<std::string> writeTensors(const std::string& path, std::span<const StoredTensor> tensors, OnLoss onLoss,
                                       Progress& progress) {
+    std::vector<std::string> notices;
+    writeAtomically(path, [&](OutputFile& file) { notices = writeTensors(file, path, tensors, onLoss, progress); });
+    return notices;
+}
+
+std::vector<std::string> writeTensors(OutputFile& file, const std::string& path, std::span<const StoredTensor> tensors,
+                                      OnLoss onLoss, Progress& progress) {
     const TensorWriter* writer = writerFor(path);
     require(writer != nullptr, "{}: the extension must name a tensor format: {}", path, extensionsText());
     const TensorFileType& type = writer->type;
@@ -90,10 +97,8 @@ std::vector<std::string> writeTensors(const std::string& path, std::span<const S
     }
 
     progress.begin("Writing tensors", total);
-    writeAtomically(path, [&](OutputFile& file) {
-        file.requireRoomFor(total);
-        writer->write(file, outgoing, progress);
-    });
+    file.requireRoomFor(total);
+    writer->write(file, outgoing, progress);
     return notices;
 }
 

@@ -8,6 +8,8 @@
 
 namespace tensorscope {
 
+class OutputFile;
+
 /// The readers of .npy, .npz, .safetensors, Tensor1D text and CSV or TSV. Each gives a Model of Format::Tensors,
 /// in which a lone tensor is named by the file's stem. Only CSV's match is ever merely plausible.
 std::span<const FormatReader* const> tensorFileReaders();
@@ -36,5 +38,8 @@ std::vector<std::string> writeTensors(const std::string& path, std::span<const S
                                       Progress& progress);
 std::vector<std::string> writeTensors(const std::string& path, std::span<const NamedTensor> tensors, OnLoss onLoss,
                                       Progress& progress);
+/// The same into a file that is being written for `path`.
+std::vector<std::string> writeTensors(OutputFile& file, const std::string& path, std::span<const StoredTensor> tensors,
+                                      OnLoss onLoss, Progress& progress);
 
 }  // namespace tensorscope
