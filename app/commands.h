@@ -10,6 +10,8 @@ Command opsCommand();
 Command varsCommand();
 Command dumpCommand();
 Command runCommand();
+Command diffCommand();
+Command checkCommand();
 Command convertCommand();
 Command editCommand();
 Command testCommand();

@@ -37,16 +37,20 @@ std::string describeValues(const Tensor& actual, const Tensor& expected, Callbac
     if (differing == 0) {
         return {};
     }
-    Indices position = expected.shape().strides();
-    for (int axis = 0; axis < expected.rank(); ++axis) {
-        position[axis] = first / position[axis] % expected.dim(axis);
-    }
     return fmt::format("{} of {} values differ, first at [{}]: {}, expected {}", differing, expected.count(),
-                       fmt::join(position, ", "), printable(elementText(actual, first)),
+                       fmt::join(indexAt(expected.shape(), first), ", "), printable(elementText(actual, first)),
                        printable(elementText(expected, first)));
 }
 
 }  // namespace
+
+Indices indexAt(const Shape& shape, Index position) {
+    Indices index = shape.strides();
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+        index[axis] = position / index[axis] % shape[axis];
+    }
+    return index;
+}
 
 std::string describeMismatch(const Tensor& actual, const Tensor& expected, const Tolerance& tolerance) {
     const DType dtype = expected.dtype();

@@ -14,6 +14,9 @@ struct Tolerance {
     bool coversIntegers = false;
 };
 
+/// The index along each axis of the element at a flat position.
+Indices indexAt(const Shape& shape, Index position);
+
 /// How `actual` differs from `expected` in dtype, shape or values, for the user; empty if they agree.
 std::string describeMismatch(const Tensor& actual, const Tensor& expected, const Tolerance& tolerance);
 

@@ -5,7 +5,6 @@
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/formats/bytes.h"
-#include "core/formats/crc32c.h"
 
 #include <mutex>
 
@@ -145,34 +144,52 @@ void FileTensor::forEachPiece(Order order, Progress& progress, PieceVisitor visi
 }
 
 void FileTensor::readPieces(Order order, const Tensor& whole, PieceVisitor visit) const {
-    const Index total = shape().count();
     const Index perPiece = pieceBytes / sizeOf(dtype());
-    std::vector<Crc32c> sums(divideRoundingUp(total, perPiece));
+    Pass pass(*this, perPiece);
     const auto readSome = [&](Index begin, Index end) {
-        const Tensor memory = whole ? whole : Tensor(dtype(), {std::min(perPiece, total)});
+        const Tensor memory = whole ? whole : pass.makeBuffer();
         for (Index i = begin; i < end; ++i) {
-            Tensor piece = memory.part(whole ? i * perPiece : 0, {std::min(perPiece, total - i * perPiece)});
-            region_.read(i * pieceBytes, mutableBytesOf(piece));
-            if (checksum_) {
-                sums[i].add(bytesOf(piece));
-            }
-            adoptStoredValues(piece, order_);
-            visit(i * perPiece, piece);
+            visit(i * perPiece, pass.read(i, memory, whole ? i * perPiece : 0));
         }
     };
     if (order == Order::Concurrent) {
-        parallelFor(std::ssize(sums), pieceBytes, readSome);
+        parallelFor(pass.pieceCount(), pieceBytes, readSome);
     } else {
-        readSome(0, std::ssize(sums));
+        readSome(0, pass.pieceCount());
     }
+    pass.verify();
+}
 
-    if (checksum_) {
-        Crc32c sum;
-        sum.addPieces(sums, pieceBytes, region_.size - (std::ssize(sums) - 1) * pieceBytes);
-        region_.requireChecksum(sum.masked(), *checksum_);
-    } else {
-        region_.file->requireUnchanged();
+FileTensor::Pass::Pass(const FileTensor& tensor, Index pieceLength)
+    : tensor_(tensor),
+      total_(tensor.shape().count()),
+      pieceLength_(pieceLength),
+      sums_(divideRoundingUp(total_, pieceLength)) {}
+
+Tensor FileTensor::Pass::makeBuffer() const {
+    return Tensor(tensor_.dtype(), {std::min(pieceLength_, total_)});
+}
+
+Tensor FileTensor::Pass::read(Index piece, const Tensor& memory, Index at) {
+    const Index offset = piece * pieceLength_;
+    Tensor values = memory.part(at, {std::min(pieceLength_, total_ - offset)});
+    tensor_.region_.read(offset * sizeOf(values.dtype()), mutableBytesOf(values));
+    if (tensor_.checksum_) {
+        sums_[piece].add(bytesOf(values));
     }
+    adoptStoredValues(values, tensor_.order_);
+    return values;
+}
+
+void FileTensor::Pass::verify() const {
+    const FileRegion& region = tensor_.region_;
+    if (!tensor_.checksum_) {
+        return region.file->requireUnchanged();
+    }
+    const Index pieceSize = pieceLength_ * sizeOf(tensor_.dtype());
+    Crc32c sum;
+    sum.addPieces(sums_, pieceSize, region.size - (pieceCount() - 1) * pieceSize);
+    region.requireChecksum(sum.masked(), *tensor_.checksum_);
 }
 
 RangeCache::~RangeCache() {

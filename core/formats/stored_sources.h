@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/input_file.h"
+#include "core/formats/crc32c.h"
 #include "core/tensor/tensor_source.h"
 
 #include <bit>
@@ -38,6 +39,26 @@ struct FileRegion {
 /// Plain row-major values in a file, read straight to where they are needed.
 class FileTensor : public TensorSource {
 public:
+    /// One pass over the values, in pieces of equal length that any threads may read in any order.
+    class Pass {
+    public:
+        Pass(const FileTensor& tensor, Index pieceLength);
+
+        Index pieceCount() const { return std::ssize(sums_); }
+        /// Memory for any one piece.
+        Tensor makeBuffer() const;
+        /// Reads a piece into `memory` from position `at`, and gives that part of it.
+        Tensor read(Index piece, const Tensor& memory, Index at = 0);
+        /// Once every piece was read, throws unless the checksum matches.
+        void verify() const;
+
+    private:
+        const FileTensor& tensor_;
+        Index total_;
+        Index pieceLength_;
+        std::vector<Crc32c> sums_;
+    };
+
     /// `checksum` is a masked CRC-32C. Throws unless the region has the size for that dtype and shape.
     FileTensor(DType dtype, const Shape& shape, FileRegion region, std::endian order = std::endian::little,
                std::optional<std::uint32_t> checksum = std::nullopt);

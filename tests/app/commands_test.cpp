@@ -99,6 +99,8 @@ private slots:
         row("run @models/trainer.meta --fetch loss", "batch");
         row("run @models/trainer.meta --input batch=ones", "input 'batch:1' (float32 [1, 1], in place of the input");
         row("test .", "no case.json");
+        row("diff @models/trainer", "name a second file");
+        row("diff @models/trainer @models/trainer --atol -1", "--atol takes a number from 0 up");
     }
 
     void refusesAndLeavesNoFile() {
@@ -121,6 +123,20 @@ private slots:
         const QJsonValue y = run("run @graphs/two_tags --input x=[[nan,-inf]] --fetch y --json")["outputs"][0];
         QCOMPARE(compact(y["values"]), R"([["nan","-inf"]])");
         QCOMPARE(y["nans"], 1);
+    }
+
+    void findingsGiveStatusOne() {
+        folder_->write("a.csv", "1,2\n3,4\n");
+        folder_->write("b.csv", "1,2\n3.5,4\n");
+        const Outcome changed = run("diff a.csv b.csv --json");
+        QCOMPARE(changed.status, 1);
+        QCOMPARE(changed["changed"][0]["max_abs"], 0.5);
+        QCOMPARE(compact(changed["changed"][0]["index"]), "[1,0]");
+        QCOMPARE(run("diff a.csv b.csv --atol 0.5").status, 0);
+        QCOMPARE(run("check @models/trainer.meta").status, 0);
+        const Outcome lacking = run("check @models/trainer.meta --checkpoint @models/partitioned --json");
+        QCOMPARE(lacking.status, 1);
+        QVERIFY(lacking["problems"][0]["message"].toString().contains("the checkpoint has no tensor"));
     }
 
     void everyRepeatRunsTheTargetsAgain() {

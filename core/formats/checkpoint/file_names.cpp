@@ -5,6 +5,7 @@
 #include "core/formats/checkpoint/sorted_table.h"
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 
 namespace tensorscope {
@@ -91,6 +92,15 @@ std::vector<std::string> v1FilesOf(const std::string& prefix) {
         shards.push_back(shardName(prefix, shard, count));
     }
     return shards;
+}
+
+std::int64_t stepOf(const std::string& prefix) {
+    constexpr std::string_view digits = "0123456789";
+    const std::string name = fs::path(prefix).filename();
+    const std::size_t start = name.find_last_not_of(digits, name.find_last_of(digits)) + 1;
+    std::int64_t step = -1;
+    std::from_chars(name.data() + start, name.data() + name.size(), step);
+    return step;
 }
 
 }  // namespace tensorscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@ std::string dataFileName(const std::string& prefix, int shard, int shardCount);
 
 /// The prefix that a file of this name would belong to.
 std::string prefixOfFile(std::string path);
+/// The last number in a prefix's name; -1 if it has none.
+std::int64_t stepOf(const std::string& prefix);
 bool isDataFileName(const std::string& path);
 /// Whether there is such a file, and it ends as an index or a V1 checkpoint does.
 bool isTableFile(const std::string& path);

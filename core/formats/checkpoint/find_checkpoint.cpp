@@ -9,7 +9,6 @@
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/text_format.h>
 
-#include <charconv>
 #include <filesystem>
 #include <set>
 
@@ -57,16 +56,6 @@ std::optional<std::string> followRecord(const fs::path& folder, const std::strin
         }
     }
     return std::nullopt;
-}
-
-/// The last number in a prefix's name.
-Index stepOf(const std::string& prefix) {
-    constexpr std::string_view digits = "0123456789";
-    const std::string name = fs::path(prefix).filename();
-    const std::size_t start = name.find_last_not_of(digits, name.find_last_of(digits)) + 1;
-    Index step = -1;
-    std::from_chars(name.data() + start, name.data() + name.size(), step);
-    return step;
 }
 
 std::vector<std::string> prefixesIn(const std::string& folder) {

@@ -1,0 +1,227 @@
+#include "core/analysis/model_parts.h"
+
+#include "core/base/parallel.h"
+#include "core/model/tensor_rows.h"
+#include "core/model/tracing.h"
+
+#include <deque>
+#include <set>
+
+namespace tensorscope {
+namespace {
+
+/// It lists the other keys, so it tells nothing that they do not.
+constexpr std::string_view objectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
+/// Bounds the names in deeply nested functions.
+constexpr std::size_t longestLabel = 1000;
+
+template <class Range>
+std::string listText(const Range& items) {
+    return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+void describeValues(ModelPart& part, DType dtype, const Shape& shape, const TensorSourcePointer& values) {
+    part.traits["dtype"] = nameOf(dtype);
+    part.traits["shape"] = shape.text();
+    part.values = values;
+}
+
+ModelPart partOf(const TensorRow& row) {
+    ModelPart part{.name = row.name, .node = row.node};
+    describeValues(part, row.dtype, row.shape, row.source);
+    if (row.variable != nullptr) {
+        part.aliases.push_back(row.variable->name);
+    }
+    if (row.stored != nullptr && !row.stored->objectPath.empty()) {
+        part.aliases.push_back(row.stored->objectPath);
+    }
+    return part;
+}
+
+ModelPart partOf(const Signature& signature) {
+    ModelPart part{"signature " + signature.key};
+    for (const SignatureTensor& input : signature.inputs) {
+        part.traits["input " + input.name] = fmt::format("{} {} {}", input.tensorName, input.dtype, input.shape);
+    }
+    for (const SignatureTensor& output : signature.outputs) {
+        part.traits["output " + output.name] = fmt::format("{} {} {}", output.tensorName, output.dtype, output.shape);
+    }
+    return part;
+}
+
+void describeDefinition(ModelPart& part, const VariableDef& def) {
+    const auto enumText = [](const std::optional<std::string>& name, int number) {
+        return name.value_or(std::to_string(number));
+    };
+    part.traits.insert({{"initial_value_name", def.initialValueName},
+                        {"initializer_name", def.initializerName},
+                        {"snapshot_name", def.snapshotName},
+                        {"is_resource", fmt::to_string(def.isResource)},
+                        {"trainable", fmt::to_string(def.trainable)},
+                        {"synchronization", enumText(synchronizationName(def.synchronization), def.synchronization)},
+                        {"aggregation", enumText(aggregationName(def.aggregation), def.aggregation)}});
+    if (const std::optional<SaveSliceInfo>& slice = def.saveSliceInfo) {
+        part.traits["save_slice_info_def"] =
+            fmt::format("{} at {} of {} {}", listText(slice->shape), listText(slice->offset), slice->fullName,
+                        listText(slice->fullShape));
+    }
+}
+
+/// One graph whose nodes become parts.
+struct Scope {
+    const Graph& graph;
+    std::string prefix;
+    /// From here on the nodes come from functions, where an identity is only packaging.
+    NodeId firstInlined = 0;
+    int argumentCount = 0;
+
+    bool isPackaging(const Node& node) const {
+        return &node - graph.nodes().data() >= firstInlined && isIdentity(node) && node.missingInputs.empty();
+    }
+    std::string nameOf(Output tensor) const {
+        const Output origin = traceBack(graph, tensor, [&](const Node& node) { return isPackaging(node); });
+        if (origin.node == noNode) {
+            return "(missing)";
+        }
+        return origin.node < argumentCount ? fmt::format("argument {}", origin.node) : graph.tensorName(origin);
+    }
+    std::string namesOf(std::span<const Output> tensors) const {
+        std::vector<std::string> names;
+        for (const Output tensor : tensors) {
+            names.push_back(nameOf(tensor));
+        }
+        return listText(names);
+    }
+};
+
+class NodeLister {
+public:
+    NodeLister(const Network& network, std::vector<ModelPart>& parts) : network_(network), parts_(parts) {}
+
+    void addAll() {
+        addMainGraph();
+        for (; !waiting_.empty(); waiting_.pop_front()) {
+            addFunction(waiting_.front());
+        }
+    }
+
+private:
+    void addMainGraph() {
+        std::unordered_map<NodeId, std::size_t> listed;
+        for (std::size_t i = 0; i < parts_.size(); ++i) {
+            listed.emplace(parts_[i].node, i);
+        }
+        const Scope scope{network_.graph(), "", network_.metaGraph().graph->size()};
+        for (NodeId id = 0; id < scope.graph.size(); ++id) {
+            const Node& node = scope.graph[id];
+            if (const auto row = listed.find(id); row != listed.end()) {
+                parts_[row->second].aliases.push_back(node.name);
+                describeNode(parts_[row->second], scope, node);
+            } else if (!scope.isPackaging(node)) {
+                describeNode(parts_.emplace_back(ModelPart{.name = node.name, .node = id}), scope, node);
+            }
+        }
+    }
+
+    void addFunction(const std::string& name) {
+        const Function& function = network_.library().get(name);
+        const std::string label = labels_.at(name);
+        const Scope scope{*function.body, label + "/", 0, function.argumentCount};
+        parts_.push_back({.name = label, .traits = {{"results", scope.namesOf(function.results)}}});
+        for (const Node& node : scope.graph.nodes().subspan(function.argumentCount)) {
+            if (!scope.isPackaging(node)) {
+                describeNode(parts_.emplace_back(ModelPart{scope.prefix + node.name}), scope, node);
+            }
+        }
+    }
+
+    std::string labelOf(const std::string& function, const std::string& proposal) {
+        if (!network_.library().contains(function)) {
+            return function;
+        }
+        const auto [entry, isNew] = labels_.try_emplace(function, proposal.size() > longestLabel ? function : proposal);
+        if (isNew) {
+            waiting_.push_back(function);
+        }
+        return entry->second;
+    }
+
+    std::string textOf(const AttributeValue& value, const std::string& place) {
+        if (const auto* function = std::get_if<FunctionName>(&value)) {
+            return labelOf(function->name, place);
+        }
+        if (const auto* functions = std::get_if<std::vector<FunctionName>>(&value)) {
+            std::vector<std::string> labels;
+            for (const FunctionName& function : *functions) {
+                labels.push_back(labelOf(function.name, fmt::format("{}/{}", place, labels.size())));
+            }
+            return listText(labels);
+        }
+        return attributeText(value);
+    }
+
+    void describeNode(ModelPart& part, const Scope& scope, const Node& node) {
+        checkCancelled();
+        const TensorSourcePointer constant = constantOf(node);
+        if (constant) {
+            describeValues(part, constant->dtype(), constant->shape(), constant);
+        }
+        std::set<std::string> waitsFor;
+        for (const NodeId control : node.controlInputs) {
+            waitsFor.insert(scope.nameOf({control, 0}));
+        }
+        part.traits["op"] = labelOf(node.opName, part.name + "/function");
+        part.traits["inputs"] = scope.namesOf(node.inputs);
+        part.traits["control inputs"] = listText(waitsFor);
+        part.traits["missing inputs"] = listText(node.missingInputs);
+        part.traits["device"] = attributeText(node.device);
+
+        const auto addAttribute = [&](std::string_view name, const AttributeValue& value) {
+            // An underscore marks a note of TensorFlow's own, which changes no result.
+            if (!name.starts_with('_') && !(constant && name == "value")) {
+                part.traits.emplace(name, textOf(value, fmt::format("{}/{}", part.name, name)));
+            }
+        };
+        for (const Attribute& attribute : node.attributes.all()) {
+            addAttribute(attribute.name, attribute.value);
+        }
+        for (const AttributeDef& def : node.op != nullptr ? node.op->attributeDefs : std::span<const AttributeDef>()) {
+            if (def.byDefault) {
+                addAttribute(def.name, *def.byDefault);
+            }
+        }
+    }
+
+    const Network& network_;
+    std::vector<ModelPart>& parts_;
+    std::unordered_map<std::string, std::string> labels_;
+    std::deque<std::string> waiting_;
+};
+
+}  // namespace
+
+std::vector<ModelPart> partsOf(const Model& model, const Network* network, bool includesNodes) {
+    std::vector<ModelPart> parts;
+    if (model.variableDef) {
+        parts.push_back({.name = "VariableDef", .traits = {{"variable_name", model.variableDef->variableName}}});
+        describeDefinition(parts.back(), *model.variableDef);
+    }
+    for (const TensorRow& row : tensorRows(model, network)) {
+        if (row.name == objectGraphKey) {
+            continue;
+        }
+        parts.push_back(partOf(row));
+        if (includesNodes && row.variable != nullptr && row.variable->def != nullptr) {
+            describeDefinition(parts.back(), *row.variable->def);
+        }
+    }
+    if (includesNodes && network != nullptr) {
+        NodeLister(*network, parts).addAll();
+        for (const Signature& signature : network->metaGraph().signatures) {
+            parts.push_back(partOf(signature));
+        }
+    }
+    return parts;
+}
+
+}  // namespace tensorscope

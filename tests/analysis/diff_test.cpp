@@ -1,0 +1,328 @@
+#include "core/analysis/divergence.h"
+#include "core/analysis/history.h"
+#include "core/analysis/problems.h"
+#include "core/base/progress.h"
+#include "core/formats/open.h"
+#include "core/formats/save.h"
+#include "core/formats/tensors/tensor_files.h"
+#include "core/kernels/cast.h"
+#include "core/model/session.h"
+#include "core/ops/builtin_ops.h"
+#include "tests/support/checks.h"
+#include "tests/support/graphs.h"
+#include "tests/support/scratch_folder.h"
+
+#include <cmath>
+
+using namespace tensorscope;
+
+namespace {
+
+constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
+constexpr float infinity = std::numeric_limits<float>::infinity();
+constexpr auto kernelKey = "conv2/kernel/.ATTRIBUTES/VARIABLE_VALUE";
+
+Snapshot opened(const std::string& path) {
+    Progress progress;
+    return openModel(path, progress);
+}
+
+Snapshot digits() {
+    return opened("resources/samples/digits");
+}
+
+DiffSide sideOf(const Snapshot& model) {
+    return {model, model->metaGraphs.empty() ? nullptr : std::make_shared<const Network>(model)};
+}
+
+Snapshot withTensor(const Snapshot& model, std::string_view key, Callback<void(StoredTensor&)> change) {
+    std::vector<StoredTensor> tensors(model->stored->tensors().begin(), model->stored->tensors().end());
+    change(tensors.at(model->stored->find(key) - model->stored->tensors().data()));
+    const auto changed = std::make_shared<Model>(*model);
+    changed->stored = std::make_shared<TensorStore>("changed", std::move(tensors));
+    return changed;
+}
+
+Snapshot withValue(const Snapshot& model, Index position, float value) {
+    return withTensor(model, kernelKey, [&](StoredTensor& stored) {
+        Tensor values = stored.source->read();
+        values.mutableData<float>()[position] = value;
+        stored.source = sourceOf(values);
+    });
+}
+
+/// The calls are inlined first, so that any layer can be reached.
+Snapshot withNode(const Snapshot& model, std::string_view ending, Callback<void(Node&, const Network&)> change) {
+    const Network network(model);
+    std::vector<Node> nodes(network.graph().nodes().begin(), network.graph().nodes().end());
+    change(nodes[network.findNode(ending)], network);
+    const auto changed = std::make_shared<Model>(*model);
+    changed->metaGraphs[0].graph = std::make_shared<const Graph>(std::move(nodes));
+    return changed;
+}
+
+Snapshot withOp(const Snapshot& model, std::string_view ending, const std::string& op) {
+    return withNode(model, ending, [&](Node& node, const Network&) {
+        node.opName = op;
+        node.op = builtinOps().find(op);
+    });
+}
+
+QString fullName(std::string_view ending) {
+    const Network network(digits());
+    return network.graph()[network.findNode(ending)].name.c_str();
+}
+
+/// A line for each: the name, a colon and the message.
+QString problemsOf(const Snapshot& model) {
+    Progress progress;
+    QStringList lines;
+    for (const Problem& problem : findProblems(*model, sideOf(model).network.get(), progress)) {
+        lines << QString::fromStdString(problem.name + ": " + problem.message);
+    }
+    return lines.join('\n');
+}
+
+Diff diffOf(const Snapshot& a, const Snapshot& b, const Tolerance& tolerance = noTolerance) {
+    Progress progress;
+    return diffModels(sideOf(a), sideOf(b), tolerance, progress);
+}
+
+QString textOf(const Diff& diff) {
+    QStringList lines;
+    for (const Difference& difference : diff.differences) {
+        lines << QString::fromStdString(difference.name + ": " + describe(difference));
+    }
+    return lines.join('\n');
+}
+
+QString firstDivergence(const Snapshot& a, const Snapshot& b) {
+    Progress progress;
+    const Snapshot inputs = opened("resources/samples/digits/example.npz");
+    return diffRuns(sideOf(a), sideOf(b), inputs->stored->tensors(), "", noTolerance, progress).firstNode.c_str();
+}
+
+ValueDifference compared(const Tensor& a, const Tensor& b) {
+    Progress progress;
+    return compareValues(std::array{SourcePair{sourceOf(a), sourceOf(b)}}, noTolerance, progress).front();
+}
+
+/// Saves only the weights, in the format that `name` asks for.
+Snapshot saved(const Snapshot& model, const ScratchFolder& folder, std::string_view name) {
+    Progress progress;
+    if (name.ends_with(".ckpt")) {
+        saveModel(*model, folder.path(name), progress);
+    } else {
+        writeTensors(folder.path(name), model->stored->tensors(), OnLoss::Notify, progress);
+    }
+    return opened(folder.path(name));
+}
+
+}  // namespace
+
+/// Each question is asked of a bundled sample in which one fault was planted.
+class DiffTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void measuresAgreeWithPlainSums_data() {
+        QTest::addColumn<float>("scale");
+        QTest::newRow("ordinary") << 1.0F;
+        QTest::newRow("squares that vanish in a float") << 1e-30F;
+        QTest::newRow("squares that overflow a float") << 1e30F;
+    }
+
+    void measuresAgreeWithPlainSums() {
+        QFETCH(float, scale);
+        std::mt19937 random(1);
+        Tensor a = randomTensor(random, {3, 50'001});
+        Tensor b = randomTensor(random, a.shape());
+        double gaps = 0, squaredGaps = 0, squaresOfA = 0, squaresOfB = 0, products = 0;
+        b.mutableData<float>()[140'000] = 9;
+        for (Index i = 0; i < a.count(); ++i) {
+            const double x = a.mutableData<float>()[i] *= scale;
+            const double y = b.mutableData<float>()[i] = i < 9000 ? a.data<float>()[i] : b.data<float>()[i] * scale;
+            gaps += std::abs(x - y);
+            squaredGaps += (x - y) * (x - y);
+            squaresOfA += x * x;
+            squaresOfB += y * y;
+            products += x * y;
+        }
+        const ValueDifference found = compared(a, b);
+        QCOMPARE(found.differing, a.count() - 9000);
+        QCOMPARE(found.where, (Indices{2, 39'998}));
+        QVERIFY(std::abs(found.measures->mean * a.count() / gaps - 1) < 1e-5);
+        QVERIFY(std::abs(found.measures->relativeNorm - std::sqrt(squaredGaps / squaresOfA)) < 1e-5);
+        QVERIFY(std::abs(found.measures->cosine - products / std::sqrt(squaresOfA * squaresOfB)) < 1e-5);
+    }
+
+    void unusualValuesCompareExactly() {
+        const Tensor odd = Tensor::vector<float>({notANumber, infinity, 0.0F, 1});
+        QCOMPARE(compared(odd, Tensor::vector<float>({-notANumber, infinity, -0.0F, 1})).differing, 0);
+        const ValueDifference found = compared(odd, Tensor::vector<float>({notANumber, -infinity, 0, notANumber}));
+        QCOMPARE(found.differing, 2);
+        QCOMPARE(found.where, Indices{3});
+        QVERIFY(std::isnan(found.measures->largest));
+        constexpr Index large = Index{1} << 62;
+        QCOMPARE(compared(Tensor::scalar(large), Tensor::scalar(large + 1)).measures->largest, 1.0);
+        QCOMPARE(compared(Tensor::vector<std::string>({"a", "b"}), Tensor::vector<std::string>({"a", "c"})).where,
+                 Indices{1});
+    }
+
+    void namesAChangedValueInAnyFormat_data() {
+        QTest::addColumn<QString>("name");
+        for (const char* name : {"weights.ckpt", "weights.npz"}) {
+            QTest::newRow(name) << name;
+        }
+    }
+
+    void namesAChangedValueInAnyFormat() {
+        QFETCH(QString, name);
+        const ScratchFolder folder;
+        QCOMPARE(textOf(diffOf(digits(), digits())), "");
+        const Snapshot changed = saved(withValue(digits(), 1000, 50), folder, name.toStdString());
+        const Diff diff = diffOf(digits(), changed);
+        QCOMPARE(textOf(diff), kernelKey + QString(": 1 of 1152 values"));
+        QCOMPARE(diff.differences[0].values->where, (Indices{2, 1, 6, 8}));
+        QCOMPARE(textOf(diffOf(digits(), changed, {.relative = 0, .absolute = 60})), "");
+        QCOMPARE(textOf(diffOf(digits(), changed, {.relative = 1.5, .absolute = 0})), "");
+    }
+
+    void verifiesBothChecksums() {
+        const ScratchFolder folder;
+        saved(digits(), folder, "bad.ckpt");
+        folder.flipBit("bad.ckpt.data-00000-of-00001", 50'000);
+        const Snapshot damaged = opened(folder.path("bad.ckpt"));
+        VERIFY_ERROR(diffOf(digits(), damaged), "checksum");
+        VERIFY_ERROR(diffOf(damaged, digits()), "checksum");
+        QVERIFY(problemsOf(damaged).startsWith("hidden/kernel/") && problemsOf(damaged).endsWith("does not match"));
+    }
+
+    void suggestsARename() {
+        const ScratchFolder folder;
+        const Snapshot renamed = withTensor(digits(), kernelKey, [](StoredTensor& stored) {
+            stored.name = "net/" + stored.name;
+            stored.objectPath = "net/" + stored.objectPath;
+        });
+        QCOMPARE(textOf(diffOf(saved(digits(), folder, "a.ckpt"), saved(renamed, folder, "b.ckpt"))),
+                 QString("%1: removed, perhaps renamed to 'net/%1'\nnet/%1: added, perhaps renamed from '%1'")
+                     .arg(kernelKey));
+        QCOMPARE(problemsOf(renamed), QString("conv2/kernel: the checkpoint has no tensor '%1'; it may be stored as "
+                                              "'net/%1', which has its dtype and shape and is not used")
+                                          .arg(kernelKey));
+    }
+
+    void namesAReshapedOrRetypedVariable() {
+        const Snapshot flat = withTensor(digits(), kernelKey, [](StoredTensor& stored) {
+            stored.source = sourceOf(stored.source->read().reshaped({1152}));
+        });
+        QCOMPARE(textOf(diffOf(digits(), flat)), kernelKey + QString(": shape: [3, 3, 8, 16] → [1152]"));
+        QCOMPARE(
+            problemsOf(flat),
+            QString("conv2/kernel: its shape is [3, 3, 8, 16], but '%1' is stored with shape [1152]").arg(kernelKey));
+        const Snapshot wide = withTensor(digits(), kernelKey, [](StoredTensor& stored) {
+            stored.source = sourceOf(kernels::cast(stored.source->read(), DType::Float64));
+        });
+        QCOMPARE(textOf(diffOf(digits(), wide)), kernelKey + QString(": dtype: float32 → float64"));
+        QCOMPARE(problemsOf(wide),
+                 QString("conv2/kernel: its dtype is float32, but '%1' is stored as float64").arg(kernelKey));
+    }
+
+    void namesAChangedNodeAndWhereRunsPart() {
+        const Snapshot before = withOp(digits(), "conv2/Relu", "Relu");
+        const Snapshot after = withOp(digits(), "conv2/Relu", "Tanh");
+        QCOMPARE(textOf(diffOf(before, after)), fullName("conv2/Relu") + ": op: Relu → Tanh");
+        QCOMPARE(firstDivergence(before, after), fullName("conv2/Relu"));
+        QCOMPARE(firstDivergence(digits(), withValue(digits(), 0, 50)), fullName("conv2/Conv2D"));
+        QCOMPARE(firstDivergence(digits(), before), "");
+        QCOMPARE(firstDivergence(withOp(digits(), "conv2/Relu", "Identity"), before), fullName("conv2/Relu"));
+        const Snapshot strided = withNode(digits(), "conv2/Conv2D", [](Node& node, const Network&) {
+            node.attributes = node.attributes.with("padding", std::string("VALID"));
+        });
+        QCOMPARE(textOf(diffOf(before, strided)), fullName("conv2/Conv2D") + R"(: padding: "SAME" → "VALID")");
+    }
+
+    void comparesOutputsWithAReference() {
+        const ScratchFolder folder;
+        Progress progress;
+        const auto reference = [&](Index digit) {
+            writeTensors(folder.path("expected.npz"), std::array{NamedTensor{"digit", Tensor::vector<Index>({digit})}},
+                         OnLoss::Refuse, progress);
+            return opened(folder.path("expected.npz"));
+        };
+        QCOMPARE(firstDivergence(digits(), reference(7)), "");
+        QCOMPARE(firstDivergence(reference(1), digits()), "digit");
+    }
+
+    void namesTheFirstStepWithANan() {
+        const ScratchFolder folder;
+        saved(withValue(digits(), 5, 1), folder, "model-9.ckpt");
+        saved(withValue(digits(), 5, 4), folder, "model-10.ckpt");
+        saved(withValue(digits(), 5, notANumber), folder, "model-20.ckpt");
+        saved(withValue(digits(), 6, notANumber), folder, "model-30.ckpt");
+        Progress progress;
+        const History history = historyOf(opened(folder.path())->checkpointChoices, progress);
+        QCOMPARE(history.steps.at(history.firstNan().value()).number, 20);
+        QCOMPARE(history.namesAtFirstNan(), std::vector<std::string>{kernelKey});
+        const auto& points = std::ranges::find(history.tracks, kernelKey, &History::Track::name)->points;
+        QVERIFY(!points[0]->change);
+        QCOMPARE(points[1]->change.value(), 3.0);
+        QVERIFY(std::abs(std::pow(points[1]->norm, 2) - std::pow(points[0]->norm, 2) - 15) < 1e-3);
+    }
+
+    void findsNothingInHealthyModels() {
+        for (const char* path : {"resources/samples/digits", "resources/samples/initializers.meta",
+                                 "tests/data/graphs/two_tags", "tests/data/models/partitioned.meta",
+                                 "tests/data/models/trainer.meta", "tests/data/models/mutable_table"}) {
+            QCOMPARE(problemsOf(opened(path)), "");
+        }
+        QCOMPARE(problemsOf(withOp(digits(), "SaveV2", "Mystery")), "");
+    }
+
+    void namesBadWeights() {
+        QCOMPARE(problemsOf(withValue(digits(), 3, notANumber)), kernelKey + QString(": 1 of its 1152 values is NaN"));
+        QCOMPARE(problemsOf(withValue(digits(), 3, infinity)),
+                 kernelKey + QString(": 1 of its 1152 values is infinite"));
+        const Snapshot normalized =
+            withNode(withValue(digits(), 0, -9), "conv2/Relu", [](Node& node, const Network& in) {
+                node.opName = "FusedBatchNorm";
+                node.op = builtinOps().find(node.opName);
+                node.inputs.resize(4, in.findTensor("conv2/BiasAdd/ReadVariableOp"));
+                node.inputs.push_back(in.findTensor("conv2/Conv2D/ReadVariableOp"));
+            });
+        QVERIFY(problemsOf(normalized)
+                    .endsWith(kernelKey + QString(": it is a variance, but has negative values, down to -9")));
+    }
+
+    void namesBadOps() {
+        const QString relu = fullName("hidden/Relu") + ": ";
+        const auto rewired = [](const char* input) {
+            return problemsOf(withNode(digits(), "hidden/Relu",
+                                       [&](Node& node, const Network& in) { node.inputs = {in.findTensor(input)}; }));
+        };
+        QCOMPARE(problemsOf(withOp(digits(), "hidden/Relu", "Mystery")),
+                 relu + "it cannot be run: Mystery is an unknown op");
+        QVERIFY(problemsOf(withOp(digits(), "hidden/Relu", "PyFunc")).contains(relu + "in TensorFlow, PyFunc would"));
+        QCOMPARE(rewired("hidden/Relu"),
+                 relu + QString("it is in a cycle: its input '%1' depends on it").arg(fullName("hidden/Relu")));
+        const QString conflict = rewired("hidden/Reshape");
+        QVERIFY2(conflict.startsWith(fullName("scores/MatMul") + ": ") && !conflict.contains('\n'),
+                 qPrintable(conflict));
+        const Snapshot dangling = withNode(digits(), "hidden/Relu", [](Node& node, const Network&) {
+            node.inputs = {Output{}};
+            node.missingInputs = {"gone"};
+        });
+        QCOMPARE(problemsOf(dangling), relu + "its input 'gone' is missing from the graph");
+    }
+
+    void namesAVariableDefWithAMissingOp() {
+        const auto model = std::make_shared<Model>(*opened("resources/samples/initializers.meta"));
+        std::ranges::find(model->metaGraphs[0].variableDefs, "line/slope:0", &VariableDef::variableName)->snapshotName =
+            "gone:0";
+        QCOMPARE(problemsOf(model),
+                 "line/slope: its VariableDef's snapshot_name is 'gone:0', which is not in the graph");
+    }
+};
+
+QTEST_APPLESS_MAIN(DiffTest)
+#include "diff_test.moc"
