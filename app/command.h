@@ -19,6 +19,8 @@ struct Option {
     std::string_view help = {};
     bool isRequired = false;
     bool repeats = false;
+    /// For a command's first argument: it may begin with a minus sign.
+    bool isFreeText = false;
 };
 
 /// What the user gave a command. An option that was left out has no values.

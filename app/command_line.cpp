@@ -62,6 +62,15 @@ CLI::Option* declare(CLI::App& parser, const Option& option) {
     return declared;
 }
 
+/// Takes a first word that the parser would mistake for an option, as in `eval -@w`, and leaves it a stand-in.
+std::optional<std::string> takeFreeText(const Command& command, std::vector<std::string>& words) {
+    const bool isNegated = !words.empty() && words.front().starts_with('-') && words.front().size() > 2 &&
+                           !words.front().starts_with("--");
+    return isNegated && !command.options.empty() && command.options.front().isFreeText
+               ? std::optional(std::exchange(words.front(), "text"))
+               : std::nullopt;
+}
+
 ExitStatus parseAndRun(const Command& command, std::vector<std::string> words, Console& console) {
     const std::string program(trimmed(fmt::format("tensorscope {}", command.name)));
     CLI::App parser(std::string(command.summary), program);
@@ -70,6 +79,7 @@ ExitStatus parseAndRun(const Command& command, std::vector<std::string> words, C
     for (const Option& option : command.options) {
         declared.push_back(declare(parser, option));
     }
+    const std::optional<std::string> freeText = takeFreeText(command, words);
     try {
         std::ranges::reverse(words);
         parser.parse(words);
@@ -81,7 +91,7 @@ ExitStatus parseAndRun(const Command& command, std::vector<std::string> words, C
     }
     Arguments arguments;
     for (std::size_t i = 0; i < declared.size(); ++i) {
-        arguments.set(command.options[i], declared[i]->results());
+        arguments.set(command.options[i], i == 0 && freeText ? std::vector{*freeText} : declared[i]->results());
     }
     for (const CLI::Option* given : parser.parse_order()) {
         if (const auto found = std::ranges::find(declared, given); found != declared.end()) {

@@ -10,6 +10,7 @@ Command opsCommand();
 Command varsCommand();
 Command dumpCommand();
 Command runCommand();
+Command evalCommand();
 Command diffCommand();
 Command checkCommand();
 Command convertCommand();

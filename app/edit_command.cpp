@@ -8,7 +8,7 @@
 #include "core/edit/renaming.h"
 #include "core/edit/tensor_edits.h"
 #include "core/edit/variable_def_edits.h"
-#include "core/formats/input_value.h"
+#include "core/expression/typed_value.h"
 #include "core/formats/open.h"
 #include "core/formats/save.h"
 
@@ -34,13 +34,13 @@ Snapshot setValue(const Snapshot& model, const std::string& given, Console& cons
     std::vector<EditableTensor> tensors = findEditable(model, std::array{name});
     EditableTensor& tensor = tensors.front();
     const Endpoint target{tensor.name, {}, tensor.source->dtype(), tensor.source->shape()};
-    tensor.source = sourceOf(fittedTo(tensor, inputValue(text, target, console.progress())));
+    tensor.source = sourceOf(fittedTo(tensor, inputValue(text, target, console.progress(), {}, model)));
     return setTensors(model, tensors);
 }
 
 Snapshot addValue(const Snapshot& model, const std::string& given, Console& console) {
     const auto [name, text] = assignmentOf(given);
-    return addTensor(model, name, inputValue(text, {name, {}}, console.progress()));
+    return addTensor(model, name, inputValue(text, {name, {}}, console.progress(), {}, model));
 }
 
 Snapshot setField(const Snapshot& model, const std::string& given, Console& /*console*/) {

@@ -2,8 +2,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/expression/typed_value.h"
 #include "core/formats/open.h"
-#include "core/model/literal.h"
 
 #include <algorithm>
 

@@ -2,9 +2,8 @@
 #include "app/model_options.h"
 #include "app/output/wording.h"
 #include "app/run_findings.h"
-#include "app/run_setup.h"
+#include "app/run_options.h"
 #include "core/analysis/case_recording.h"
-#include "core/base/parallel.h"
 #include "core/formats/tensors/tensor_files.h"
 
 #include <algorithm>
@@ -13,28 +12,12 @@
 namespace tensorscope {
 namespace {
 
-constexpr Option inputOption{.name = "--input",
-                             .value = "NAME=VALUE",
-                             .help = "Feed a signature input or any tensor: a file, [[1, 2]], zeros, ones or random",
-                             .repeats = true};
-constexpr Option inputsOption{"--inputs", "FILE", "Feed each tensor of an archive to the input of its name"};
-constexpr Option pixelsOption{"--pixels", "SCALE",
-                              "Scale pictures to 0-255, 0-1, -1-1, imagenet or caffe (default for floats: 0-1)"};
-constexpr Option bgrOption{"--bgr", "", "Give pictures' channels as blue, green, red"};
-constexpr Option featureOption{.name = "--feature",
-                               .value = "NAME=VALUES",
-                               .help = "Set a feature of the tf.Example that the model parses",
-                               .repeats = true};
 constexpr Option fetchOption{.name = "--fetch",
                              .value = "NAME",
                              .help = "A signature output, a tensor, or a unique ending of a tensor's name",
                              .repeats = true};
 constexpr Option allOption{"--all", "", "Fetch every tensor on the way to the outputs"};
-constexpr Option targetOption{
-    .name = "--target", .value = "OP", .help = "Run this op before the fetches, for its effect", .repeats = true};
-constexpr Option initOption{"--init", "", "Give variables and tables their values from their initializers"};
 constexpr Option repeatOption{"--repeat", "N", "Run N times, and time each"};
-constexpr Option threadsOption{"--threads", "N", "Use N threads (default: all cores)"};
 constexpr Option stopOnNanOption{"--stop-on-nan", "", "Find the first op whose NaN or infinity reaches a fetch"};
 constexpr Option activationsOption{"--activations", "",
                                    "List the range, mean, zeros and NaNs of every computed tensor"};
@@ -45,41 +28,19 @@ constexpr Option outputOption{"-o,--output", "OUT", "Write the fetched tensors: 
 
 constexpr int mostRepeats = 100'000'000;
 constexpr int mostProfiledRuns = 20;
-constexpr int mostThreads = 1024;
-/// Beyond these, a report has statistics only.
+/// Beyond this, a report has statistics only.
 constexpr std::size_t mostListedTensors = 8;
-constexpr Index mostJsonValues = 1000;
-
-PixelOptions pixelOptions(const Arguments& arguments) {
-    return {arguments.has(pixelsOption) ? std::optional(pixelScaleNamed(arguments.text(pixelsOption))) : std::nullopt,
-            arguments.has(bgrOption)};
-}
 
 RunDescription describe(const Arguments& arguments) {
-    return {.signature = arguments.text(signatureOption),
-            .inputsFile = arguments.text(inputsOption),
-            .inputs = arguments.all(inputOption),
-            .pixels = pixelOptions(arguments),
-            .features = arguments.all(featureOption),
-            .fetches = arguments.all(fetchOption),
-            .targets = arguments.all(targetOption),
-            .fetchesAll = arguments.has(allOption),
-            .initializes = arguments.has(initOption),
-            .restores = arguments.has(checkpointOption)};
+    RunDescription description = describeInputs(arguments);
+    description.fetches = arguments.all(fetchOption);
+    description.fetchesAll = arguments.has(allOption);
+    return description;
 }
 
 Json jsonReport(const std::vector<NamedTensor>& outputs, const std::vector<double>& seconds,
                 const RunFindings& findings) {
-    const auto summary = [](const NamedTensor& output) {
-        const auto& [name, tensor] = output;
-        Json object = Json::object({{"name", name}, {"dtype", tensor.dtype()}, {"shape", tensor.shape()}});
-        addStatistics(object, statisticsOf(tensor));
-        if (tensor.count() <= mostJsonValues) {
-            object.add("values", Json::valuesOf(tensor));
-        }
-        return object;
-    };
-    Json report = Json::object({{"outputs", Json::array(outputs, summary)}, {"seconds", Json::array(seconds)}});
+    Json report = Json::object({{"outputs", Json::array(outputs, tensorSummary)}, {"seconds", Json::array(seconds)}});
     addFindings(report, findings);
     return report;
 }
@@ -138,12 +99,8 @@ Repeats runRepeatedly(RunSetup& setup, int count, RunFindings& findings, Progres
 
 ExitStatus run(const Arguments& arguments, Console& console) {
     const int repeats = arguments.count(repeatOption, 1, mostRepeats);
-    if (arguments.has(threadsOption)) {
-        setThreadCount(arguments.count(threadsOption, 1, mostThreads));
-    }
-    const std::string outputPath = arguments.text(outputOption);
-    require(!arguments.has(outputOption) || hasTensorFileExtension(outputPath),
-            "cannot write '{}': its extension names no tensor format, as .npz, .npy or .csv do", outputPath);
+    applyThreadsOption(arguments);
+    const std::string outputPath = tensorOutputPath(arguments, outputOption);
     Progress& progress = console.progress();
     const NetworkPointer network = requireNetwork(openNamedModel(arguments, console));
     const auto setup = std::make_shared<RunSetup>(network, describe(arguments), progress);

@@ -1,8 +1,8 @@
 #include "app/run_setup.h"
 
 #include "app/model_options.h"
+#include "core/expression/typed_value.h"
 #include "core/formats/example_input.h"
-#include "core/formats/input_value.h"
 #include "core/formats/open.h"
 #include "core/model/graph_view.h"
 #include "core/model/tracing.h"
@@ -14,7 +14,8 @@ namespace tensorscope {
 namespace {
 
 bool wantsDefaultFetches(const RunDescription& description) {
-    return description.fetches.empty() && (description.targets.empty() || description.fetchesAll);
+    return !description.fetchesLater && description.fetches.empty() &&
+           (description.targets.empty() || description.fetchesAll);
 }
 
 /// A run that names its own tensors needs no entry point, and is spared the search for a likely one.
@@ -56,18 +57,17 @@ void requireInputs(const Network& network, const EntryPoint& entry, const Job& j
 }  // namespace
 
 RunSetup::RunSetup(const NetworkPointer& network, const RunDescription& description, Progress& progress)
-    : session_(network) {
-    const EntryPoint entry = entryPointFor(*network, description);
-    addInputs(description, entry, progress);
+    : session_(network), entry_(entryPointFor(*network, description)) {
+    addInputs(description, progress);
     if (!description.features.empty()) {
-        addExample(description, entry);
+        addExample(description);
     }
-    addFetches(description, entry);
+    addFetches(description);
     for (const std::string& name : description.targets) {
-        job_.targets.push_back(network->findNode(name, entry.outputs));
+        job_.targets.push_back(network->findNode(name, entry_.outputs));
     }
     if (wantsDefaultFetches(description)) {
-        requireInputs(*network, entry, job_);
+        requireInputs(*network, entry_, job_);
     }
     if (description.initializes) {
         notices_ = session_.initialize(progress, job_.inputs);
@@ -81,6 +81,13 @@ Tensors RunSetup::run(Progress& progress) {
     return std::exchange(hasRun_, true) ? session_.repeat(progress) : session_.run(job_, progress);
 }
 
+Tensors RunSetup::fetch(const std::vector<Output>& tensors, Progress& progress) {
+    job_.fetches = tensors;
+    job_.allowDeadFetches = true;
+    requireInputs(session_.network(), entry_, job_);
+    return session_.run(job_, progress);
+}
+
 std::vector<NamedTensor> RunSetup::named(const Tensors& results) const {
     std::vector<NamedTensor> tensors;
     for (std::size_t i = 0; i < names_.size(); ++i) {
@@ -91,13 +98,14 @@ std::vector<NamedTensor> RunSetup::named(const Tensors& results) const {
     return tensors;
 }
 
-void RunSetup::addInputs(const RunDescription& description, const EntryPoint& entry, Progress& progress) {
+void RunSetup::addInputs(const RunDescription& description, Progress& progress) {
     const Network& network = session_.network();
     for (const std::string& given : description.inputs) {
         const std::size_t equals = given.find('=');
         require(equals != std::string::npos, "--input takes NAME=VALUE, not '{}'", given);
-        const Endpoint input = findInput(network, given.substr(0, equals), entry);
-        job_.inputs.push_back({input, inputValue(given.substr(equals + 1), input, progress, description.pixels)});
+        const Endpoint input = findInput(network, given.substr(0, equals), entry_);
+        job_.inputs.push_back(
+            {input, inputValue(given.substr(equals + 1), input, progress, description.pixels, network.model())});
     }
     if (description.inputsFile.empty()) {
         return;
@@ -108,14 +116,14 @@ void RunSetup::addInputs(const RunDescription& description, const EntryPoint& en
     const std::vector<Output> overridden = fedTensors();
     for (const StoredTensor& stored : archive->stored->tensors()) {
         const Endpoint input =
-            withSubject(description.inputsFile, [&] { return findInput(network, stored.name, entry); });
+            withSubject(description.inputsFile, [&] { return findInput(network, stored.name, entry_); });
         if (std::ranges::find(overridden, input.tensor) == overridden.end()) {
             job_.inputs.push_back({input, stored.source->read()});
         }
     }
 }
 
-void RunSetup::addExample(const RunDescription& description, const EntryPoint& entry) {
+void RunSetup::addExample(const RunDescription& description) {
     FeatureTexts texts;
     for (const std::string& given : description.features) {
         const std::size_t equals = given.find('=');
@@ -125,7 +133,7 @@ void RunSetup::addExample(const RunDescription& description, const EntryPoint& e
     const Network& network = session_.network();
     const std::map<Output, ExampleForm> forms = exampleFormsOf(network.graph());
     const std::vector<Output> fed = fedTensors();
-    for (const Endpoint& input : (entry.inputs.empty() ? network.entryPoints().front() : entry).inputs) {
+    for (const Endpoint& input : (entry_.inputs.empty() ? network.entryPoints().front() : entry_).inputs) {
         if (forms.contains(input.tensor) && std::ranges::find(fed, input.tensor) == fed.end()) {
             job_.inputs.push_back({input, forms.at(input.tensor).filledIn(texts, input)});
             return;
@@ -134,7 +142,7 @@ void RunSetup::addExample(const RunDescription& description, const EntryPoint& e
     fail("--feature needs an input that the graph parses as a tf.Example, and that nothing else feeds");
 }
 
-void RunSetup::addFetches(const RunDescription& description, const EntryPoint& entry) {
+void RunSetup::addFetches(const RunDescription& description) {
     const Network& network = session_.network();
     std::unordered_set<std::string> taken;
     const auto add = [&](const std::string& name, Output tensor) {
@@ -145,14 +153,14 @@ void RunSetup::addFetches(const RunDescription& description, const EntryPoint& e
     };
     std::vector<std::string> wanted = description.fetches;
     if (wantsDefaultFetches(description)) {
-        require(!entry.outputs.empty(), "{} has no output to fetch by default; name one with --fetch or --target",
+        require(!entry_.outputs.empty(), "{} has no output to fetch by default; name one with --fetch or --target",
                 network.model()->path);
-        std::ranges::transform(entry.outputs, std::back_inserter(wanted), &Endpoint::name);
-        job_.allowDeadFetches = entry.key.empty();  // a guessed output may lie in a branch
+        std::ranges::transform(entry_.outputs, std::back_inserter(wanted), &Endpoint::name);
+        job_.allowDeadFetches = entry_.key.empty();  // a guessed output may lie in a branch
     }
     std::vector<Output> outputs;
     for (const std::string& name : wanted) {
-        outputs.push_back(network.findTensor(name, entry.outputs));
+        outputs.push_back(network.findTensor(name, entry_.outputs));
     }
     if (description.fetchesAll) {
         job_.allowDeadFetches = true;

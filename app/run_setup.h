@@ -21,6 +21,8 @@ struct RunDescription {
     std::vector<std::string> fetches = {};
     std::vector<std::string> targets = {};
     bool fetchesAll = false;
+    /// RunSetup::fetch() will name the tensors, so there are none by default.
+    bool fetchesLater = false;
     bool initializes = false;
     /// The user chose a checkpoint, whose values then win over the initializers'.
     bool restores = false;
@@ -36,22 +38,26 @@ public:
     Job& job() { return job_; }
     /// One for each of the job's fetches.
     const std::vector<std::string>& fetchNames() const { return names_; }
+    const EntryPoint& entry() const { return entry_; }
     bool hasFetches() const { return !names_.empty(); }
     /// The variables that could not be initialized.
     const std::vector<std::string>& notices() const { return notices_; }
 
     /// Runs the job, which is prepared the first time only.
     Tensors run(Progress& progress);
+    /// Instead of run(): the targets, and then these. One in a branch that is not taken gives no tensor.
+    Tensors fetch(const std::vector<Output>& tensors, Progress& progress);
     /// The results of run() under the names that the user gave, without those of branches that were not taken.
     std::vector<NamedTensor> named(const Tensors& results) const;
 
 private:
-    void addInputs(const RunDescription& description, const EntryPoint& entry, Progress& progress);
-    void addExample(const RunDescription& description, const EntryPoint& entry);
-    void addFetches(const RunDescription& description, const EntryPoint& entry);
+    void addInputs(const RunDescription& description, Progress& progress);
+    void addExample(const RunDescription& description);
+    void addFetches(const RunDescription& description);
     std::vector<Output> fedTensors() const;
 
     Session session_;
+    EntryPoint entry_;
     Job job_;
     std::vector<std::string> names_;
     std::vector<std::string> notices_;

@@ -30,6 +30,17 @@ std::string tensorListing(std::string_view name, const Tensor& tensor) {
     return fmt::format("{}  {} {}\n{}\n", printable(name), tensor.dtype(), tensor.shape(), tensorText(tensor));
 }
 
+Json tensorSummary(const NamedTensor& named) {
+    constexpr Index mostValues = 1000;
+    const auto& [name, tensor] = named;
+    Json object = Json::object({{"name", name}, {"dtype", tensor.dtype()}, {"shape", tensor.shape()}});
+    addStatistics(object, statisticsOf(tensor));
+    if (tensor.count() <= mostValues) {
+        object.add("values", Json::valuesOf(tensor));
+    }
+    return object;
+}
+
 std::vector<Table::Column> withStatisticsColumns(std::vector<Table::Column> columns) {
     for (const char* title : {"Min", "Max", "Mean", "Std", "Zeros", "NaNs", "Infs"}) {
         columns.push_back({title, Table::Align::Right});

@@ -19,6 +19,8 @@ std::string dtypeText(DType dtype);
 
 /// The name, dtype and shape, and then the values.
 std::string tensorListing(std::string_view name, const Tensor& tensor);
+/// The name, dtype, shape and statistics, and the values if they are few.
+Json tensorSummary(const NamedTensor& named);
 
 /// `columns`, and after them one for each statistic.
 std::vector<Table::Column> withStatisticsColumns(std::vector<Table::Column> columns);

@@ -8,7 +8,6 @@
 #include "core/model/input_values.h"
 
 #include <algorithm>
-#include <filesystem>
 
 namespace tensorscope {
 namespace {
@@ -45,17 +44,6 @@ Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progr
         }
     }
     return storedValue(*openModel(path, progress), input);
-}
-
-Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress, const PixelOptions& pixels) {
-    return withSubject(fmt::format("input '{}'", input.name), [&] {
-        std::error_code ignored;
-        if (std::filesystem::is_regular_file(text, ignored) || hasTensorFileExtension(text)) {
-            return fileValue(text, input, progress, pixels);
-        }
-        return withSubject(fmt::format("there is no file '{}', and read as a value", text),
-                           [&] { return typedValue(text, input); });
-    });
 }
 
 }  // namespace tensorscope

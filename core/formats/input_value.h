@@ -12,7 +12,4 @@ class Progress;
 /// any other file as its bytes, and a numeric one takes a picture or a WAV file too.
 Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress, const PixelOptions& pixels = {});
 
-/// fileValue() if `text` names a file, else typedValue().
-Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress, const PixelOptions& pixels = {});
-
 }  // namespace tensorscope

@@ -1,10 +1,8 @@
 #include "core/model/input_values.h"
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/strided.h"
-#include "core/model/literal.h"
 #include "core/tensor/value_text.h"
 
 #include <cmath>
@@ -29,19 +27,6 @@ Tensor randomNumbers(DType dtype, const Shape& shape) {
         number = isWhole ? std::floor(fraction * range) : fraction;
     }
     return castNumbers(numbers, dtype);
-}
-
-std::optional<Fill> fillNamed(std::string_view name) {
-    if (name == "zeros" || name == "ones") {
-        return name == "zeros" ? Fill::Zeros : Fill::Ones;
-    }
-    return name == "random" ? std::optional(Fill::Random) : std::nullopt;
-}
-
-/// From "([2, 3])".
-Shape shapeArgument(std::string_view text) {
-    require(text.ends_with(')'), "expected ')' at the end");
-    return parseShape(text.substr(1, text.size() - 2));
 }
 
 Tensor convertNumbers(const Tensor& value, DType dtype) {
@@ -83,26 +68,6 @@ Tensor filledTensor(Fill fill, DType dtype, const Shape& shape) {
     Tensor ones(dtype, shape);
     kernels::fill(ones, castNumbers(Tensor::scalar(1.0F), dtype));
     return ones;
-}
-
-Tensor typedValue(std::string_view text, const Endpoint& input) {
-    const std::string_view value = trimmed(text);
-    const std::size_t nameEnd = std::min(value.size(), value.find('('));
-    if (const std::optional<Fill> fill = fillNamed(trimmed(value.substr(0, nameEnd)))) {
-        const Shape shape = nameEnd == value.size() ? suggestedShape(input) : shapeArgument(value.substr(nameEnd));
-        return filledTensor(*fill, input.dtype == DType::Invalid ? DType::Float32 : input.dtype, shape);
-    }
-    if (input.dtype != DType::String) {
-        return parseLiteral(value);
-    }
-    if (!value.starts_with('[') && !value.starts_with('"')) {
-        return stringValue(std::string(text), input);
-    }
-    Tensor literal = parseLiteral(value);
-    if (literal.count() == 0) {
-        return Tensor::zeros(DType::String, literal.shape());
-    }
-    return literal.rank() == 0 ? stringValue(literal.only<std::string>(), input) : literal;
 }
 
 Tensor stringValue(std::string bytes, const Endpoint& input) {

@@ -2,7 +2,7 @@
 
 #include "core/model/entry_point.h"
 
-#include <string_view>
+#include <string>
 
 namespace tensorscope {
 
@@ -14,10 +14,6 @@ Shape suggestedShape(const Endpoint& input);
 /// Random floats are uniform in [0, 1), and the same each time. Random integers are 0 or 1, which is a valid index
 /// or token in nearly any model; uint8 takes its whole range.
 Tensor filledTensor(Fill fill, DType dtype, const Shape& shape);
-
-/// A value that a user typed: `3`, `[[1.5, 2], [3, 4]]`, `true`, `"text"`, `["a", "b"]`, or `zeros`, `ones` or
-/// `random`, with a shape as in `zeros([2, 3])` or without. A string input takes any other text as it is.
-Tensor typedValue(std::string_view text, const Endpoint& input);
 
 /// One string, in a tensor of the input's rank.
 Tensor stringValue(std::string bytes, const Endpoint& input);

@@ -30,14 +30,16 @@ class CommandsTest : public QObject {
     Q_OBJECT
 
 private:
-    /// `@` stands for the folder of the test data.
+    /// `@` stands for the folder of the test data, and `$` for an expression's `@`.
     Outcome run(const QString& line) const {
         QProcess process;
         process.setWorkingDirectory(folder_->path().c_str());
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
         environment.insert("QT_QPA_PLATFORM", "none");
         process.setProcessEnvironment(environment);
-        process.start(TENSORSCOPE_PROGRAM, QProcess::splitCommand(line).replaceInStrings("@", dataPath("").c_str()));
+        process.start(
+            TENSORSCOPE_PROGRAM,
+            QProcess::splitCommand(line).replaceInStrings("@", dataPath("").c_str()).replaceInStrings("$", "@"));
         const bool ended = process.waitForFinished() && process.exitStatus() == QProcess::NormalExit;
         return {ended ? process.exitCode() : -1, process.readAllStandardOutput(), process.readAllStandardError()};
     }
@@ -52,6 +54,12 @@ private slots:
         QTest::addColumn<QString>("expected");
         const auto row = [](const char* line, const char* expected) { QTest::newRow(line) << line << expected; };
         row("--help", "convert");
+        row("eval [1,2]*2", "[2 4]");
+        row("eval -outer([1],[2])", "[[-2]]");
+        row("eval $mul+$x @graphs/module --input x=ones*2", "[[6 8]]");
+        row("eval $prediction @models/trainer.meta --input batch=$first[None,:,0]", "[[5.5]]");
+        row("eval $dense/bias @models/trainer.meta --input batch=zeros --input batch:1=zeros --target train", "[0.49]");
+        row("eval $dense/bias @models/trainer.meta --init", "[1] [1]");
         row("run --help", "--fetch NAME");
         row("info @graphs/two_tags", "input word string [?]");
         row("info @models/trainer.meta", "batch:1 float32 [1, 1] feed it in place of the input pipeline");
@@ -90,6 +98,9 @@ private slots:
         row("dump @models/initializers.meta -o out.npz", "no stored tensors");
         row("run @graphs/module -o out.npz", "input 'x' (float32 [?, 2])");
         row("run @graphs/module --input x=[1,2,3] -o out.npz", "takes the shape [?, 2], but was given [3]");
+        row("eval 1+* -o out.npy", "column 3");
+        row("eval $mul @graphs/module", "no value was given for the input 'x'");
+        row("eval 1 --init", "needs a FILE");
         row("run @graphs/module --input x=absent.npy", "absent.npy");
         row("run @graphs/module --input x=ones --input x=zeros", "given twice");
         row("run @graphs/module --input x=ones -o out.txt", "out.txt");

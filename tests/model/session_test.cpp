@@ -1,6 +1,7 @@
 #include "core/model/session.h"
 #include "core/analysis/summary.h"
 #include "core/base/progress.h"
+#include "core/expression/typed_value.h"
 #include "core/formats/open.h"
 #include "core/model/graph_view.h"
 #include "core/model/initializer_text.h"
@@ -57,7 +58,7 @@ public:
 
     void feed(std::string_view name, std::string_view text) {
         const Endpoint input = network_.asInput(network_.findTensor(name, network_.entryPoint().inputs));
-        inputs.push_back({input, typedValue(text, input)});
+        inputs.push_back({input, typedValue(text, input, progress)});
     }
     Tensor fetch(std::string_view name) {
         return session.run({inputs, {network_.findTensor(name, network_.entryPoint().outputs)}}, progress).at(0);
@@ -248,6 +249,9 @@ private slots:
         row(DType::Bool, "[true, 0]", "true false");
         row(DType::Float16, "ones", "1");
         row(DType::UInt8, "zeros([3])", "0 0 0");
+        row(DType::Int64, "ones([2]) * 3", "3 3");
+        row(DType::String, "1 + 2", "1 + 2");
+        row(DType::String, "AsString([7])", "7");
         row(DType::String, "plain text", "plain text");
         row(DType::String, "['a\\'b', 'c']", "a'b c");
         row(DType::Int32, "[1.5]", "", "cannot hold 1.5");
@@ -257,7 +261,7 @@ private slots:
         row(DType::Float32, R"(["a"])", "", "given string values");
         row(DType::Float32, "[[1]]", "", "takes the shape [?], but was given [1, 1]");
         row(DType::Float32, "[[1], 2]", "", "differ in shape");
-        row(DType::Float32, "[1 2]", "", "expected ',' or ']' at '2]'");
+        row(DType::Float32, "[1 2]", "", "column 4: expected ',' or ']', not '2'");
         row(DType::Float32, "[1,", "", "at the end");
         row(DType::Float32, "ones([-1])", "", "a list of sizes");
     }
@@ -268,7 +272,8 @@ private slots:
         QFETCH(QString, values);
         QFETCH(QString, error);
         const Endpoint input{"x", {}, dtype, {unknownSize}};
-        const auto convert = [&] { return convertInput(typedValue(text.toStdString(), input), input); };
+        Progress progress;
+        const auto convert = [&] { return convertInput(typedValue(text.toStdString(), input, progress), input); };
         if (!error.isEmpty()) {
             VERIFY_ERROR(convert(), error);
             return;

@@ -8,7 +8,10 @@
 #include "ui/views/run_view.h"
 #include "ui/views/tensor_view.h"
 #include "ui/views/variables_view.h"
+#include "ui/views/watch_view.h"
 #include "ui/widgets/parts.h"
+
+#include <QTabBar>
 
 namespace tensorscope::ui {
 
@@ -17,6 +20,7 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
       runner_(document_),
       probe_(document_, runner_),
       views_(new QTabWidget),
+      panels_(new QTabWidget),
       panes_(Qt::Vertical) {
     const Contents& contents = document_.contents();
     const auto showValues = [this] {
@@ -54,6 +58,8 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
     columns->setHandleWidth(1);
     panes_.setHandleWidth(1);
     panes_.addWidget(columns);
+    panes_.addWidget(panels_);
+    panes_.setSizes({400, 1});
     panes_.setCollapsible(0, false);
     panes_.setStretchFactor(0, 1);
     setLayout(makeRow({&panes_}));
@@ -62,8 +68,13 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
     QList<QAction*> menu{services.exportTensor};
     if (ops != nullptr) {
         auto* run = new RunView(document_, runner_, [this] { showView(View::Tensor); });
-        panes_.addWidget(run);
-        panes_.setSizes({400, run->preferredHeight()});
+        panels_->addTab(run, "Run");
+        panes_.setSizes({400, run->preferredHeight() + panels_->tabBar()->sizeHint().height()});
+        connect(&runner_, &Runner::stateChanged, run, [this, run] {
+            if (!runner_.state()->outcome) {
+                panels_->setCurrentWidget(run);
+            }
+        });
         runActions_ = run->actions();
         menu = {run->actionFor(Runner::Command::RunToSelected), run->actionFor(Runner::Command::RunSelectedAsTarget),
                 services.exportTensor};
@@ -72,6 +83,8 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
         graph_->offerActions(menu);
     }
     outline_->offerActions(menu);
+    panels_->addTab(new WatchView(document_, runner_, probe_, [this] { showView(View::Tensor); }), "Watch");
+    panels_->setVisible(hasView(View::Tensor));
 
     // A file that is one tensor has nothing else to show.
     if (!contents.network && contents.weights.size() == 1) {

@@ -19,7 +19,7 @@ struct WindowServices {
     PathHandler open;
 };
 
-/// One model's tab: the outline, the views in the centre, the properties, and the Run panel below.
+/// One model's tab: the outline, the views in the centre, the properties, and the panels below.
 class ModelPage : public QWidget {
 public:
     enum class View { Overview, Graph, Ops, Variables, Tensor };
@@ -48,6 +48,7 @@ private:
     Runner runner_;
     Probe probe_;
     QTabWidget* views_;
+    QTabWidget* panels_;
     OutlineView* outline_;
     GraphView* graph_ = nullptr;
     QList<QAction*> runActions_;

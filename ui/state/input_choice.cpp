@@ -1,6 +1,7 @@
 #include "ui/state/input_choice.h"
 
 #include "core/base/error.h"
+#include "core/expression/typed_value.h"
 #include "core/formats/input_value.h"
 #include "core/model/input_values.h"
 
@@ -28,7 +29,7 @@ InputChoice InputChoices::of(const Endpoint& input) const {
     return {isFloating(input.dtype) && input.shape.rank() == 0 ? Source::Ones : Source::Random};
 }
 
-Tensor valueFor(const Endpoint& input, const InputChoice& choice, Progress& progress) {
+Tensor valueFor(const Endpoint& input, const InputChoice& choice, const Snapshot& model, Progress& progress) {
     const auto filled = [&](Fill fill) { return filledTensor(fill, input.dtype, suggestedShape(input)); };
     switch (choice.source) {
         case Source::Random:
@@ -38,7 +39,8 @@ Tensor valueFor(const Endpoint& input, const InputChoice& choice, Progress& prog
         case Source::Ones:
             return filled(Fill::Ones);
         case Source::Typed:
-            return typedValue(choice.typed, input);
+            return withSubject(fmt::format("input '{}'", input.name),
+                               [&] { return typedValue(choice.typed, input, progress, model); });
         case Source::File:
             require(!choice.path.empty(), "no file is chosen for input '{}'", input.name);
             return fileValue(choice.path, input, progress);

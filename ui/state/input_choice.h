@@ -2,7 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/model/entry_point.h"
-#include "core/model/tensor_store.h"
+#include "core/model/model.h"
 
 #include <QString>
 
@@ -34,8 +34,8 @@ private:
     std::map<Output, InputChoice> chosen_;
 };
 
-/// No tensor where the graph's own default is chosen. It may read a file.
-Tensor valueFor(const Endpoint& input, const InputChoice& choice, Progress& progress);
+/// No tensor where the graph's own default is chosen. It may read a file, or a tensor of `model`.
+Tensor valueFor(const Endpoint& input, const InputChoice& choice, const Snapshot& model, Progress& progress);
 
 /// Sizes as a user types them: "[1, ?, 3]", "1x224x224x3". Throws if they do not fit `input`.
 Shape typedShape(const QString& text, const Endpoint& input);

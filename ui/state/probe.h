@@ -35,6 +35,8 @@ public:
     Probe(Document& document, Runner& runner);
 
     const Reading& reading() const { return reading_; }
+    /// Shows a value, or with a null source why there is none, until the selection changes or a run ends.
+    void present(std::string name, TensorSourcePointer source, const QString& whyNone);
 
 signals:
     void changed();
@@ -42,7 +44,6 @@ signals:
 private:
     void refresh();
     void readOp(Output tensor);
-    void present(std::string name, TensorSourcePointer source, const QString& whyNone);
     void presentFailure(std::string name, const Failure& failure);
 
     Document& document_;

@@ -22,10 +22,10 @@ std::vector<Endpoint> extraInputsOf(const Network& network, const EntryPoint& en
 }
 
 std::vector<Input> gather(const std::vector<Endpoint>& endpoints, const InputChoices& choices,
-                          const GivenShapes& shapes, Progress& progress) {
+                          const GivenShapes& shapes, const Snapshot& model, Progress& progress) {
     std::vector<Input> inputs;
     for (const Endpoint& endpoint : endpoints) {
-        if (Tensor value = valueFor(withGivenShape(endpoint, shapes), choices.of(endpoint), progress)) {
+        if (Tensor value = valueFor(withGivenShape(endpoint, shapes), choices.of(endpoint), model, progress)) {
             inputs.push_back({endpoint, std::move(value)});
         }
     }
@@ -185,7 +185,8 @@ Runner::Action Runner::runAction(std::vector<Endpoint> fetches, std::optional<No
             std::ranges::move(extraInputsOf(session.network(), declaredEntry(scene), *op),
                               std::back_inserter(endpoints));
         }
-        Job job{.inputs = gather(endpoints, choices, shapes, progress), .allowDeadFetches = true};
+        Job job{.inputs = gather(endpoints, choices, shapes, scene.contents->model, progress),
+                .allowDeadFetches = true};
         for (const Endpoint& fetch : fetches) {
             require(fetch.tensor.node != noNode, "the graph lacks the tensor for output '{}'", fetch.name);
             job.fetches.push_back(fetch.tensor);
@@ -233,7 +234,11 @@ void Runner::start(Action action) {
 }
 
 Runner::Lookup Runner::lookup(Output tensor) const {
-    return [shared = session_, state = state_, tensor](Progress& progress) -> TensorSourcePointer {
+    return std::bind_front(lookups(), tensor);
+}
+
+Runner::Lookups Runner::lookups() const {
+    return [shared = session_, state = state_](Output tensor, Progress& progress) -> TensorSourcePointer {
         const auto kept =
             std::ranges::find(state->outputs, tensor, [](const RunOutput& output) { return output.endpoint.tensor; });
         const Tensor value = kept != state->outputs.end() ? kept->value : shared->use(progress, [&](Session& session) {

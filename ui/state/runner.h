@@ -43,6 +43,7 @@ class Runner : public QObject {
 public:
     enum class Command { Run, RunToSelected, RunSelectedAsTarget, Initialize, Restore, Cancel };
     using Lookup = std::function<TensorSourcePointer(Progress&)>;
+    using Lookups = std::function<TensorSourcePointer(Output, Progress&)>;
 
     explicit Runner(Document& document);
 
@@ -57,6 +58,8 @@ public:
 
     /// Work for a worker, which gives the value that a tensor had in the last run; null for a branch not taken.
     Lookup lookup(Output tensor) const;
+    /// The same for tensors that only the worker will know.
+    Lookups lookups() const;
 
 signals:
     void started();
