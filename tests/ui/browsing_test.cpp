@@ -111,6 +111,7 @@ private slots:
         user.clickRow("Outline", "Raw graph");
         user.clickRow(ops, "c");
         user.showTab("Values");
+        user.showTab("Table");
         QCOMPARE(user.label("Current value"), "[0] = 1");
         user.find<ValueGrid>("Values").setFocus();
         user.press(QKeySequence("Ctrl+End"));

@@ -64,6 +64,8 @@ private slots:
         user.click("Run");
         QCOMPARE(user.cell("Outputs", "digit", "Values"), "7");
         user.clickRow("Outputs", "probabilities");
+        QCOMPARE(user.column("Largest values", "Index").first(), "[0, 7]");
+        user.showTab("Table");
         QVERIFY(user.value(0, 7).toDouble() > 0.9);
     }
 

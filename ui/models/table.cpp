@@ -30,6 +30,8 @@ QVariant cellData(const Cell& cell, int role) {
             return cell.note;
         case ShareRole:
             return cell.share;
+        case BarsRole:
+            return cell.bars.empty() ? QVariant() : QVariant::fromValue(cell.bars);
         default:
             return {};
     }

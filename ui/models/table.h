@@ -26,10 +26,12 @@ struct Cell {
     std::optional<double> number = {};
     /// A bar of this part of the cell's width.
     double share = 0;
+    /// A small histogram in place of a text.
+    std::vector<std::int64_t> bars = {};
 };
 
 /// Item data roles for what Qt has none.
-enum CellRole { NoteRole = Qt::UserRole, ShareRole, ElisionRole };
+enum CellRole { NoteRole = Qt::UserRole, ShareRole, ElisionRole, BarsRole };
 
 QVariant cellData(const Cell& cell, int role);
 

@@ -1,6 +1,9 @@
 #include "ui/models/tensor_slice.h"
 
+#include "core/base/error.h"
 #include "core/kernels/strided.h"
+
+#include <QRegularExpression>
 
 #include <algorithm>
 #include <array>
@@ -58,6 +61,52 @@ int heightAxisOf(const Shape& shape) {
 
 }  // namespace
 
+Index positionOfIndex(const Shape& shape, const Indices& index) {
+    return std::inner_product(index.begin(), index.end(), shape.strides().begin(), Index{0});
+}
+
+Indices indexOfPosition(const Shape& shape, Index position) {
+    Indices index(shape.rank());
+    for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+        index[axis] = position % shape[axis];
+        position /= shape[axis];
+    }
+    return index;
+}
+
+QString indexText(const Indices& index, int wholeAxis) {
+    QStringList parts;
+    for (const Index each : index) {
+        parts << (parts.size() == wholeAxis ? ":" : QString::number(each));
+    }
+    return '[' + parts.join(", ") + ']';
+}
+
+Indices typedIndex(const QString& text, const Shape& shape) {
+    const QStringList words = text.split(QRegularExpression(R"([\s,()\[\]]+)"), Qt::SkipEmptyParts);
+    const bool isFlat = words.size() == 1;
+    require(isFlat || words.size() == shape.rank(), "an index into {} is {} numbers, or one flat position", shape,
+            shape.rank());
+    Indices index;
+    for (const QString& word : words) {
+        const Index size = isFlat ? shape.count() : shape[std::ssize(index)];
+        bool isNumber = false;
+        const Index number = word.toLongLong(&isNumber);
+        require(isNumber && number >= -size && number < size, "'{}' is no index from 0 to {}", word.toStdString(),
+                size - 1);
+        index.push_back(number < 0 ? number + size : number);
+    }
+    return isFlat ? indexOfPosition(shape, index[0]) : index;
+}
+
+QStringList axisTitles(const Shape& shape) {
+    QStringList titles;
+    for (const Index size : shape) {
+        titles << QString("Axis %1 (%2)").arg(titles.size()).arg(size);
+    }
+    return titles;
+}
+
 bool GridRange::contains(GridPoint point) const {
     return contains(GridRange{point, {point.row + 1, point.column + 1}});
 }
@@ -102,8 +151,7 @@ Indices TensorSlice::indexOf(GridPoint point) const {
 }
 
 Index TensorSlice::positionOf(GridPoint point) const {
-    const Indices index = indexOf(point);
-    return std::inner_product(index.begin(), index.end(), shape.strides().begin(), Index{0});
+    return positionOfIndex(shape, indexOf(point));
 }
 
 GridPoint TensorSlice::cursor() const {

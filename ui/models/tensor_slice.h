@@ -3,9 +3,21 @@
 #include "core/base/progress.h"
 #include "core/tensor/tensor_source.h"
 
+#include <QStringList>
+
 #include <vector>
 
 namespace tensorscope::ui {
+
+/// Between an index for each axis and a flat position.
+Index positionOfIndex(const Shape& shape, const Indices& index);
+Indices indexOfPosition(const Shape& shape, Index position);
+
+/// "[2, 0, 5]", with a colon for `wholeAxis`.
+QString indexText(const Indices& index, int wholeAxis = -1);
+/// An index for each axis, where a negative one counts from the end, or one flat position. Throws if it is neither.
+Indices typedIndex(const QString& text, const Shape& shape);
+QStringList axisTitles(const Shape& shape);
 
 struct GridPoint {
     Index row = 0;

@@ -1,5 +1,6 @@
 #include "ui/models/weights_table.h"
 
+#include "core/base/parallel.h"
 #include "ui/style/wording.h"
 
 #include <algorithm>
@@ -11,9 +12,19 @@ namespace {
 /// A batch takes some tens of milliseconds, so that the table fills visibly.
 constexpr double valuesPerBatch = 1 << 26;
 constexpr std::size_t weightsPerBatch = 8192;
+constexpr int histogramBins = 24;
 
 Cell damagedCell(const QString& text, std::string_view damage) {
     return {.text = text, .tone = Tone::Danger, .note = "unreadable", .detail = sentence(damage), .icon = "warning"};
+}
+
+Indices binsOf(const TensorSource& source, const Result<Statistics>& statistics, Progress& progress) {
+    if (!statistics || !(statistics->min < statistics->max)) {
+        return {};
+    }
+    return attempt(
+               [&] { return histogramOf(source, statistics->min, statistics->max, histogramBins, progress).counts; })
+        .value_or(Indices{});
 }
 
 bool hasTrainable(const Weight& weight) {
@@ -36,7 +47,7 @@ WeightsTable::WeightsTable(const ContentsPointer& contents, const RunState& stat
 }
 
 std::vector<WeightsTable::Field> WeightsTable::fieldsFor(const Contents& contents) {
-    std::vector fields{Field::Name, Field::Dtype, Field::Shape};
+    std::vector fields{Field::Name, Field::Dtype, Field::Shape, Field::Histogram};
     if (std::ranges::any_of(contents.weights, hasTrainable)) {
         fields.push_back(Field::Trainable);
     }
@@ -49,9 +60,10 @@ std::vector<WeightsTable::Field> WeightsTable::fieldsFor(const Contents& content
 
 std::vector<Column> WeightsTable::columnsFor(const std::vector<Field>& fields) {
     using Kind = Column::Kind;
-    const std::array<Column, 10> all{{{"Name", Kind::Name},
+    const std::array<Column, 11> all{{{"Name", Kind::Name},
                                       {"Dtype"},
                                       {"Shape"},
+                                      {"Histogram"},
                                       {"Trainable"},
                                       {"Initializer"},
                                       {"Min", Kind::Number},
@@ -79,9 +91,13 @@ std::shared_ptr<const WeightsTable> WeightsTable::measuredFurther(Progress& prog
         }
     }
     const std::vector<Result<Statistics>> results = statisticsOfEach(sources, progress);
-    for (std::size_t index = 0; index < batch.size(); ++index) {
-        batch[index]->statistics = results[index];
-    }
+    parallelFor(std::ssize(batch), heavyItem, [&](Index begin, Index end) {
+        for (Index index = begin; index < end; ++index) {
+            batch[index]->statistics = results[index];
+            batch[index]->bins = binsOf(*sources[index], results[index], progress);
+        }
+    });
+    progress.check();
     return table;
 }
 
@@ -94,6 +110,8 @@ Cell WeightsTable::cell(int row, int column) const {
             return {shown(weight.dtype), Tone::Muted};
         case Field::Shape:
             return shapeCell(weight.shape);
+        case Field::Histogram:
+            return {.bars = weights_[row].bins};
         case Field::Trainable:
             return hasTrainable(weight) ? Cell{*weight.variable->trainable ? "yes" : "no", Tone::Muted} : Cell{};
         case Field::Initializer:

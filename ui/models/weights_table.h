@@ -11,6 +11,8 @@ struct MeasuredWeight {
     TensorSourcePointer source;
     /// Nothing until it has been read.
     std::optional<Result<Statistics>> statistics = {};
+    /// Its histogram's; none if its values are all the same.
+    Indices bins = {};
 };
 
 /// The variables table at one moment. Its statistics are filled a batch at a time.
@@ -28,7 +30,7 @@ public:
     std::optional<Item> itemAt(int row) const override { return Item{Item::Kind::Weight, row}; }
 
 private:
-    enum class Field { Name, Dtype, Shape, Trainable, Initializer, Min, Max, Mean, Deviation, Zeros };
+    enum class Field { Name, Dtype, Shape, Histogram, Trainable, Initializer, Min, Max, Mean, Deviation, Zeros };
 
     WeightsTable(ContentsPointer contents, std::vector<Field> fields);
     static std::vector<Field> fieldsFor(const Contents& contents);

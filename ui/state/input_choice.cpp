@@ -12,12 +12,28 @@ namespace tensorscope::ui {
 
 using Source = InputChoice::Source;
 
+InputChoices::InputChoices(const Graph& graph, TensorStorePointer example) : example_(std::move(example)) {
+    for (auto& [tensor, form] : exampleFormsOf(graph)) {
+        forms_[tensor] = std::make_shared<ExampleForm>(std::move(form));
+    }
+}
+
 InputChoice InputChoices::of(const Endpoint& input) const {
     if (const auto chosen = chosen_.find(input.tensor); chosen != chosen_.end()) {
         return chosen->second;
     }
+    const auto form = forms_.find(input.tensor);
+    InputChoice choice = firstChoice(input, form != forms_.end());
+    choice.form = form != forms_.end() ? form->second : nullptr;
+    return choice;
+}
+
+InputChoice InputChoices::firstChoice(const Endpoint& input, bool hasForm) const {
     if (example_ && example_->find(input.name) != nullptr) {
         return {.source = Source::File, .path = example_->path()};
+    }
+    if (hasForm) {
+        return {Source::Features};
     }
     if (input.hasDefault) {
         return {Source::Default};
@@ -43,7 +59,9 @@ Tensor valueFor(const Endpoint& input, const InputChoice& choice, const Snapshot
                                [&] { return typedValue(choice.typed, input, progress, model); });
         case Source::File:
             require(!choice.path.empty(), "no file is chosen for input '{}'", input.name);
-            return fileValue(choice.path, input, progress);
+            return fileValue(choice.path, input, progress, choice.pixels);
+        case Source::Features:
+            return choice.form->filledIn(choice.features, input);
         case Source::Default:
             break;
     }

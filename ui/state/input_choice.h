@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/model/entry_point.h"
+#include "core/formats/example_input.h"
+#include "core/formats/media_input.h"
 #include "core/model/model.h"
 
 #include <QString>
@@ -13,24 +14,32 @@ namespace tensorscope::ui {
 
 /// Where the value for one input comes from.
 struct InputChoice {
-    enum class Source { Random, Zeros, Ones, Typed, File, Default };
+    enum class Source { Random, Zeros, Ones, Typed, File, Features, Default };
 
     Source source = Source::Random;
     std::string typed = {};
     std::string path = {};
+    PixelOptions pixels = {};
+    /// Null unless the graph parses the input as a tf.Example.
+    std::shared_ptr<const ExampleForm> form = {};
+    FeatureTexts features = {};
 };
 
 /// The choices for all inputs. One that the user has left alone gets a value with which a run is likely to work.
 class InputChoices {
 public:
+    InputChoices() = default;
     /// `example` may be null.
-    explicit InputChoices(TensorStorePointer example = {}) : example_(std::move(example)) {}
+    InputChoices(const Graph& graph, TensorStorePointer example);
 
     InputChoice of(const Endpoint& input) const;
     void choose(const Endpoint& input, InputChoice choice) { chosen_[input.tensor] = std::move(choice); }
 
 private:
+    InputChoice firstChoice(const Endpoint& input, bool hasForm) const;
+
     TensorStorePointer example_;
+    std::map<Output, std::shared_ptr<const ExampleForm>> forms_;
     std::map<Output, InputChoice> chosen_;
 };
 

@@ -1,5 +1,6 @@
 #include "ui/state/probe.h"
 
+#include "core/model/tracing.h"
 #include "core/tensor/value_text.h"
 #include "ui/style/wording.h"
 
@@ -11,19 +12,30 @@ namespace tensorscope::ui {
 namespace {
 
 constexpr int histogramBins = 48;
+constexpr int finePerBin = 4;
+constexpr int mostNonFinite = 10'000;
 constexpr Index previewLength = 12;
 constexpr auto noValueYet = "This variable has no value yet. Initialize the variables, or attach a checkpoint.";
 
 Measurements measure(const TensorSource& source, Progress& progress) {
     const Statistics statistics = statisticsOf(source, progress);
-    return {statistics, histogramOf(source, statistics.min, statistics.max, histogramBins, progress),
-            previewOf(source)};
+    const Histogram fine = histogramOf(source, statistics.min, statistics.max, histogramBins * finePerBin, progress);
+    Measurements measurements{statistics, {fine.low, fine.high, Indices(histogramBins)}, previewOf(source), fine};
+    for (std::size_t bin = 0; bin < fine.counts.size(); ++bin) {
+        measurements.histogram.counts[bin / finePerBin] += fine.counts[bin];
+    }
+    if (statistics.nans + statistics.infinities > 0) {
+        measurements.nonFinite = nonFiniteOf(source, mostNonFinite, progress);
+    }
+    return measurements;
 }
 
-TensorSourcePointer constantOf(const Node& node) {
-    const AttributeValue* value = node.opName == "Const" ? node.findAttribute("value") : nullptr;
-    const auto* source = std::get_if<TensorSourcePointer>(value);
-    return source != nullptr ? *source : nullptr;
+/// A signature's name for an output says more than that of the call that delivers it.
+std::string titleOf(const Scene& scene, Output tensor) {
+    const EntryPoint& entry = scene.analysis->entry;
+    const auto output = std::ranges::find(entry.outputs, tensor, &Endpoint::tensor);
+    const bool isNamed = !entry.key.empty() && !scene.shown->isFunction() && output != entry.outputs.end();
+    return isNamed ? output->name : scene.shown->tensorName(tensor);
 }
 
 }  // namespace
@@ -70,7 +82,7 @@ void Probe::refresh() {
 
 void Probe::readOp(Output tensor) {
     const ShownGraph& graph = *document_.scene().shown;
-    const std::string name = graph.tensorName(tensor);
+    const std::string name = titleOf(document_.scene(), tensor);
     if (TensorSourcePointer constant = constantOf((*graph.graph)[tensor.node])) {
         return present(name, std::move(constant), {});
     }

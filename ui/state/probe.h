@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/extremes.h"
 #include "core/analysis/statistics.h"
 #include "ui/state/runner.h"
 
@@ -14,6 +15,10 @@ struct Measurements {
     Histogram histogram;
     /// The first few values.
     QString preview;
+    /// The same with each bin cut into several.
+    Histogram fineHistogram = {};
+    /// The first few thousand.
+    std::vector<PlacedValue> nonFinite = {};
 };
 
 /// The value of the selection.

@@ -102,7 +102,7 @@ void Runner::reset() {
         canInitialize_ = std::ranges::any_of(network->variables(),
                                              [](const Variable& variable) { return variable.initializer != noNode; });
         if (std::exchange(chosenFor_, network->metaGraph().graph) != network->metaGraph().graph) {
-            choices_ = InputChoices(document_.contents().example);
+            choices_ = InputChoices(network->graph(), document_.contents().example);
         }
     }
     emit stateChanged();

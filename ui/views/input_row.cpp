@@ -6,6 +6,9 @@
 #include "ui/widgets/file_dialogs.h"
 #include "ui/widgets/parts.h"
 
+#include <QDropEvent>
+#include <QMimeData>
+
 namespace tensorscope::ui {
 
 using Source = InputChoice::Source;
@@ -22,7 +25,11 @@ InputRow::InputRow(Document& document, Runner& runner, Endpoint input, QGridLayo
       detail_(new QStackedWidget),
       hint_(new ElidedLabel("muted")),
       typed_(new QLineEdit(QString::fromStdString(runner.choices().of(input_).typed))),
-      fileName_(new ElidedLabel) {
+      fileName_(new ElidedLabel),
+      fileForm_(new FileForm(
+          document.workers(), shown(input_.name),
+          [this](const PixelOptions& pixels) { change([&](InputChoice& choice) { choice.pixels = pixels; }); })),
+      isFirst_(grid.count() == 0) {
     auto* name = new ElidedLabel;
     name->setText(shown(withoutWrappers(input_.name)));
     name->setMaximumWidth(240);
@@ -31,9 +38,13 @@ InputRow::InputRow(Document& document, Runner& runner, Endpoint input, QGridLayo
     shape_->setReadOnly(input_.shape.isComplete());
     shape_->setToolTip(shape_->isReadOnly() ? "The model fixes this shape"
                                             : "Type sizes here, and all other shapes follow");
-    source_->addItems({"Random", "Zeros", "Ones", "Typed", "File"});
-    if (input_.hasDefault) {
-        source_->addItem("Default");
+    const InputChoice first = runner.choices().of(input_);
+    const QStringList titles{"Random", "Zeros", "Ones", "Typed", "File", "Features", "Default"};
+    for (int index = 0; index < titles.size(); ++index) {
+        const auto source = static_cast<Source>(index);
+        if ((source != Source::Features || first.form) && (source != Source::Default || input_.hasDefault)) {
+            source_->addItem(titles[index], index);
+        }
     }
     typed_->setAccessibleName("Value of " + shown(input_.name));
     typed_->setPlaceholderText(input_.dtype == DType::String ? R"(Text, or ["a", "b"])"
@@ -53,12 +64,25 @@ InputRow::InputRow(Document& document, Runner& runner, Endpoint input, QGridLayo
         grid.addWidget(part, row, column++);
     }
     grid.setColumnStretch(column - 1, 1);
+    grid.addWidget(fileForm_, row + 1, 0, 1, column);
+    if (first.form) {
+        featureForm_ =
+            makeFeatureForm(*first.form, first.features, [this](const std::string& key, const QString& text) {
+                change([&](InputChoice& choice) { choice.features[key] = text.toStdString(); });
+            });
+        grid.addWidget(featureForm_, row + 2, 0, 1, column);
+    }
+    shape_->setAcceptDrops(false);
+    typed_->setAcceptDrops(false);
+    grid.parentWidget()->setAcceptDrops(true);
+    grid.parentWidget()->installEventFilter(this);
 
     connect(shape_, &QLineEdit::editingFinished, this, &InputRow::commitShape);
-    connect(source_, &QComboBox::activated, this, [this](int index) { chooseSource(static_cast<Source>(index)); });
+    connect(source_, &QComboBox::activated, this,
+            [this] { chooseSource(static_cast<Source>(source_->currentData().toInt())); });
     connect(browseButton, &QToolButton::clicked, this, &InputRow::browse);
     connect(typed_, &QLineEdit::textEdited, this,
-            [this](const QString& text) { runner_.choices().choose(input_, {Source::Typed, text.toStdString()}); });
+            [this](const QString& text) { change([&](InputChoice& choice) { choice.typed = text.toStdString(); }); });
     connect(&document, &Document::sceneChanged, this, &InputRow::refresh);
     refresh();
 }
@@ -79,25 +103,51 @@ bool InputRow::commitShape() {
     return shape.has_value();
 }
 
-void InputRow::chooseSource(Source source) {
-    InputChoice choice = runner_.choices().of(input_);
-    if (source == Source::File && choice.path.empty()) {
-        browse();
-    } else {
-        choice.source = source;
-        runner_.choices().choose(input_, choice);
+bool InputRow::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() != QEvent::DragEnter && event->type() != QEvent::Drop) {
+        return false;
     }
+    auto& drop = *static_cast<QDropEvent*>(event);
+    const QUrl url = drop.mimeData()->urls().value(0);
+    // The rows are asked from the last to the first.
+    if (!url.isLocalFile() || (!isFirst_ && drop.position().y() < source_->y())) {
+        return false;
+    }
+    drop.setDropAction(Qt::CopyAction);
+    drop.accept();
+    if (event->type() == QEvent::Drop) {
+        chooseFile(url.toLocalFile().toStdString());
+    }
+    return true;
+}
+
+void InputRow::change(const std::function<void(InputChoice&)>& edit) {
+    InputChoice choice = runner_.choices().of(input_);
+    edit(choice);
+    runner_.choices().choose(input_, std::move(choice));
     refresh();
+}
+
+void InputRow::chooseFile(const std::string& path) {
+    change([&](InputChoice& choice) {
+        choice.source = Source::File;
+        choice.path = path;
+    });
+}
+
+void InputRow::chooseSource(Source source) {
+    if (source == Source::File && runner_.choices().of(input_).path.empty()) {
+        browse();
+        return refresh();
+    }
+    change([&](InputChoice& choice) { choice.source = source; });
     if (source == Source::Typed) {
         typed_->setFocus();
     }
 }
 
 void InputRow::browse() {
-    askForFile(detail_, "Choose the Input's File", [this](const std::string& path) {
-        runner_.choices().choose(input_, {.source = Source::File, .path = path});
-        refresh();
-    });
+    askForFile(detail_, "Choose the Input's File", [this](const std::string& path) { chooseFile(path); });
 }
 
 void InputRow::refresh() {
@@ -108,7 +158,9 @@ void InputRow::refresh() {
         shape_->setCursorPosition(0);
     }
     QStringList hints;
-    if (choice.source != Source::Default && !shaped.shape.isComplete()) {
+    if (choice.source == Source::Features) {
+        hints << "one tf.Example";
+    } else if (choice.source != Source::Default && !shaped.shape.isComplete()) {
         hints << "as " + shown(suggestedShape(shaped));
     }
     if (input_.replacesPipeline) {
@@ -116,7 +168,11 @@ void InputRow::refresh() {
     }
     hint_->setText(hints.join(", "));
     fileName_->setText(fileNameOf(choice.path));
-    source_->setCurrentIndex(static_cast<int>(choice.source));
+    source_->setCurrentIndex(source_->findData(static_cast<int>(choice.source)));
+    fileForm_->setFile(choice.source == Source::File ? choice.path : std::string(), shaped, choice.pixels);
+    if (featureForm_ != nullptr) {
+        featureForm_->setVisible(choice.source == Source::Features);
+    }
     detail_->setCurrentIndex(choice.source == Source::Typed ? 1 : choice.source == Source::File ? 2 : 0);
 }
 

@@ -110,7 +110,10 @@ RunView::RunView(Document& document, Runner& runner, const std::function<void()>
 
 int RunView::preferredHeight() const {
     const EntryPoint& entry = document_.scene().analysis->entry;
-    const auto rows = std::clamp<Index>(std::max(std::ssize(entry.inputs), std::ssize(entry.outputs)), 2, 4);
+    const bool hasForm = std::ranges::any_of(
+        entry.inputs, [this](const Endpoint& input) { return runner_.choices().of(input).form != nullptr; });
+    const auto rows =
+        hasForm ? 5 : std::clamp<Index>(std::max(std::ssize(entry.inputs), std::ssize(entry.outputs)), 2, 4);
     return static_cast<int>(rows + 3) * (fontMetrics().height() + 15);
 }
 

@@ -1,35 +1,33 @@
 #include "ui/views/tensor_view.h"
 
-#include "ui/style/theme.h"
+#include "ui/style/icons.h"
 #include "ui/style/wording.h"
-#include "ui/widgets/parts.h"
-
-#include <algorithm>
-#include <cmath>
+#include "ui/views/tensor_pane.h"
 
 namespace tensorscope::ui {
 
 TensorView::TensorView(Workers& workers, Probe& probe, QAction* exportTensor)
-    : probe_(probe),
+    : workers_(workers),
+      probe_(probe),
+      pin_(new QAction(themedIcon("pin"), "Pin", this)),
       message_(makeParagraph({}, "muted")),
-      name_(new ElidedLabel("heading")),
-      type_(makeLabel({}, "muted")),
-      currentValue_(new ElidedLabel),
-      chooser_(new SliceChooser([this](const TensorSlice& slice) {
-          slice_ = slice;
-          grid_->setValues(source_, slice_);
-      })),
-      grid_(new ValueGrid(workers, [this](const QString& text) { currentValue_->setText(text); })) {
+      following_(new TensorPane(workers, {makeButton(pin_), makeButton(exportTensor)})),
+      stack_(new QStackedWidget) {
+    pin_->setToolTip("Keep these values in view, to compare others with");
     message_->setAlignment(Qt::AlignCenter);
     message_->setMargin(40);
-    currentValue_->setFont(numberFont());
-    currentValue_->setAccessibleName("Current value");
-    addWidget(message_);
-    addWidget(makeFrame(
-        "", makeColumn({makeFrame("", makeRow({name_, type_, nullptr, makeButton(exportTensor)}, 10, {12, 8, 8, 8})),
-                        chooser_, grid_, makeFrame("footer", makeRow({currentValue_}, 0, {12, 5, 12, 5}))})));
-    setFocusProxy(grid_);
+    stack_->addWidget(message_);
+    stack_->addWidget(following_);
+    addWidget(stack_);
+    setHandleWidth(1);
+    setChildrenCollapsible(false);
+    setFocusProxy(following_);
+    connect(pin_, &QAction::triggered, this, &TensorView::pin);
     connect(&probe, &Probe::changed, this, &TensorView::refresh);
+}
+
+ValueGrid& TensorView::grid() {
+    return following_->grid();
 }
 
 void TensorView::showEvent(QShowEvent* /*event*/) {
@@ -42,28 +40,31 @@ void TensorView::refresh() {
     }
     const Reading& reading = probe_.reading();
     const bool hasValues = reading.source && reading.source->shape().count() > 0;
-    setCurrentIndex(hasValues ? 1 : 0);
-    if (!hasValues) {
-        const QString why = reading.source
-                                ? "This tensor has no values: its shape is " + shown(reading.source->shape()) + '.'
-                                : reading.message;
-        return message_->setText(reading.name.empty() ? why : shown(reading.name) + "\n\n" + why);
+    stack_->setCurrentIndex(hasValues ? 1 : 0);
+    pin_->setEnabled(reading.measurements.has_value());
+    if (hasValues) {
+        return following_->present(reading);
     }
-    name_->setText(shown(reading.name));
-    type_->setText(shown(reading.source->dtype(), reading.source->shape()));
-    if (reading.source != source_) {
-        source_ = reading.source;
-        // Tensors of one shape keep the slice, so that a feature can be followed from op to op.
-        if (slice_.shape != source_->shape()) {
-            slice_ = TensorSlice(source_->shape());
-        }
-        chooser_->setSlice(slice_);
-        currentValue_->clear();
-        grid_->setValues(source_, slice_);
+    const QString why = reading.source
+                            ? "This tensor has no values: its shape is " + shown(reading.source->shape()) + '.'
+                            : reading.message;
+    message_->setText(reading.name.empty() ? why : shown(reading.name) + "\n\n" + why);
+}
+
+void TensorView::pin() {
+    if (pinned_ == nullptr) {
+        auto* close = new QAction(themedIcon("close"), "Unpin");
+        connect(close, &QAction::triggered, this, &TensorView::unpin, Qt::QueuedConnection);
+        pinned_ = new TensorPane(workers_, {makeButton(close)});
+        close->setParent(pinned_);
+        addWidget(pinned_);
+        setSizes({width(), width()});
     }
-    const Statistics statistics = reading.measurements ? reading.measurements->statistics : Statistics{};
-    grid_->setShadeScale(statistics.min < statistics.max ? std::max(std::abs(statistics.min), std::abs(statistics.max))
-                                                         : 0);
+    pinned_->copy(*following_);
+}
+
+void TensorView::unpin() {
+    delete std::exchange(pinned_, nullptr);
 }
 
 }  // namespace tensorscope::ui

@@ -1,36 +1,39 @@
 #pragma once
 
 #include "ui/state/probe.h"
-#include "ui/widgets/slice_chooser.h"
 #include "ui/widgets/value_grid.h"
 
+#include <QLabel>
+#include <QSplitter>
 #include <QStackedWidget>
 
 namespace tensorscope::ui {
 
-/// The values of the selection.
-class TensorView : public QStackedWidget {
+class TensorPane;
+
+/// The values of the selection and, beside them, those of a tensor that the user has pinned.
+class TensorView : public QSplitter {
 public:
     TensorView(Workers& workers, Probe& probe, QAction* exportTensor);
 
     /// The table that follows the selection.
-    ValueGrid& grid() { return *grid_; }
+    ValueGrid& grid();
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     void refresh();
+    void pin();
+    void unpin();
 
+    Workers& workers_;
     Probe& probe_;
-    TensorSourcePointer source_;
-    TensorSlice slice_;
+    QAction* pin_;
     QLabel* message_;
-    QLabel* name_;
-    QLabel* type_;
-    QLabel* currentValue_;
-    SliceChooser* chooser_;
-    ValueGrid* grid_;
+    TensorPane* following_;
+    QStackedWidget* stack_;
+    TensorPane* pinned_ = nullptr;
 };
 
 }  // namespace tensorscope::ui

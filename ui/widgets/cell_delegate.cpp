@@ -1,6 +1,7 @@
 #include "ui/widgets/cell_delegate.h"
 
 #include "ui/models/table.h"
+#include "ui/widgets/histogram_plot.h"
 
 #include <QPainter>
 #include <QTreeView>
@@ -42,6 +43,9 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
     }
     if (const double share = index.data(ShareRole).toDouble(); share > 0) {
         paintShare(*painter, option.rect, share);
+    }
+    if (const QVariant bars = index.data(BarsRole); bars.isValid()) {
+        paintBars(*painter, option.rect.adjusted(padding, 4, -padding, -4), bars.value<Indices>());
     }
     // A tree has its own indentation.
     QRect area =

@@ -1,8 +1,9 @@
 #include "ui/widgets/histogram_plot.h"
 
+#include "ui/models/tensor_series.h"
 #include "ui/style/theme.h"
-#include "ui/style/wording.h"
 
+#include <QApplication>
 #include <QHelpEvent>
 #include <QPainter>
 
@@ -22,6 +23,21 @@ Index ceilingFor(std::vector<Index> counts) {
 
 }  // namespace
 
+void paintBars(QPainter& painter, const QRect& area, const Indices& counts) {
+    painter.fillRect(area.left(), area.bottom(), area.width(), 1, QApplication::palette().mid());
+    const auto bins = static_cast<int>(counts.size());
+    const Index tallest = ceilingFor(counts);
+    for (int bin = 0; bin < bins && tallest > 0; ++bin) {
+        const double share = static_cast<double>(std::min(counts[bin], tallest)) / static_cast<double>(tallest);
+        // Rounding up keeps a lone outlier visible.
+        const auto bar = static_cast<int>(std::ceil((area.height() - 1) * share));
+        const int left = bin * area.width() / bins;
+        const int width = (bin + 1) * area.width() / bins - left;
+        painter.fillRect(area.left() + left, area.bottom() - bar, area.width() > 4 * bins ? width - 1 : width, bar,
+                         colorOf(counts[bin] > tallest ? Tone::Muted : Tone::Accent));
+    }
+}
+
 HistogramPlot::HistogramPlot() {
     setFixedHeight(52);
     setAccessibleName("Histogram");
@@ -36,29 +52,14 @@ bool HistogramPlot::event(QEvent* event) {
     if (event->type() == QEvent::ToolTip && !histogram_.counts.empty()) {
         const Index bins = std::ssize(histogram_.counts);
         const Index bin = std::clamp<Index>(static_cast<QHelpEvent*>(event)->x() * bins / width(), 0, bins - 1);
-        const auto edge = [&](Index index) {
-            return numberText(
-                std::lerp(histogram_.low, histogram_.high, static_cast<double>(index) / static_cast<double>(bins)));
-        };
-        setToolTip(countText(histogram_.counts[bin], "value") + " from " + edge(bin) + " to " + edge(bin + 1));
+        setToolTip(binText(histogram_, bin));
     }
     return QWidget::event(event);
 }
 
 void HistogramPlot::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    const int floor = height() - 1;
-    painter.fillRect(0, floor, width(), 1, palette().mid());
-    const auto bins = static_cast<int>(histogram_.counts.size());
-    const Index tallest = ceilingFor(histogram_.counts);
-    for (int bin = 0; bin < bins && tallest > 0; ++bin) {
-        // Rounding up keeps a lone outlier visible.
-        const auto bar = static_cast<int>(std::ceil(
-            floor * static_cast<double>(std::min(histogram_.counts[bin], tallest)) / static_cast<double>(tallest)));
-        const int left = bin * width() / bins;
-        painter.fillRect(left, floor - bar, (bin + 1) * width() / bins - left - 1, bar,
-                         colorOf(histogram_.counts[bin] > tallest ? Tone::Muted : Tone::Accent));
-    }
+    paintBars(painter, rect(), histogram_.counts);
 }
 
 }  // namespace tensorscope::ui

@@ -6,6 +6,9 @@
 
 namespace tensorscope::ui {
 
+/// Fills `area` with a bar for each count.
+void paintBars(QPainter& painter, const QRect& area, const Indices& counts);
+
 /// Bars without axes. Hovering over one tells its range and count.
 class HistogramPlot : public QWidget {
 public:

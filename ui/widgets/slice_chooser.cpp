@@ -4,12 +4,16 @@
 
 #include <QSignalBlocker>
 
+#include <algorithm>
+
 namespace tensorscope::ui {
 
 SliceChooser::SliceChooser(std::function<void(const TensorSlice&)> chosen)
-    : chosen_(std::move(chosen)), rows_(makeComboBox("Row axis")), columns_(makeComboBox("Column axis")) {
-    setLayout(makeRow({makeLabel("Rows", "muted"), rows_, makeLabel("Columns", "muted"), columns_, nullptr}, 8,
-                      {12, 0, 12, 8}));
+    : chosen_(std::move(chosen)),
+      rows_(makeComboBox("Row axis")),
+      columns_(makeComboBox("Column axis")),
+      grid_(makeFrame("", makeRow({makeLabel("Rows", "muted"), rows_, makeLabel("Columns", "muted"), columns_}))) {
+    setLayout(makeRow({grid_, nullptr}, 8, {12, 0, 12, 6}));
     setMinimumWidth(1);
     connect(rows_, &QComboBox::activated, this,
             [this](int axis) { chooseAxis(slice_.rowAxis, slice_.columnAxis, axis); });
@@ -18,24 +22,36 @@ SliceChooser::SliceChooser(std::function<void(const TensorSlice&)> chosen)
     hide();
 }
 
-void SliceChooser::setSlice(const TensorSlice& slice) {
-    slice_ = slice;
-    setVisible(slice.shape.rank() > 2);
-    rows_->clear();
-    columns_->clear();
-    for (int axis = 0; axis < slice.shape.rank(); ++axis) {
-        const QString title = QString("Axis %1 (%2)").arg(axis).arg(slice.shape[axis]);
-        rows_->addItem(title);
-        columns_->addItem(title);
-        if (axis == std::ssize(axes_)) {
-            addAxisControls();
+void SliceChooser::setSlice(const TensorSlice& slice, const std::optional<std::vector<int>>& shownAxes, bool isGrid) {
+    const Shape& shape = slice.shape;
+    if (std::exchange(slice_, slice).shape != shape) {
+        for (QComboBox* box : {rows_, columns_}) {
+            box->clear();
+            box->addItems(axisTitles(shape));
         }
-        const QSignalBlocker blocker(axes_[axis].index);
-        axes_[axis].index->setMaximum(static_cast<double>(slice.shape[axis] - 1));
-        axes_[axis].index->setValue(static_cast<double>(slice.fixed[axis]));
-        axes_[axis].index->setSuffix(QString(" / %1").arg(slice.shape[axis] - 1));
     }
-    showAxes();
+    rows_->setCurrentIndex(slice.rowAxis);
+    columns_->setCurrentIndex(slice.columnAxis);
+    bool hasChoice = shownAxes && isGrid && shape.rank() > 2;
+    grid_->setVisible(hasChoice);
+    while (std::ssize(axes_) < shape.rank()) {
+        addAxisControls();
+    }
+    for (int axis = 0; axis < std::ssize(axes_); ++axis) {
+        const auto [label, index] = axes_[axis];
+        const bool steps =
+            shownAxes && axis < shape.rank() && shape[axis] > 1 && std::ranges::count(*shownAxes, axis) == 0;
+        const QSignalBlocker blocker(index);
+        label->setVisible(steps);
+        index->setVisible(steps);
+        if (steps) {
+            index->setMaximum(static_cast<double>(shape[axis] - 1));
+            index->setValue(static_cast<double>(slice.fixed[axis]));
+            index->setSuffix(QString(" / %1").arg(shape[axis] - 1));
+            hasChoice = true;
+        }
+    }
+    setVisible(hasChoice);
 }
 
 void SliceChooser::addAxisControls() {
@@ -58,19 +74,7 @@ void SliceChooser::chooseAxis(int& axis, int& other, int chosen) {
         other = axis;
     }
     axis = chosen;
-    showAxes();
     chosen_(slice_);
-}
-
-void SliceChooser::showAxes() {
-    rows_->setCurrentIndex(slice_.rowAxis);
-    columns_->setCurrentIndex(slice_.columnAxis);
-    for (int axis = 0; axis < std::ssize(axes_); ++axis) {
-        const bool hasChoice =
-            axis < slice_.shape.rank() && slice_.shape[axis] > 1 && axis != slice_.rowAxis && axis != slice_.columnAxis;
-        axes_[axis].label->setVisible(hasChoice);
-        axes_[axis].index->setVisible(hasChoice);
-    }
 }
 
 }  // namespace tensorscope::ui

@@ -10,12 +10,14 @@
 
 namespace tensorscope::ui {
 
-/// For a tensor above rank 2: which axes are the rows and the columns, and the index along each other one.
+/// Which axes are the rows and the columns, and the index along each other one.
 class SliceChooser : public QWidget {
 public:
     explicit SliceChooser(std::function<void(const TensorSlice&)> chosen);
 
-    void setSlice(const TensorSlice& slice);
+    /// An index is offered for each axis but the shown ones; without those, nothing is. Only a grid above rank 2 has
+    /// a choice of rows and columns.
+    void setSlice(const TensorSlice& slice, const std::optional<std::vector<int>>& shownAxes, bool isGrid);
 
 private:
     struct AxisControls {
@@ -26,12 +28,12 @@ private:
 
     void addAxisControls();
     void chooseAxis(int& axis, int& other, int chosen);
-    void showAxes();
 
     std::function<void(const TensorSlice&)> chosen_;
     TensorSlice slice_;
     QComboBox* rows_;
     QComboBox* columns_;
+    QWidget* grid_;
     std::vector<AxisControls> axes_;
 };
 

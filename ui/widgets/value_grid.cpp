@@ -11,8 +11,6 @@
 #include <QScrollBar>
 #include <QSignalBlocker>
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -61,7 +59,7 @@ ValueGrid::ValueGrid(Workers& workers, std::function<void(const QString&)> descr
     editor_->setStyleSheet("padding: 0 3px; border-radius: 0");
     editor_->hide();
     connect(editor_, &QLineEdit::editingFinished, this, [this] {
-        if (!editor_->hasFocus()) {
+        if (window()->focusWidget() != editor_) {
             editor_->hide();
         }
     });
@@ -196,8 +194,7 @@ void ValueGrid::load() {
 
 void ValueGrid::describeCurrent() {
     if (block_.range.contains(current_)) {
-        setAccessibleDescription(shown(fmt::format("{}", slice_.indexOf(current_))) + " = " +
-                                 block_.exactText(current_));
+        setAccessibleDescription(indexText(slice_.indexOf(current_)) + " = " + block_.exactText(current_));
         describe_(accessibleDescription());
     }
 }
@@ -251,7 +248,7 @@ void ValueGrid::openEditor() {
 }
 
 void ValueGrid::closeEditor() {
-    if (editor_->hasFocus()) {
+    if (window()->focusWidget() == editor_) {
         setFocus();
     }
     editor_->hide();

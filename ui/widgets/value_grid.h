@@ -16,6 +16,8 @@ class ValueGrid : public QAbstractScrollArea {
     Q_OBJECT
 
 public:
+    static constexpr int usualDigits = 4;
+
     /// `describe` gets a line about the current cell, or about what went wrong.
     ValueGrid(Workers& workers, std::function<void(const QString&)> describe);
 
@@ -78,7 +80,7 @@ private:
     /// The slice's, or nothing without a source.
     GridPoint size_;
     double shadeScale_ = 0;
-    int digits_ = 4;
+    int digits_ = usualDigits;
     bool isEditable_ = false;
     QLineEdit* editor_;
 

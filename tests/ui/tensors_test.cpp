@@ -1,0 +1,231 @@
+#include "core/formats/tensors/tensor_files.h"
+#include "core/ops/image/codecs.h"
+#include "tests/ui/support/user.h"
+#include "ui/widgets/mosaic_canvas.h"
+#include "ui/widgets/range_bar.h"
+#include "ui/widgets/value_grid.h"
+
+#include <QDropEvent>
+#include <QMimeData>
+#include <QTabBar>
+
+#include <cmath>
+#include <numeric>
+
+using namespace tensorscope;
+using namespace tensorscope::ui;
+
+namespace {
+
+constexpr auto canvasName = "Picture of the values";
+
+constexpr auto twoInputs = R"(
+    node { name: "image" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } }
+           attr { key: "shape" value { shape { dim { size: 1 } dim { size: 1 } dim { size: 3 } } } } }
+    node { name: "negated" op: "Neg" input: "image" attr { key: "T" value { type: DT_FLOAT } } }
+    node { name: "record" op: "Placeholder" attr { key: "dtype" value { type: DT_STRING } } }
+    node { name: "none" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } }
+           attr { key: "value" value { tensor { dtype: DT_FLOAT tensor_shape { dim { size: 0 } } } } } }
+    node { name: "parse" op: "ParseSingleExample" input: ["record", "none"]
+           attr { key: "num_sparse" value { i: 0 } } attr { key: "sparse_keys" value { list {} } }
+           attr { key: "sparse_types" value { list {} } } attr { key: "dense_keys" value { list { s: "age" } } }
+           attr { key: "Tdense" value { list { type: DT_FLOAT } } }
+           attr { key: "dense_shapes" value { list { shape {} } } } }
+    node { name: "squared" op: "Square" input: "parse" attr { key: "T" value { type: DT_FLOAT } } })";
+
+Tensor ramp(const Shape& shape) {
+    Tensor tensor(DType::Float32, shape);
+    std::iota(tensor.mutableData<float>(), tensor.mutableData<float>() + tensor.count(), 0.0F);
+    return tensor;
+}
+
+/// Shows the first one's values.
+void openTensors(User& user, const std::vector<NamedTensor>& tensors) {
+    Progress progress;
+    writeTensors(user.pathOf("t.npz").toStdString(), tensors, OnLoss::Refuse, progress);
+    user.open(user.pathOf("t.npz"));
+    user.clickRow("Outline", QString::fromStdString(tensors[0].name));
+}
+
+QString displayOf(const User& user) {
+    const QTabBar& tabs = user.find<QTabBar>("Display");
+    return tabs.tabText(tabs.currentIndex());
+}
+
+QPoint placeOf(const User& user, const Indices& index) {
+    return user.find<MosaicCanvas>(canvasName).rectOf(index).center().toPoint();
+}
+
+QRgb colourAt(const User& user, const Indices& index) {
+    return user.find<MosaicCanvas>(canvasName).grab().toImage().pixel(placeOf(user, index));
+}
+
+void movePointer(User& user, QWidget& widget, QPointF position, Qt::MouseButtons buttons = {}) {
+    QMouseEvent event(QEvent::MouseMove, position, widget.mapToGlobal(position), Qt::NoButton, buttons, {});
+    QApplication::sendEvent(&widget, &event);
+    user.window().finishWork();
+}
+
+}  // namespace
+
+class TensorsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theFirstDisplaySuitsTheTensor() {
+        const std::vector<NamedTensor> tensors{
+            {"Table", ramp({4, 4})},           {"Line", ramp({1, 500})},
+            {"Heat map", ramp({30, 40})},      {"Tiles", ramp({3, 3, 8, 16})},
+            {"Picture", ramp({1, 20, 20, 3})}, {"Top", Tensor::of<float>({1, 3}, {0.25, 0.5, 0.25})},
+        };
+        User user;
+        openTensors(user, tensors);
+        for (const NamedTensor& each : tensors) {
+            user.clickRow("Outline", QString::fromStdString(each.name));
+            QCOMPARE(displayOf(user), QString::fromStdString(each.name));
+        }
+    }
+
+    void eachTileShowsItsOwnCells_data() {
+        QTest::addColumn<Indices>("sizes");
+        QTest::addColumn<Indices>("index");
+        QTest::newRow("feature maps wrap") << Indices{1, 6, 6, 7} << Indices{0, 4, 1, 6};
+        QTest::newRow("channels first") << Indices{1, 7, 6, 6} << Indices{0, 5, 4, 1};
+        QTest::newRow("filters are stacked") << Indices{3, 3, 4, 5} << Indices{2, 1, 3, 2};
+    }
+    void eachTileShowsItsOwnCells() {
+        QFETCH(Indices, sizes);
+        QFETCH(Indices, index);
+        Tensor values = ramp(Shape(sizes));
+        values.mutableData<float>()[positionOfIndex(values.shape(), index)] = NAN;
+        values.mutableData<float>()[1] = -INFINITY;
+        User user;
+        openTensors(user, {{"t", values}});
+        QCOMPARE(colourAt(user, index), ColourScale::nan);
+        QCOMPARE(colourAt(user, {0, 0, 0, 1}), ColourScale::negativeInfinity);
+        movePointer(user, user.find<QWidget>(canvasName), placeOf(user, index));
+        QCOMPARE(user.label("Current value"), indexText(index) + " = nan");
+    }
+
+    void oneNanAmongMillionsIsDrawn() {
+        Tensor values = Tensor::zeros(DType::Float32, {1500, 1500});
+        values.mutableData<float>()[700 * 1500 + 301] = NAN;
+        User user;
+        openTensors(user, {{"t", values}});
+        const QImage image = user.find<QWidget>(canvasName).grab().toImage();
+        QCOMPARE(image.pixel(placeOf(user, {700, 301}) + QPoint(1, 1)), ColourScale::nan);
+    }
+
+    void theRangeIsDraggedAndTheValuesStay() {
+        User user;
+        openTensors(user, {{"t", ramp({10, 10})}});
+        QVERIFY(colourAt(user, {6, 0}) != colourAt(user, {9, 9}));
+        RangeBar& bar = user.find<RangeBar>("Colour range");
+        QTest::mousePress(&bar, Qt::LeftButton, {}, QPointF(5, bar.heightOf(99)).toPoint());
+        movePointer(user, bar, {5, bar.heightOf(50)}, Qt::LeftButton);
+        QTest::mouseRelease(&bar, Qt::LeftButton);
+        QCOMPARE(colourAt(user, {6, 0}), colourAt(user, {9, 9}));
+
+        QWidget& canvas = user.find<QWidget>(canvasName);
+        QTest::mouseClick(&canvas, Qt::LeftButton, {}, placeOf(user, {8, 2}));
+        QTest::keyClick(&canvas, Qt::Key_Right);
+        QTest::keyClick(&canvas, Qt::Key_Return);
+        user.window().finishWork();
+        QCOMPARE(displayOf(user), "Table");
+        QCOMPARE(user.label("Current value"), "[8, 3] = 83");
+    }
+
+    void eachTensorRemembersItsPlace() {
+        User user;
+        openTensors(user, {{"a", ramp({5, 6, 7})}, {"b", Tensor::vector<float>({0.123456F, 1})}});
+        user.showTab("Table");
+        user.type("Go to index", "5, 0, 0");
+        QCOMPARE(user.label("Current value"), "'5' is no index from 0 to 4");
+        user.type("Go to index", "[3, -1, 2]");
+        user.clickRow("Outline", "b");
+        QCOMPARE(user.value(0), "0.1235");
+        user.choose("Precision", "2 digits");
+        QCOMPARE(user.value(0), "0.12");
+        user.clickRow("Outline", "a");
+        QCOMPARE(user.label("Current value"), "[3, 5, 2] = 163");
+    }
+
+    void plotsAndTheTopTellTheirNumbers() {
+        User user;
+        openTensors(user, {{"t", ramp({2, 3})}});
+        const auto firstPointOf = [&](const QString& display) {
+            user.showTab(display);
+            QTest::keyClick(&user.find<QWidget>("Plot of the values"), Qt::Key_Right);
+            return user.label("Current value");
+        };
+        QCOMPARE(firstPointOf("Channels"), "[0]: 0 to 3, mean 1.5");
+        QCOMPARE(firstPointOf("Histogram"), "1 value from 0 to 0.1042");
+        user.showTab("Top");
+        user.click("Labels…");
+        user.answerDialog(user.write("labels.txt", "cat\r\ndog\r\n<b>eel\r\n"));
+        QCOMPARE(user.column("Largest values", "Label").mid(0, 2), (QStringList{"<b>eel", "dog"}));
+        user.click("By row");
+        QCOMPARE(user.column("Largest values", "Value"), (QStringList{"2", "1", "0"}));
+    }
+
+    void aPinnedTensorStays() {
+        User user;
+        openTensors(user, {{"a", ramp({10, 10})}, {"b", ramp({2})}});
+        user.click("Pin");
+        user.clickRow("Outline", "b");
+        QCOMPARE(user.value(1), "1");
+        QVERIFY(user.tryFind<QWidget>(canvasName) != nullptr);
+        user.click("Unpin");
+        QTRY_VERIFY(user.tryFind<QWidget>(canvasName) == nullptr);
+    }
+
+    void theGridReportsWhatIsTyped() {
+        Workers workers;
+        ValueGrid grid(workers, [](const QString&) {});
+        grid.setValues(sourceOf(ramp({2, 2})), TensorSlice({2, 2}));
+        grid.setEditable(true);
+        grid.show();
+        QStringList edits;
+        connect(&grid, &ValueGrid::edited,
+                [&](GridPoint point, const QString& text) { edits << QString::number(point.row) + ':' + text; });
+        for (const Qt::Key last : {Qt::Key_Escape, Qt::Key_Return}) {
+            QTest::keyClick(&grid, Qt::Key_7);
+            QTest::keyClick(grid.findChild<QLineEdit*>(), Qt::Key_5);
+            QTest::keyClick(grid.findChild<QLineEdit*>(), last);
+            QTest::keyClick(&grid, Qt::Key_Down);
+        }
+        QCOMPARE(edits, QStringList{"1:75"});
+    }
+
+    void eachVariableGetsAHistogram() {
+        User user;
+        openTensors(user, {{"a", ramp({48})}, {"b", ramp({1})}});
+        user.showTab("Tensors");
+        const TableModel& rows = user.find<DataTable>("Table of variables").rows();
+        QCOMPARE(rows.index(0, 3).data(BarsRole).value<Indices>(), Indices(24, 2));
+    }
+
+    void aDroppedPictureAndAFormFeedARun() {
+        User user;
+        user.open(user.write("g.pbtxt", twoInputs));
+        const std::string png = encodePng(Tensor::of<std::uint8_t>({1, 2, 3}, {255, 51, 0, 255, 51, 0}));
+        QMimeData file;
+        file.setUrls({QUrl::fromLocalFile(user.write("orange.png", QByteArray::fromStdString(png)))});
+        QWidget& row = user.find<QWidget>("Source of image");
+        QDragEnterEvent enter(row.geometry().center(), Qt::CopyAction, &file, Qt::LeftButton, {});
+        QDropEvent drop(row.geometry().center(), Qt::CopyAction, &file, Qt::LeftButton, {});
+        QApplication::sendEvent(row.parentWidget(), &enter);
+        QApplication::sendEvent(row.parentWidget(), &drop);
+        user.window().finishWork();
+        QCOMPARE(user.label("File of image"), "2 × 1 as [1, 1, 3]");
+        user.choose("Scaling of image", "0 to 255");
+        user.choose("Channel order of image", "BGR");
+        user.type("Feature age", "12");
+        user.click("Run");
+        QCOMPARE(user.cell("Outputs", "negated", "Values"), "-0, -51, -255");
+        QCOMPARE(user.cell("Outputs", "squared", "Values"), "144");
+    }
+};
+
+QTEST_MAIN(TensorsTest)
+#include "tensors_test.moc"
