@@ -137,8 +137,10 @@ void takeScreenshot(const Screenshot& request) {
         writeAtomically(request.output, page.graph()->svg());
         return;
     }
+    // For PNG, this is the quickest compression.
+    constexpr int quality = 85;
     QBuffer picture;
-    require(window.grab().save(&picture, format), "{}: the picture could not be encoded", request.output);
+    require(window.grab().save(&picture, format, quality), "{}: the picture could not be encoded", request.output);
     writeAtomically(request.output, picture.data().toStdString());
 }
 

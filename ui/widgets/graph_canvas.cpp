@@ -118,7 +118,9 @@ void GraphCanvas::goToStart() {
     const QRectF start = picture_->rectOf(picture_->start());
     const double zoomAcross = (width() - 8) / bounds.width();
     zoom_ = zoomAcross >= leastZoom ? std::min(zoomAcross, 1.0) : 0.9;
-    const double x = (zoomAcross >= leastZoom ? bounds : start).center().x();
+    const double inset = std::min(width() / zoom_ / 4, bounds.width() / 2);
+    const double x =
+        zoomAcross >= leastZoom ? bounds.center().x() : std::clamp(start.center().x(), inset, bounds.width() - inset);
     moveTo({x, start.top() < height() / 3.0 ? -6 : start.top() - 48});
 }
 
@@ -134,7 +136,7 @@ void GraphCanvas::scrollTo(PartId part) {
 
 QRect GraphCanvas::minimapRect() const {
     const QRectF bounds = picture_->bounds();
-    const QSizeF room(std::min(width() / 5, 150), std::min(height() - 2 * panelMargin, 300));
+    const QSizeF room(std::min(width() / 6, 130), std::min(height() - 2 * panelMargin, 260));
     if (visibleArea().contains(bounds) || room.width() < 48 || room.height() < 48) {
         return {};
     }

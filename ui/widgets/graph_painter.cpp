@@ -65,8 +65,7 @@ public:
 
 private:
     void findVisible(std::vector<BoxId>& frames, std::vector<BoxId>& cards) const {
-        // A measure's value stands beside its card.
-        const QRectF near = area_.adjusted(-120, -8, 8, 8);
+        const QRectF near = area_.adjusted(-16, -16, 16, 16);
         const auto count = static_cast<PartId>(picture_.diagram.boxOfPart.size());
         PixelFilter filter;
         for (BoxId box = 1; box < std::ssize(boxes_);) {
@@ -164,8 +163,10 @@ private:
         }
         outline(rect, cornerRadius, Qt::NoPen, faded(color, box));
         painter_.setFont(patchFont_);
+        // Scopes differ at their ends.
+        const Qt::TextElideMode elision = picture_.partAt(box).isGroup() ? Qt::ElideLeft : Qt::ElideRight;
         const QString title =
-            QFontMetricsF(patchFont_).elidedText(picture_.cards[box].title, Qt::ElideLeft, rect.width() - 8);
+            QFontMetricsF(patchFont_).elidedText(picture_.cards[box].title, elision, rect.width() - 8);
         write(rect, title, faded(inkOn(color), box), Qt::AlignHCenter);
     }
 
@@ -202,11 +203,22 @@ private:
             write(Card::lineRect(rect, i), line.label, faded(look_.muted, box), Qt::AlignLeft);
             write(Card::lineRect(rect, i), line.value, faded(isCount ? look_.muted : look_.text, box), Qt::AlignRight);
         }
-        if (const double value = isShaded ? look_.shading.values[boxes_[box].part] : 0;
-            value != 0 && !std::isnan(value)) {
-            write({rect.right() + 6, rect.top(), 100, Card::headingHeight}, look_.shading.text(value),
-                  faded(look_.text, box), Qt::AlignLeft);
+        if (isShaded) {
+            paintValue(box, border);
         }
+    }
+
+    /// A tag on the card's corner, which needs no room in the layout.
+    void paintValue(BoxId box, const QPen& border) {
+        const double value = look_.shading.values[boxes_[box].part];
+        if (value == 0 || std::isnan(value)) {
+            return;
+        }
+        const QString text = look_.shading.text(value);
+        QRectF tag(0, 0, QFontMetricsF(lineFont_).horizontalAdvance(text) + 10, 16);
+        tag.moveBottomRight(picture_.rectOf(box).topRight() + QPointF(14, 4));
+        outline(tag, 8, border, faded(look_.surface, box));
+        write(tag, text, faded(look_.text, box), Qt::AlignHCenter);
     }
 
     bool isMarked(const Wire& wire) const { return wire.from == marked_ || wire.to == marked_; }
@@ -247,9 +259,11 @@ private:
     }
 
     void paintWire(const Wire& wire, double width) {
-        const QColor color = isMarked(wire) && !isFaded(wire)
-                                 ? look_.accent
-                                 : mix(look_.muted, look_.canvas, isFaded(wire) ? 0.15 : 0.75);
+        const QColor color = isMarked(wire) && !isFaded(wire) ? look_.accent
+                                                              : mix(look_.muted, look_.canvas,
+                                                                    isFaded(wire) ? 0.15
+                                                                    : zoom_ < 0.2 ? 0.4
+                                                                                  : 0.75);
         QPen pen(color, width, Qt::SolidLine, Qt::FlatCap);
         if (wire.isControl) {
             pen.setDashPattern({4, 3});
@@ -314,12 +328,12 @@ private:
     QFont patchFont_ = enlarged(titleFont_);
 };
 
-QRectF pageOf(const GraphPicture& picture, const GraphLook& look) {
-    return picture.bounds().adjusted(-16, -16, look.shading.values.empty() ? 16 : 80, 16);
+QRectF pageOf(const GraphPicture& picture) {
+    return picture.bounds().adjusted(-16, -16, 16, 16);
 }
 
 void paintPage(QPaintDevice& device, const GraphPicture& picture, const GraphLook& look, double zoom) {
-    const QRectF page = pageOf(picture, look);
+    const QRectF page = pageOf(picture);
     QPainter painter(&device);
     painter.scale(zoom, zoom);
     painter.translate(-page.topLeft());
@@ -353,7 +367,7 @@ QImage thumbnailOf(const GraphPicture& picture, const GraphLook& look, QSize siz
 }
 
 std::string svgOf(const GraphPicture& picture, const GraphLook& look) {
-    const QSize size = pageOf(picture, look).size().toSize();
+    const QSize size = pageOf(picture).size().toSize();
     QBuffer file;
     QSvgGenerator svg;
     svg.setOutputDevice(&file);
@@ -369,7 +383,7 @@ std::string svgOf(const GraphPicture& picture, const GraphLook& look) {
 std::string pngOf(const GraphPicture& picture, const GraphLook& look) {
     constexpr double longestSide = 32000;
     constexpr double mostPixels = 64e6;
-    const QSizeF page = pageOf(picture, look).size();
+    const QSizeF page = pageOf(picture).size();
     const double zoom = std::min({2.0, longestSide / std::max(page.width(), page.height()),
                                   std::sqrt(mostPixels / page.width() / page.height())});
     QImage image((page * zoom).toSize().expandedTo({1, 1}), QImage::Format_RGB32);

@@ -83,7 +83,7 @@ void shortenEdges(const Acyclic& graph, std::vector<int>& layers) {
 
 /// Hundreds of variables that feed one op make a block instead of an endless row.
 void wrapLooseEnds(const Acyclic& graph, std::span<const LayoutNode> nodes, std::vector<int>& layers) {
-    constexpr int rowLength = 12;
+    constexpr int rowLength = 8;
     std::map<std::pair<int, int>, int> counts;
     for (int node = 0; node < std::ssize(nodes); ++node) {
         const int direction = graph.after[node].empty() ? 1 : graph.before[node].empty() ? -1 : 0;
