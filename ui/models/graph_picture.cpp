@@ -49,7 +49,7 @@ std::vector<WireLabel> labelsOf(const GraphPicture& picture, const CardWriter& w
     const std::vector<Wire>& wires = picture.diagram.wires;
     std::map<Output, int> chosen;
     for (int id = 0; id < std::ssize(wires); ++id) {
-        if (!wires[id].isControl) {
+        if (!wires[id].isControl && !wires[id].isBundle) {
             int& best = chosen.try_emplace(wires[id].tensor, id).first->second;
             best = picture.wireBounds[id].width() < picture.wireBounds[best].width() ? id : best;
         }
@@ -184,7 +184,8 @@ BoxId GraphPicture::nearestTo(QPointF point) const {
 
 BoxId GraphPicture::start() const {
     return cheapest(*this, [this](BoxId box) {
-        return rectOf(box).top() + (cards[box].role == Card::Role::Input ? 0 : bounds().height());
+        const int rank = std::max(parts->scene.shown->factOf({partAt(box).node, 0}).shape.rank(), 0);
+        return rectOf(box).top() - (cards[box].role == Card::Role::Input ? rank + 1 : 0) * bounds().height();
     });
 }
 

@@ -76,7 +76,7 @@ struct GraphPicture {
     /// The innermost; 0 where there is none.
     BoxId boxAt(QPointF point) const;
     BoxId nearestTo(QPointF point) const;
-    /// The topmost input, else the topmost box.
+    /// The input with the most axes, which is the data rather than a setting; else the topmost box.
     BoxId start() const;
     /// The nearest box along a wire up or down, or beside this one; 0 if there is none.
     BoxId neighbourOf(BoxId box, Qt::Edge side) const;

@@ -112,6 +112,8 @@ private:
                 diagram_.wires.push_back(wire);
             } else if (Wire& old = diagram_.wires[entry->second]; old.isControl && !wire.isControl) {
                 old = wire;
+            } else {
+                old.isBundle |= !wire.isControl && wire.tensor != old.tensor;
             }
         }
     }

@@ -27,6 +27,8 @@ struct Wire {
     Output tensor;
     bool isControl;
     bool closesLoop;
+    /// It carries other tensors too.
+    bool isBundle = false;
     Route route = {};
 };
 
