@@ -97,7 +97,16 @@ Renaming planRenaming(const Model& model, std::string_view from, std::string_vie
     return renaming;
 }
 
+bool matchesPattern(std::string_view pattern, std::string_view name) {
+    return matchOf(split(pattern, '*'), name).has_value();
+}
+
 Snapshot rename(const Snapshot& model, const Renaming& renaming) {
+    for (const auto& [from, to] : hasObjectGraph(*model) ? renaming : Renaming()) {
+        const std::string_view ending =
+            std::string_view(from).substr(std::min(from.find("/.ATTRIBUTES/"), from.size()));
+        require(to.ends_with(ending), "TensorFlow 2 could not load '{}', as that key must end in '{}'", to, ending);
+    }
     const Snapshot withKeys =
         model->stored ? withStored(model, withKeysChanged(model->stored->tensors(), renaming, {})) : model;
     if (model->metaGraphs.empty()) {

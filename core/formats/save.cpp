@@ -118,6 +118,11 @@ std::vector<SaveType> saveTypes(const Model& model) {
     return types;
 }
 
+bool holdsWhole(const Model& model, const std::string& path) {
+    return model.metaGraphs.empty() ||
+           !(isCheckpointExtension(fs::path(path).extension().native()) || hasTensorFileExtension(path));
+}
+
 void saveModel(const Model& model, const std::string& path, Progress& progress) {
     require(!path.empty(), "no file is named to write to");
     const std::string extension = fs::path(path).extension();

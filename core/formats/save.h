@@ -18,6 +18,9 @@ struct SaveType {
 /// The kinds of file in which the model can be saved, its own kind first.
 std::vector<SaveType> saveTypes(const Model& model);
 
+/// Whether a file of that name would hold all of the model, and not only its weights.
+bool holdsWhole(const Model& model, const std::string& path);
+
 /// Writes the kind of file that the path's extension names, all or nothing, even onto the model's own files.
 /// Throws rather than lose anything, but that a checkpoint or a tensor file takes only a graph's weights.
 void saveModel(const Model& model, const std::string& path, Progress& progress);

@@ -48,7 +48,10 @@ std::optional<Item> linkByName(const Scene* scene, std::string_view tensorName) 
 
 void addVariableDef(Sheet& sheet, const VariableDef& def, const Scene* scene) {
     const auto addName = [&](const char* label, const std::string& name) {
-        sheet.add(label, name.empty() ? Cell{"not set", Tone::Muted} : Cell{shown(name)}, linkByName(scene, name));
+        const std::optional<Item> link = linkByName(scene, name);
+        const bool isMissing = scene != nullptr && !link;
+        const Cell cell = isMissing ? Cell{shown(name) + " (not in the graph)", Tone::Danger} : Cell{shown(name)};
+        sheet.add(label, name.empty() ? Cell{"not set", Tone::Muted} : cell, link);
     };
     const auto addEnum = [&](const char* label, const std::optional<std::string>& name, int number) {
         // Without the VARIABLE_AGGREGATION_ or the like in front, which only repeats the label.

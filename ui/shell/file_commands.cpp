@@ -56,15 +56,6 @@ void FileCommands::openNext() {
                    });
 }
 
-void FileCommands::saveAs(ModelPage& page) {
-    const Snapshot model = page.document().contents().model;
-    askAndWrite("Save As", modelTitle(model->path).section('.', 0, 0), saveTypes(*model),
-                [model](const std::string& path, Progress& progress) {
-                    saveModel(*model, path, progress);
-                    return std::vector<std::string>{};
-                });
-}
-
 void FileCommands::exportTensor(ModelPage& page) {
     const Reading& reading = page.probe().reading();
     exportTensors("Export Tensor", shown(reading.name), {{reading.name, reading.source}}, false);
@@ -116,23 +107,28 @@ void FileCommands::exportTensors(const QString& title, const QString& name, std:
 
 void FileCommands::askAndWrite(const QString& title, const QString& name, const std::vector<SaveType>& types,
                                const Writer& writer) {
-    askWhereToSave(&window_, title, name, types, [this, writer](const std::string& path) {
-        banner_.hide();
-        writing_.start([writer, path](Progress& progress) { return writer(path, progress); },
-                       [this, path](const Result<std::vector<std::string>>& notices) {
-                           if (!notices) {
-                               const Failure& failure = notices.error();
-                               return banner_.say(
-                                   failure.cancelled ? Tone::Accent : Tone::Danger,
-                                   failure.cancelled ? "Cancelled. Nothing was written." : sentence(failure.message));
-                           }
-                           QStringList lines{"Wrote " + shown(path)};
-                           for (const std::string& notice : *notices) {
-                               lines << sentence(notice);
-                           }
-                           banner_.say(notices->empty() ? Tone::Good : Tone::Warning, firstLines(lines));
-                       });
-    });
+    askWhereToSave(&window_, title, name, types, [this, writer](const std::string& path) { write(path, writer); });
+}
+
+void FileCommands::write(const std::string& path, const Writer& writer, const std::function<void()>& written) {
+    banner_.hide();
+    writing_.start([writer, path](Progress& progress) { return writer(path, progress); },
+                   [this, path, written](const Result<std::vector<std::string>>& notices) {
+                       if (!notices) {
+                           const Failure& failure = notices.error();
+                           return banner_.say(
+                               failure.cancelled ? Tone::Accent : Tone::Danger,
+                               failure.cancelled ? "Cancelled. Nothing was written." : sentence(failure.message));
+                       }
+                       QStringList lines{"Wrote " + shown(path)};
+                       for (const std::string& notice : *notices) {
+                           lines << sentence(notice);
+                       }
+                       banner_.say(notices->empty() ? Tone::Good : Tone::Warning, firstLines(lines));
+                       if (written) {
+                           written();
+                       }
+                   });
 }
 
 }  // namespace tensorscope::ui

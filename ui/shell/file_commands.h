@@ -17,7 +17,13 @@ public:
     void open(const std::string& path);
 
     bool isWriting() const { return writing_.isRunning(); }
+    /// Asks first if the files have changed on disk.
+    void save(ModelPage& page, const std::function<void()>& saved = {});
     void saveAs(ModelPage& page);
+    /// Calls `close` once the page has no unsaved edits, or the user discards them.
+    void confirmClosing(ModelPage& page, const std::function<void()>& close);
+    void extractGraph(ModelPage& page, bool freezes);
+    void newVariableDef();
     void exportTensor(ModelPage& page);
     void exportWeights(ModelPage& page);
     void exportOutputs(ModelPage& page);
@@ -26,7 +32,11 @@ private:
     /// Gives notices of what it changed or left out.
     using Writer = std::function<std::vector<std::string>(const std::string& path, Progress& progress)>;
 
+    using Saver = void (*)(const Model&, const std::string& path, Progress&);
+
     void openNext();
+    void saveTo(ModelPage& page, const std::string& path, Saver saver, const std::function<void()>& saved);
+    void write(const std::string& path, const Writer& writer, const std::function<void()>& written = {});
     void exportTensors(const QString& title, const QString& name, std::vector<StoredTensor> tensors, bool areSeveral);
     void askAndWrite(const QString& title, const QString& name, const std::vector<SaveType>& types,
                      const Writer& writer);

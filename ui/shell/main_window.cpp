@@ -1,5 +1,6 @@
 #include "ui/shell/main_window.h"
 
+#include "ui/shell/edit_commands.h"
 #include "ui/shell/welcome_page.h"
 #include "ui/style/icons.h"
 #include "ui/style/wording.h"
@@ -52,6 +53,8 @@ MainWindow::MainWindow(Preferences& preferences)
     toolBar->setIconSize({18, 18});
     addFileMenu(*toolBar);
     toolBar->addSeparator();
+    addEditMenu(*toolBar);
+    toolBar->addSeparator();
     addViewMenu(*toolBar);
     runMenu_ = menuBar()->addMenu("&Run");
     addHelpMenu();
@@ -82,7 +85,7 @@ QWidget* MainWindow::makeTabStrip() {
     tabs_->setFixedHeight(fontMetrics().height() + 14);
     tabs_->setElideMode(Qt::ElideMiddle);
     connect(tabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
-    connect(tabs_, &QTabBar::tabCloseRequested, this, &MainWindow::closePage);
+    connect(tabs_, &QTabBar::tabCloseRequested, this, [this](int index) { closePage(index); });
 
     auto* cancel = new QAction(themedIcon("cancel"), "Cancel", this);
     connect(cancel, &QAction::triggered, this, [this] {
@@ -116,6 +119,7 @@ void MainWindow::addFileMenu(QToolBar& toolBar) {
     for (const Sample& sample : samples()) {
         sampleMenu->addAction(sample.title, this, [this, sample] { open(sample.path.toStdString()); });
     }
+    menu.addAction("&New VariableDef…", this, [this] { files_.newVariableDef(); });
     welcome_ = new WelcomePage(openFile, openFolder, services_.open);
     services_.attachCheckpoint = addPageAction(
         menu, "Attach &Checkpoint…", {},
@@ -132,22 +136,53 @@ void MainWindow::addFileMenu(QToolBar& toolBar) {
             menu, text, keys, [this, write](ModelPage& page) { (files_.*write)(page); },
             [this, hasContent](ModelPage& page) { return !files_.isWriting() && hasContent(page); });
     };
-    QAction* saveAs =
-        addWriter("&Save As…", QKeySequence("Ctrl+Shift+S"), &FileCommands::saveAs, [](ModelPage&) { return true; });
+    QAction* save = addPageAction(
+        menu, "&Save", QKeySequence::Save, [this](ModelPage& page) { files_.save(page); },
+        [this](ModelPage& page) {
+            return !files_.isWriting() && page.editor().isModified() && !page.editor().isBusy();
+        });
+    addWriter("Save &As…", QKeySequence("Ctrl+Shift+S"), &FileCommands::saveAs, [](ModelPage&) { return true; });
     services_.exportTensor = addWriter("&Export Tensor…", QKeySequence("Ctrl+E"), &FileCommands::exportTensor,
                                        [](ModelPage& page) { return page.probe().reading().source != nullptr; });
     addWriter("Export All &Weights…", QKeySequence("Ctrl+Shift+E"), &FileCommands::exportWeights,
               [](ModelPage& page) { return !page.document().contents().weights.empty(); });
     addWriter("Export O&utputs…", {}, &FileCommands::exportOutputs,
               [](ModelPage& page) { return !page.runner().state()->outputs.empty(); });
-    saveAs->setIcon(themedIcon("save"));
+    for (const bool freezes : {true, false}) {
+        addPageAction(
+            menu, freezes ? "Free&ze…" : "Ex&tract…", {},
+            [this, freezes](ModelPage& page) { files_.extractGraph(page, freezes); },
+            [this](ModelPage& page) { return !files_.isWriting() && page.document().contents().network; });
+    }
+    save->setIcon(themedIcon("save"));
     services_.exportTensor->setIcon(themedIcon("export"));
 
     menu.addSeparator();
     addPageAction(menu, "C&lose Model", QKeySequence("Ctrl+W"),
                   [this](ModelPage&) { closePage(tabs_->currentIndex()); });
     menu.addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
-    toolBar.addActions({openFile, saveAs, services_.exportTensor});
+    toolBar.addActions({openFile, save, services_.exportTensor});
+}
+
+void MainWindow::addEditMenu(QToolBar& toolBar) {
+    QMenu& menu = *menuBar()->addMenu("&Edit");
+    const auto addTravel = [&](const char* icon, QKeySequence::StandardKey keys, Editor::Direction direction) {
+        QAction* action = addPageAction(
+            menu, {}, keys, [direction](ModelPage& page) { page.editor().travel(direction); },
+            [direction](ModelPage& page) { return !page.editor().next(direction).isEmpty(); });
+        action->setShortcuts(keys);
+        action->setIcon(themedIcon(icon));
+        toolBar.addAction(action);
+        return action;
+    };
+    undo_ = addTravel("undo", QKeySequence::Undo, Editor::Direction::Undo);
+    redo_ = addTravel("redo", QKeySequence::Redo, Editor::Direction::Redo);
+    for (const std::vector<EditCommand>& group : {valueCommands(), structureCommands(), variableDefCommands()}) {
+        menu.addSeparator();
+        for (const EditCommand& command : group) {
+            addPageAction(menu, command.text, command.keys, command.act, command.isPossible);
+        }
+    }
 }
 
 void MainWindow::addViewMenu(QToolBar& toolBar) {
@@ -217,17 +252,19 @@ void MainWindow::listRecentPaths() {
 }
 
 ModelPage& MainWindow::addPage(Scene scene) {
-    const std::string path = scene.contents->model->path;
     auto* page = new ModelPage(workers_, std::move(scene), services_);
     connect(&page->document(), &Document::failed, this,
             [this](const QString& message) { banner_->say(Tone::Danger, message); });
     connect(&page->document(), &Document::selectionChanged, this, &MainWindow::enableActions);
     connect(&page->probe(), &Probe::changed, this, &MainWindow::enableActions);
+    connect(&page->editor(), &Editor::refused, this,
+            [this](const QString& message) { banner_->say(Tone::Danger, message); });
+    connect(&page->editor(), &Editor::changed, this, &MainWindow::showEditState);
+    enableCellEditing(*page);
     pages_->addWidget(page);
 
     const QSignalBlocker untilComplete(tabs_);
-    const int index = tabs_->addTab(withoutMnemonics(modelTitle(path)));
-    tabs_->setTabToolTip(index, plainToolTip(shown(path)));
+    const int index = tabs_->addTab({});
     tabs_->setTabData(index, QVariant::fromValue<QWidget*>(page));
     tabs_->setCurrentIndex(index);
     showPage(index);
@@ -238,9 +275,48 @@ ModelPage* MainWindow::currentPage() const {
     return dynamic_cast<ModelPage*>(pages_->currentWidget());
 }
 
-void MainWindow::closePage(int index) {
-    const std::unique_ptr<QWidget> page(tabs_->tabData(index).value<QWidget*>());
-    tabs_->removeTab(index);
+ModelPage& MainWindow::pageAt(int index) const {
+    return dynamic_cast<ModelPage&>(*tabs_->tabData(index).value<QWidget*>());
+}
+
+void MainWindow::closePage(int index, const std::function<void()>& closed) {
+    ModelPage* page = &pageAt(index);
+    if (page->editor().isModified()) {
+        tabs_->setCurrentIndex(index);
+    }
+    files_.confirmClosing(*page, [this, page, closed] {
+        // Tabs may have moved while it was saved.
+        int position = 0;
+        while (&pageAt(position) != page) {
+            ++position;
+        }
+        const std::unique_ptr<QWidget> owner(page);
+        tabs_->removeTab(position);
+        if (closed) {
+            QTimer::singleShot(0, this, closed);
+        }
+    });
+}
+
+void MainWindow::showEditState() {
+    QString title = "Tensorscope";
+    for (int index = 0; index < tabs_->count(); ++index) {
+        const Editor& editor = pageAt(index).editor();
+        QString name = modelTitle(editor.path()) + (editor.isModified() ? " •" : "");
+        tabs_->setTabText(index, withoutMnemonics(name));
+        tabs_->setTabToolTip(index, plainToolTip(shown(editor.path())));
+        if (&pageAt(index) == currentPage()) {
+            // Qt would take [*] for the place of its own mark.
+            title = name.replace("[*]", "[*][*]") + " – " + title;
+        }
+    }
+    setWindowTitle(title);
+    const auto next = [page = currentPage()](Editor::Direction direction) {
+        return page != nullptr ? page->editor().next(direction) : QString();
+    };
+    undo_->setText(("&Undo " + next(Editor::Direction::Undo)).trimmed());
+    redo_->setText(("&Redo " + next(Editor::Direction::Redo)).trimmed());
+    enableActions();
 }
 
 void MainWindow::showPage(int index) {
@@ -250,11 +326,7 @@ void MainWindow::showPage(int index) {
     runMenu_->clear();
     runMenu_->addActions(page != nullptr ? page->runActions() : QList<QAction*>());
     runMenu_->menuAction()->setEnabled(!runMenu_->isEmpty());
-    // Qt would take [*] for the place of its mark of unsaved changes.
-    setWindowTitle(page != nullptr
-                       ? modelTitle(page->document().contents().model->path).replace("[*]", "[*][*]") + " – Tensorscope"
-                       : "Tensorscope");
-    enableActions();
+    showEditState();
 }
 
 void MainWindow::enableActions() {
@@ -271,7 +343,13 @@ void MainWindow::finishWork() {
     }
 }
 
-void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+void MainWindow::closeEvent(QCloseEvent* event) {
+    for (int index = 0; index < tabs_->count(); ++index) {
+        if (pageAt(index).editor().isModified()) {
+            event->ignore();
+            return closePage(index, [this] { close(); });
+        }
+    }
     preferences_.setGeometry(saveGeometry());
 }
 

@@ -36,11 +36,15 @@ private:
     QAction* addPageAction(QMenu& menu, const QString& text, const QKeySequence& keys,
                            const std::function<void(ModelPage&)>& act, PageTest isPossible = {});
     void addFileMenu(QToolBar& toolBar);
+    void addEditMenu(QToolBar& toolBar);
     void addViewMenu(QToolBar& toolBar);
     void addHelpMenu();
     QWidget* makeTabStrip();
     void listRecentPaths();
-    void closePage(int index);
+    ModelPage& pageAt(int index) const;
+    /// Asks first if it has unsaved edits.
+    void closePage(int index, const std::function<void()>& closed = {});
+    void showEditState();
     void showPage(int index);
     void enableActions();
 
@@ -51,6 +55,8 @@ private:
     QTabBar* tabs_;
     QMenu* recentMenu_ = nullptr;
     QMenu* runMenu_ = nullptr;
+    QAction* undo_ = nullptr;
+    QAction* redo_ = nullptr;
     WelcomePage* welcome_ = nullptr;
     WindowServices services_{};
     std::vector<std::pair<QAction*, PageTest>> pageActions_;

@@ -39,7 +39,9 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
     views_->addTab(graph_ != nullptr ? graph_ : new QWidget, "Graph");
     views_->addTab(ops != nullptr ? ops : new QWidget, "Ops");
     views_->addTab(variables, weightsTitle(contents));
-    views_->addTab(new TensorView(workers, probe_, services.exportTensor), "Values");
+    auto* values = new TensorView(workers, probe_, services.exportTensor);
+    valueGrid_ = &values->grid();
+    views_->addTab(values, "Values");
     views_->setTabVisible(static_cast<int>(View::Graph), graph_ != nullptr);
     views_->setTabVisible(static_cast<int>(View::Ops), ops != nullptr);
     for (const View view : {View::Variables, View::Tensor}) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/state/editor.h"
 #include "ui/state/node_measures.h"
 #include "ui/state/probe.h"
 #include "ui/widgets/file_dialogs.h"
@@ -11,6 +12,7 @@ namespace tensorscope::ui {
 
 class GraphView;
 class OutlineView;
+class ValueGrid;
 
 /// What a page borrows from its window.
 struct WindowServices {
@@ -27,8 +29,10 @@ public:
     ModelPage(Workers& workers, Scene scene, const WindowServices& services);
 
     Document& document() { return document_; }
+    Editor& editor() { return editor_; }
     Runner& runner() { return runner_; }
     Probe& probe() { return probe_; }
+    ValueGrid& valueGrid() { return *valueGrid_; }
     NodeMeasures& measures() { return measures_; }
     /// Null for a model without a graph.
     const GraphView* graph() const { return graph_; }
@@ -44,12 +48,14 @@ private:
     void followPick(const Item& item);
 
     Document document_;
+    Editor editor_{document_};
     NodeMeasures measures_;
     Runner runner_;
     Probe probe_;
     QTabWidget* views_;
     QTabWidget* panels_;
     OutlineView* outline_;
+    ValueGrid* valueGrid_;
     GraphView* graph_ = nullptr;
     QList<QAction*> runActions_;
     /// It holds all the views, and is a member so that they go before the state that they use.

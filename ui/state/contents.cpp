@@ -65,6 +65,11 @@ std::optional<Item> Contents::weightNamed(std::string_view name) const {
                                   : std::optional(Item{Item::Kind::Weight, static_cast<int>(found - weights.begin())});
 }
 
+bool Contents::sharesNodeIdsWith(const Contents& other) const {
+    return network && other.network && metaGraphIndex() == other.metaGraphIndex() &&
+           network->graph().size() == other.network->graph().size();
+}
+
 int Contents::metaGraphIndex() const {
     return static_cast<int>(&network->metaGraph() - model->metaGraphs.data());
 }

@@ -30,6 +30,8 @@ struct Contents {
 
     /// The position of the network's MetaGraph in the model. There must be a network.
     int metaGraphIndex() const;
+    /// Whether a NodeId means the same in both, as it does after any edit that removes no node.
+    bool sharesNodeIdsWith(const Contents& other) const;
     std::optional<Item> weightNamed(std::string_view name) const;
 
     Snapshot model;

@@ -63,6 +63,12 @@ void Document::attachCheckpoint(const std::string& path) {
     change(loading_, work, [] {});
 }
 
+void Document::adopt(Scene scene) {
+    loading_.abandon();
+    Result<Scene> next = std::move(scene);
+    present(next, [] {});
+}
+
 void Document::reveal(const Item& item, const std::function<void()>& moveSelection) {
     Viewpoint next{item.graph.value_or(scene_.viewpoint.graph), scene_.viewpoint.entry, givenShapes_};
     if (next.graph.kind == GraphChoice::Kind::Signature) {
@@ -78,36 +84,39 @@ void Document::reveal(const Item& item, const std::function<void()>& moveSelecti
 }
 
 void Document::change(Task& task, std::function<Scene(Progress&)> work, std::function<void()> moveSelection) {
-    task.start(std::move(work), [this, moveSelection = std::move(moveSelection)](Result<Scene>& next) {
-        const bool hasNewContents = next && next->contents != scene_.contents;
-        if (hasNewContents) {
-            viewing_.abandon();
-            const Item item = counterpartIn(*next->contents);
-            selection_ = Selection(!item.graph || item.graph == next->viewpoint.graph ? item : Item{});
-        }
-        if (next) {
-            workers_.discard(std::make_shared<Scene>(std::exchange(scene_, std::move(*next))));
-            moveSelection();
-        } else if (!next.error().cancelled) {
-            emit failed(sentence(next.error().message));
-        }
-        givenShapes_ = scene_.viewpoint.givenShapes;
-        if (hasNewContents) {
-            emit contentsChanged();
-        }
-        // After a failure too, so that the controls which asked for the change go back.
-        emit sceneChanged();
-        emit selectionChanged();
-    });
+    task.start(std::move(work),
+               [this, moveSelection = std::move(moveSelection)](Result<Scene>& next) { present(next, moveSelection); });
+}
+
+void Document::present(Result<Scene>& next, const std::function<void()>& moveSelection) {
+    const bool hasNewContents = next && next->contents != scene_.contents;
+    if (hasNewContents) {
+        viewing_.abandon();
+        const Item item = counterpartIn(*next->contents);
+        selection_ = Selection(!item.graph || item.graph == next->viewpoint.graph ? item : Item{});
+    }
+    if (next) {
+        workers_.discard(std::make_shared<Scene>(std::exchange(scene_, std::move(*next))));
+        moveSelection();
+    } else if (!next.error().cancelled) {
+        emit failed(sentence(next.error().message));
+    }
+    givenShapes_ = scene_.viewpoint.givenShapes;
+    if (hasNewContents) {
+        emit contentsChanged();
+    }
+    // After a failure too, so that the controls which asked for the change go back.
+    emit sceneChanged();
+    emit selectionChanged();
 }
 
 /// Lets the user step through checkpoints while watching one tensor.
 Item Document::counterpartIn(const Contents& next) const {
     if (selected().kind == Item::Kind::Weight) {
-        return next.weightNamed(contents().weights[selected().index].name).value_or(Item{});
+        const bool mayBeRenamed = next.weights.size() == contents().weights.size();
+        return next.weightNamed(contents().weights[selected().index].name).value_or(mayBeRenamed ? selected() : Item{});
     }
-    return next.network && next.network->metaGraph().graph == contents().network->metaGraph().graph ? selected()
-                                                                                                    : Item{};
+    return next.sharesNodeIdsWith(contents()) ? selected() : Item{};
 }
 
 }  // namespace tensorscope::ui

@@ -35,9 +35,11 @@ public:
     void giveShape(Output input, const std::optional<Shape>& shape);
     void chooseMetaGraph(int index);
     void attachCheckpoint(const std::string& path);
+    /// Shows another version of the model at once.
+    void adopt(Scene scene);
 
 signals:
-    /// Another MetaGraph or checkpoint. The two signals below follow it.
+    /// Another MetaGraph or checkpoint, or an edit. The two signals below follow it.
     void contentsChanged();
     void sceneChanged();
     void selectionChanged();
@@ -46,6 +48,7 @@ signals:
 private:
     void reveal(const Item& item, const std::function<void()>& moveSelection);
     void change(Task& task, std::function<Scene(Progress&)> work, std::function<void()> moveSelection);
+    void present(Result<Scene>& next, const std::function<void()>& moveSelection);
     Item counterpartIn(const Contents& next) const;
 
     Workers& workers_;

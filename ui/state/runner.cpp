@@ -101,7 +101,9 @@ void Runner::reset() {
     if (network) {
         canInitialize_ = std::ranges::any_of(network->variables(),
                                              [](const Variable& variable) { return variable.initializer != noNode; });
-        if (std::exchange(chosenFor_, network->metaGraph().graph) != network->metaGraph().graph) {
+        // An edit that removes no node keeps the ids.
+        const GraphPointer before = std::exchange(chosenFor_, network->metaGraph().graph);
+        if (!before || before->size() != chosenFor_->size()) {
             choices_ = InputChoices(network->graph(), document_.contents().example);
         }
     }

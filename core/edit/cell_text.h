@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/tensor/tensor.h"
+
+#include <string_view>
+
+namespace tensorscope {
+
+/// A matrix from cells with tabs between them and line breaks between their rows, as a spreadsheet copies them.
+/// Strings are taken as they are. Throws if a cell is no value of that dtype, or the rows differ in length.
+Tensor parseCells(std::string_view text, DType dtype);
+
+}  // namespace tensorscope

@@ -1,0 +1,120 @@
+#include "ui/state/editor.h"
+
+#include "core/formats/disk_stamp.h"
+#include "ui/style/wording.h"
+
+namespace tensorscope::ui {
+namespace {
+
+/// The same view of another version of the model.
+Scene sceneOf(const Snapshot& model, const Scene& old) {
+    const MetaGraph* metaGraph =
+        old.contents->network ? &model->metaGraphs.at(old.contents->metaGraphIndex()) : nullptr;
+    const auto contents = std::make_shared<const Contents>(model, metaGraph);
+    Viewpoint viewpoint = old.viewpoint;
+    if (!contents->sharesNodeIdsWith(*old.contents)) {
+        viewpoint.givenShapes.clear();
+    }
+    return Scene::of(contents, viewpoint);
+}
+
+}  // namespace
+
+Editor::Editor(Document& document)
+    : document_(document),
+      current_(document.contents().model),
+      task_(document.workers(), "Editing"),
+      stamping_(document.workers()) {
+    connect(&document, &Document::contentsChanged, this, &Editor::followDocument);
+    markSaved(current_, current_->path);
+}
+
+void Editor::apply(const QString& title, Edit edit) {
+    enqueue([this, title, edit = std::move(edit)] {
+        replaceModel(edit, [this, title](Snapshot replaced) {
+            undoable_.push_back({title, std::move(replaced)});
+            document_.workers().discard(std::make_shared<std::vector<Step>>(std::exchange(redoable_, {})));
+        });
+    });
+}
+
+QString Editor::next(Direction direction) const {
+    const std::vector<Step>& steps = direction == Direction::Undo ? undoable_ : redoable_;
+    return steps.empty() ? QString() : steps.back().title;
+}
+
+void Editor::travel(Direction direction) {
+    enqueue([this, direction] {
+        if (history(direction).empty()) {
+            return;
+        }
+        const Step step = history(direction).back();
+        replaceModel([model = step.model](const Snapshot&, Progress&) { return model; },
+                     [this, direction, title = step.title](Snapshot replaced) {
+                         history(direction).pop_back();
+                         history(direction == Direction::Undo ? Direction::Redo : Direction::Undo)
+                             .push_back({title, std::move(replaced)});
+                     });
+    });
+}
+
+void Editor::markSaved(Snapshot model, std::string path) {
+    saved_ = std::move(model);
+    path_ = std::move(path);
+    stamping_.start([path = path_](Progress&) { return diskStamp(path); },
+                    [this](const Result<std::string>& stamp) { stamp_ = stamp.value_or(""); });
+    emit changed();
+}
+
+void Editor::enqueue(std::function<void()> request) {
+    waiting_.push_back(std::move(request));
+    startNext();
+}
+
+void Editor::startNext() {
+    while (!task_.isRunning() && !waiting_.empty()) {
+        const std::function<void()> request = std::move(waiting_.front());
+        waiting_.pop_front();
+        request();
+    }
+    emit changed();
+}
+
+void Editor::replaceModel(Edit edit, std::function<void(Snapshot)> record) {
+    task_.start([old = document_.scene(), edit = std::move(edit)](
+                    Progress& progress) { return sceneOf(edit(old.contents->model, progress), old); },
+                [this, record = std::move(record)](Result<Scene>& scene) {
+                    if (!scene) {
+                        waiting_.clear();
+                        if (!scene.error().cancelled) {
+                            emit refused(sentence(scene.error().message));
+                        }
+                    } else if (scene->contents->model != current_) {
+                        record(std::exchange(current_, scene->contents->model));
+                        document_.adopt(std::move(*scene));
+                    }
+                    startNext();
+                });
+}
+
+/// Another checkpoint is no edit, but it must not be the end of those that are unsaved.
+void Editor::followDocument() {
+    const Snapshot& model = document_.contents().model;
+    if (model == current_) {
+        return;
+    }
+    task_.abandon();
+    waiting_.clear();
+    redoable_.clear();
+    const bool wasModified = isModified();
+    const Snapshot replaced = std::exchange(current_, model);
+    if (wasModified) {
+        undoable_.push_back({"Attach Checkpoint", replaced});
+        emit changed();
+    } else {
+        undoable_.clear();
+        markSaved(model, model->path == replaced->path ? path_ : model->path);
+    }
+}
+
+}  // namespace tensorscope::ui

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "ui/state/document.h"
+
+#include <QObject>
+
+#include <deque>
+
+namespace tensorscope::ui {
+
+/// A Document's edits, with undo and redo. They take effect in the order in which they were asked for, each worked
+/// out on a worker. One that is refused changes nothing, and drops those that wait behind it.
+class Editor : public QObject {
+    Q_OBJECT
+
+public:
+    using Edit = std::function<Snapshot(const Snapshot&, Progress&)>;
+    enum class Direction { Undo, Redo };
+
+    explicit Editor(Document& document);
+
+    void apply(const QString& title, Edit edit);
+    /// The title of the edit that travel() would undo or redo; empty if there is none.
+    QString next(Direction direction) const;
+    void travel(Direction direction);
+
+    bool isBusy() const { return task_.isRunning(); }
+    bool isModified() const { return current_ != saved_ || isBusy(); }
+    /// Where Save writes, and its diskStamp() when it was last read or written.
+    const std::string& path() const { return path_; }
+    const std::string& stamp() const { return stamp_; }
+    void markSaved(Snapshot model, std::string path);
+
+signals:
+    void changed();
+    void refused(const QString& message);
+
+private:
+    struct Step {
+        QString title;
+        Snapshot model;
+    };
+
+    std::vector<Step>& history(Direction direction) { return direction == Direction::Undo ? undoable_ : redoable_; }
+    void enqueue(std::function<void()> request);
+    void startNext();
+    /// Calls `record` with the model that was replaced.
+    void replaceModel(Edit edit, std::function<void(Snapshot)> record);
+    void followDocument();
+
+    Document& document_;
+    Snapshot current_;
+    Snapshot saved_;
+    std::string path_;
+    std::string stamp_;
+    std::vector<Step> undoable_;
+    std::vector<Step> redoable_;
+    std::deque<std::function<void()>> waiting_;
+    Task task_;
+    Task stamping_;
+};
+
+}  // namespace tensorscope::ui
