@@ -24,7 +24,7 @@ Index longAxisCount(const Shape& shape) {
 
 /// How many bins from this end hold nothing but outliers.
 template <class Iterator>
-double outlyingBins(Iterator first, Iterator last, Index total) {
+double outlyingBins(const Iterator& first, const Iterator& last, Index total) {
     Index sum = 0;
     const auto isPastOutliers = [&](Index count) {
         return static_cast<double>(sum += count) > outliers * static_cast<double>(total);
