@@ -40,7 +40,7 @@ std::unique_ptr<QApplication> startQt() {
 }
 
 ModelPage::View viewNamed(std::string_view name) {
-    constexpr std::array names{"overview", "graph", "ops", "variables", "tensor"};
+    constexpr std::array names{"overview", "graph", "ops", "variables", "tensor", "debug", "profile"};
     const auto found = std::find(names.begin(), names.end(), name);
     require(found != names.end(), "there is no view '{}'; there are {}", name, fmt::to_string(fmt::join(names, ", ")));
     return static_cast<ModelPage::View>(found - names.begin());
@@ -125,6 +125,11 @@ void takeScreenshot(const Screenshot& request) {
     window.show();
     if (request.runs) {
         run(window, page);
+        // The Debug and Profile views each have an action of their own name that fills them.
+        if (auto* action = page.findChild<QAction*>(QString::fromStdString(request.view));
+            action != nullptr && !request.view.empty()) {
+            action->trigger();
+        }
     }
     if (!request.selection.empty()) {
         page.document().select(itemNamed(page.document().scene(), request.selection));

@@ -1,9 +1,11 @@
 #include "ui/shell/model_page.h"
 
+#include "ui/views/debug_view.h"
 #include "ui/views/graph_view.h"
 #include "ui/views/ops_view.h"
 #include "ui/views/outline_view.h"
 #include "ui/views/overview_view.h"
+#include "ui/views/profile_view.h"
 #include "ui/views/properties_view.h"
 #include "ui/views/run_view.h"
 #include "ui/views/tensor_view.h"
@@ -77,9 +79,15 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
                 panels_->setCurrentWidget(run);
             }
         });
-        runActions_ = run->actions();
+        const RehearsalServices rehearsing{document_, runner_, measures_,
+                                           [this](QWidget* view) { views_->setCurrentWidget(view); }};
+        auto* debug = new DebugView(rehearsing, editor_);
+        auto* profile = new ProfileView(rehearsing);
+        views_->insertTab(static_cast<int>(View::Debug), debug, "Debug");
+        views_->insertTab(static_cast<int>(View::Profile), profile, "Profile");
+        runActions_ = run->actions() + debug->actions() + profile->actions();
         menu = {run->actionFor(Runner::Command::RunToSelected), run->actionFor(Runner::Command::RunSelectedAsTarget),
-                services.exportTensor};
+                debug->overrideAction(), services.exportTensor};
         ops->table().onActivated([showValues](const Item&) { showValues(); });
         ops->table().addActions(menu);
         graph_->offerActions(menu);

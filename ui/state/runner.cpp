@@ -105,6 +105,7 @@ void Runner::reset() {
         const GraphPointer before = std::exchange(chosenFor_, network->metaGraph().graph);
         if (!before || before->size() != chosenFor_->size()) {
             choices_ = InputChoices(network->graph(), document_.contents().example);
+            overrides_.clear();
         }
     }
     emit stateChanged();
@@ -131,8 +132,42 @@ bool Runner::isOpSelected() const {
 
 std::vector<Endpoint> Runner::inputs() const {
     std::vector<Endpoint> all = declaredEntry(document_.scene()).inputs;
+    all.insert(all.end(), overrides_.begin(), overrides_.end());
     all.insert(all.end(), extraInputs_.begin(), extraInputs_.end());
     return all;
+}
+
+bool Runner::canOverride() const {
+    if (!can(Command::RunToSelected)) {
+        return false;
+    }
+    const Output tensor = document_.selected().tensor();
+    return isOverridden(tensor) || (isPlain(document_.scene().shown->factOf(tensor).dtype) &&
+                                    std::ranges::count(inputs(), tensor, &Endpoint::tensor) == 0);
+}
+
+bool Runner::isOverridden(Output tensor) const {
+    return std::ranges::count(overrides_, tensor, &Endpoint::tensor) > 0;
+}
+
+void Runner::toggleOverride() {
+    const Output tensor = document_.selected().tensor();
+    if (std::erase_if(overrides_, [&](const Endpoint& input) { return input.tensor == tensor; }) == 0) {
+        const ShownGraph& graph = *document_.scene().shown;
+        const Fact fact = graph.factOf(tensor);
+        overrides_.push_back({graph.graph->tensorName(tensor), tensor, fact.dtype, fact.shape});
+        choices_.choose(overrides_.back(), {InputChoice::Source::Zeros});
+    }
+    emit inputsChanged();
+    perform(Command::Run);
+}
+
+Runner::Rehearsal Runner::rehearsal() const {
+    return [shared = session_, makeJob = jobMaker(document_.scene().analysis->entry.outputs, std::nullopt)](
+               Progress& progress, Callback<void(Session&, const Job&)> work) {
+        const Job job = makeJob(progress);
+        shared->use(progress, [&](Session& session) { work(session, job); });
+    };
 }
 
 bool Runner::can(Command command) const {
@@ -179,12 +214,13 @@ void Runner::perform(Command command) {
     }
 }
 
-Runner::Action Runner::runAction(std::vector<Endpoint> fetches, std::optional<NodeId> op) const {
-    return [scene = document_.scene(), choices = choices_, shapes = document_.givenShapes(),
-            fetches = std::move(fetches), op](Session& session, RunState& state, Progress& progress) -> QString {
+std::function<Job(Progress&)> Runner::jobMaker(std::vector<Endpoint> fetches, std::optional<NodeId> op) const {
+    return [scene = document_.scene(), choices = choices_, shapes = document_.givenShapes(), overrides = overrides_,
+            fetches = std::move(fetches), op](Progress& progress) {
         std::vector<Endpoint> endpoints = declaredEntry(scene).inputs;
+        endpoints.insert(endpoints.end(), overrides.begin(), overrides.end());
         if (op) {
-            std::ranges::move(extraInputsOf(session.network(), declaredEntry(scene), *op),
+            std::ranges::move(extraInputsOf(*scene.contents->network, declaredEntry(scene), *op),
                               std::back_inserter(endpoints));
         }
         Job job{.inputs = gather(endpoints, choices, shapes, scene.contents->model, progress),
@@ -196,6 +232,15 @@ Runner::Action Runner::runAction(std::vector<Endpoint> fetches, std::optional<No
         if (fetches.empty()) {
             job.targets = {*op};
         }
+        return job;
+    };
+}
+
+Runner::Action Runner::runAction(std::vector<Endpoint> fetches, std::optional<NodeId> op) const {
+    auto makeJob = jobMaker(fetches, op);
+    return [scene = document_.scene(), makeJob = std::move(makeJob), fetches = std::move(fetches), op](
+               Session& session, RunState& state, Progress& progress) -> QString {
+        const Job job = makeJob(progress);
         QElapsedTimer timer;
         timer.start();
         const Tensors values = session.run(job, progress);

@@ -11,7 +11,8 @@
 
 namespace tensorscope {
 class Session;
-}
+struct Job;
+}  // namespace tensorscope
 
 namespace tensorscope::ui {
 
@@ -44,6 +45,7 @@ public:
     enum class Command { Run, RunToSelected, RunSelectedAsTarget, Initialize, Restore, Cancel };
     using Lookup = std::function<TensorSourcePointer(Progress&)>;
     using Lookups = std::function<TensorSourcePointer(Output, Progress&)>;
+    using Rehearsal = std::function<void(Progress&, Callback<void(Session&, const Job&)>)>;
 
     explicit Runner(Document& document);
 
@@ -52,9 +54,16 @@ public:
     Task& task() { return task_; }
     const std::shared_ptr<const RunState>& state() const { return state_; }
 
-    /// The entry point's inputs, and then those that only the selected op needs.
+    /// The entry point's inputs, the overridden tensors, and then those that only the selected op needs.
     std::vector<Endpoint> inputs() const;
     InputChoices& choices() { return choices_; }
+
+    bool canOverride() const;
+    bool isOverridden(Output tensor) const;
+    /// Makes the selected tensor an input, zeros at first, or its op's result again. Then it runs.
+    void toggleOverride();
+    /// Work for a worker, which lends the Session and the job that Run would do now. It must change nothing.
+    Rehearsal rehearsal() const;
 
     /// Work for a worker, which gives the value that a tensor had in the last run; null for a branch not taken.
     Lookup lookup(Output tensor) const;
@@ -74,6 +83,7 @@ private:
     void findExtraInputs();
     bool isOpSelected() const;
     /// `op` is the selected one, if the run is for it. Without fetches, it is run as a target.
+    std::function<Job(Progress&)> jobMaker(std::vector<Endpoint> fetches, std::optional<NodeId> op) const;
     Action runAction(std::vector<Endpoint> fetches, std::optional<NodeId> op) const;
     void start(Action action);
 
@@ -84,6 +94,7 @@ private:
     /// The MetaGraph's graph, to whose tensors the choices refer.
     GraphPointer chosenFor_;
     std::vector<Endpoint> extraInputs_;
+    std::vector<Endpoint> overrides_;
     bool canInitialize_ = false;
     Task task_;
     Task findingInputs_;
