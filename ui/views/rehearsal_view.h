@@ -30,7 +30,7 @@ protected:
 
     /// Calls `work(session, job, progress)` on a worker and then `done` with its result, or shows why it failed.
     template <class Work, class Done>
-    void rehearse(Work work, Done done) {
+    void rehearse(const Work& work, const Done& done) {
         task_.start(
             [work, rehearsal = runner().rehearsal()](Progress& progress) {
                 std::invoke_result_t<Work, Session&, const Job&, Progress&> result;
