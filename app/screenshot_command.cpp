@@ -13,7 +13,8 @@ constexpr Option pictureOption{.name = "-o,--output",
                                .value = "OUT",
                                .help = "The picture to write, such as window.png; a .svg holds the whole graph alone",
                                .isRequired = true};
-constexpr Option viewOption{"--view", "V", "overview (the default), graph, ops, variables, tensor, debug or profile"};
+constexpr Option viewOption{"--view", "V",
+                            "overview (the default), graph, ops, variables, tensor, debug, profile or compare"};
 constexpr Option selectOption{"--select", "NAME", "An op, a tensor or a variable to select"};
 constexpr Option runOption{.name = "--run", .help = "Run the model first, on its prefilled inputs"};
 constexpr Option darkOption{.name = "--dark", .help = "Use the dark theme"};

@@ -40,7 +40,7 @@ std::unique_ptr<QApplication> startQt() {
 }
 
 ModelPage::View viewNamed(std::string_view name) {
-    constexpr std::array names{"overview", "graph", "ops", "variables", "tensor", "debug", "profile"};
+    constexpr std::array names{"overview", "graph", "ops", "variables", "tensor", "compare", "debug", "profile"};
     const auto found = std::find(names.begin(), names.end(), name);
     require(found != names.end(), "there is no view '{}'; there are {}", name, fmt::to_string(fmt::join(names, ", ")));
     return static_cast<ModelPage::View>(found - names.begin());

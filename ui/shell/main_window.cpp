@@ -199,7 +199,8 @@ void MainWindow::addViewMenu(QToolBar& toolBar) {
 
     menu.addSeparator();
     int number = 0;
-    for (const char* title : {"&Overview", "&Graph", "O&ps", "&Variables", "Va&lues", "&Debug", "P&rofile"}) {
+    for (const char* title :
+         {"&Overview", "&Graph", "O&ps", "&Variables", "Va&lues", "&Compare", "&Debug", "P&rofile"}) {
         const auto view = static_cast<ModelPage::View>(number++);
         addPageAction(
             menu, title, QKeySequence(QString("Ctrl+%1").arg(number)), [view](ModelPage& page) { page.showView(view); },

@@ -1,10 +1,12 @@
 #include "ui/shell/model_page.h"
 
+#include "ui/views/compare_view.h"
 #include "ui/views/debug_view.h"
 #include "ui/views/graph_view.h"
 #include "ui/views/ops_view.h"
 #include "ui/views/outline_view.h"
 #include "ui/views/overview_view.h"
+#include "ui/views/problems_view.h"
 #include "ui/views/profile_view.h"
 #include "ui/views/properties_view.h"
 #include "ui/views/run_view.h"
@@ -44,6 +46,7 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
     auto* values = new TensorView(workers, probe_, services.exportTensor);
     valueGrid_ = &values->grid();
     views_->addTab(values, "Values");
+    views_->addTab(new CompareView(document_, runner_), "Compare");
     views_->setTabVisible(static_cast<int>(View::Graph), graph_ != nullptr);
     views_->setTabVisible(static_cast<int>(View::Ops), ops != nullptr);
     for (const View view : {View::Variables, View::Tensor}) {
@@ -94,6 +97,10 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
     }
     outline_->offerActions(menu);
     panels_->addTab(new WatchView(document_, runner_, probe_, [this] { showView(View::Tensor); }), "Watch");
+    auto* problems = new ProblemsView(document_, [this](const Item& item) { followPick(item); });
+    connect(problems, &QWidget::windowTitleChanged, this,
+            [this, problems](const QString& title) { panels_->setTabText(panels_->indexOf(problems), title); });
+    panels_->addTab(problems, problems->windowTitle());
     panels_->setVisible(hasView(View::Tensor));
 
     // A file that is one tensor has nothing else to show.

@@ -24,7 +24,7 @@ struct WindowServices {
 /// One model's tab: the outline, the views in the centre, the properties, and the panels below.
 class ModelPage : public QWidget {
 public:
-    enum class View { Overview, Graph, Ops, Variables, Tensor, Debug, Profile };
+    enum class View { Overview, Graph, Ops, Variables, Tensor, Compare, Debug, Profile };
 
     ModelPage(Workers& workers, Scene scene, const WindowServices& services);
 
