@@ -4,8 +4,8 @@
 #include "core/base/denormals.h"
 #include "core/base/progress.h"
 
-#include <xmmintrin.h>
 #include <sched.h>
+#include <xmmintrin.h>
 
 #include <algorithm>
 #include <atomic>

@@ -162,9 +162,7 @@ std::vector<EditCommand> valueCommands() {
     return {
         {"Apply to &Tensor…", QKeySequence("Ctrl+Shift+J"), askToApplyToTensor, hasEditableTensor},
         {"Apply to &Selected Cells…", QKeySequence("Ctrl+J"), askToApplyToCells,
-         [](ModelPage& page) {
-             return hasEditableTensor(page) && page.probe().reading().source->shape().count() > 0;
-         }},
+         [](ModelPage& page) { return hasEditableTensor(page) && page.probe().reading().source->shape().count() > 0; }},
         {"Re&initialize…",
          {},
          askToReinitialize,
