@@ -20,7 +20,7 @@ public:
 
     template <class T>
     Operation scalar(T value) {
-        return constant(Tensor::scalar(value));
+        return constant(Tensor::scalar(std::move(value)));
     }
     /// Adds a function whose `body` gets its arguments and returns its results.
     FunctionName define(const std::string& name, const std::vector<DType>& arguments,
