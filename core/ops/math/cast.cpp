@@ -30,7 +30,9 @@ int fractionBitsOf(DType dtype) {
 Tensor truncatedFor(DType target, const Tensor& tensor) {
     const int kept = fractionBitsOf(target);
     const int held = fractionBitsOf(tensor.dtype());
-    if (kept == 0 || held <= kept || sizeOf(tensor.dtype()) < 4) {
+    // TensorFlow rounds this pair whatever the attribute says.
+    const bool alwaysRounds = tensor.dtype() == DType::Float64 && target == DType::BFloat16;
+    if (kept == 0 || held <= kept || sizeOf(tensor.dtype()) < 4 || alwaysRounds) {
         return tensor;
     }
     const DType word = held == fractionBitsOf(DType::Float32) ? DType::Int32 : DType::Int64;

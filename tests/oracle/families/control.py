@@ -197,6 +197,8 @@ def list_resize(g, op):
 def list_scatter(g, op):
     lists, indices = Lists(g), g.array(g.sample(range(4)), "int32")
     if op == "TensorListScatterIntoExistingList":
+        # Where this op leaves a gap in a list that it grows, TensorFlow stacks uninitialized memory.
+        indices = indices if 2 in indices else indices[indices < 2]
         arguments = {"input_handle": lists.make(2)}
     else:
         arguments = {"element_shape": lists.element_shape()}
