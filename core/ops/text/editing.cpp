@@ -41,6 +41,8 @@ std::string_view substring(std::string_view text, Index position, Index length, 
     if (position < -size || position > size) {
         fail("position {} is out of range for the string {}", position, quotedText(text));
     }
+    require(!inCharacters || position >= 0 || length >= 0, "position {} and length {} cannot both be negative",
+            position, length);
     position += position < 0 ? size : 0;
     if (!inCharacters) {
         return text.substr(position, length < 0 ? text.size() : length);

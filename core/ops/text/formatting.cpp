@@ -91,6 +91,9 @@ public:
           text_(text) {}
 
     void write(int axis = 0, Index offset = 0) {
+        if (tensor_.dtype() == DType::Bool && tensor_.count() == 0) {
+            return;  // TensorFlow prints not even brackets for these
+        }
         if (axis == tensor_.rank()) {
             text_ += shownAtEnds_ > 0 ? element(offset) : "...";
             return;

@@ -127,7 +127,7 @@ public:
 
     void append(std::string& text, CodePoint code) const {
         constexpr CodePoint replacementCharacter = 0xFFFD;
-        code = U_IS_SURROGATE(code) && encoding_ != Encoding::Utf32 ? replacementCharacter : code;
+        code = U_IS_SURROGATE(code) && encoding_ == Encoding::Utf8 ? replacementCharacter : code;
         if (encoding_ == Encoding::Utf8) {
             std::array<char, U8_MAX_LENGTH> bytes{};
             int length = 0;
