@@ -62,7 +62,7 @@ public:
 
     /// False if the pool is busy with another job.
     bool tryRun(Job& job) {
-        if (busy_.exchange(true, std::memory_order_acquire)) {
+        if (busy_.load(std::memory_order_relaxed) || busy_.exchange(true, std::memory_order_acquire)) {
             return false;
         }
         const std::int64_t pieces = divideRoundingUp(job.count, job.pieceSize);

@@ -3,6 +3,7 @@
 #include "core/kernels/epilogue.h"
 #include "core/kernels/window.h"
 
+#include <functional>
 #include <memory>
 
 namespace tensorscope::kernels {
@@ -19,18 +20,12 @@ public:
 std::unique_ptr<Convolution> prepareConvolution(const Window& window, Index inputChannels, const Tensor& filter,
                                                 const ChannelAffine& affine, bool isReused);
 
-/// The methods among which prepareConvolution chooses.
-std::unique_ptr<Convolution> directConvolution(const Window& window, Index inputChannels, const Tensor& filter,
-                                               const ChannelAffine& affine);
-/// For groups too narrow to fill a vector, down to one channel each, and floating-point values.
-std::unique_ptr<Convolution> depthwiseConvolution(const Window& window, const Tensor& filter,
-                                                  const ChannelAffine& affine);
-/// For 3 x 3 windows that move by 1, one group, float32, and at least 16 channels in and out.
-std::unique_ptr<Convolution> winogradConvolution(const Window& window, const Tensor& filter,
-                                                 const ChannelAffine& affine);
+/// The gradient of a convolution's input, given that of its output. `result` has the input's shape.
+using TransposedConvolution = std::function<void(const Tensor& gradient, Tensor& result)>;
+TransposedConvolution prepareTransposedConvolution(const Window& window, Index inputChannels, const Tensor& filter,
+                                                   bool isReused);
 
-/// The gradients of a convolution, given that of its output. `result` has the input's or the filter's shape.
-void convolutionInputGradient(const Window& window, const Tensor& filter, const Tensor& gradient, Tensor& result);
+/// The gradient of a convolution's filter. `result` has the filter's shape.
 void convolutionFilterGradient(const Window& window, const Tensor& input, const Tensor& gradient, Tensor& result);
 
 }  // namespace tensorscope::kernels

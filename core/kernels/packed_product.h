@@ -40,9 +40,9 @@ struct ProductRows {
 class PackedMatrix {
 public:
     PackedMatrix() = default;
-    /// The affine's vectors are read from position `firstChannel` on.
+    /// The affine's vectors are read from position `firstChannel` on. `runs` is how many the rows will have.
     PackedMatrix(const Tensor& tensor, const MatrixView& matrix, const ChannelAffine& affine = {},
-                 Index firstChannel = 0);
+                 Index firstChannel = 0, Index runs = 1);
 
     void multiply(const Tensor& input, const ProductRows& rows, Tensor& output, const Epilogue& epilogue = {}) const;
 
@@ -51,6 +51,7 @@ private:
     Index columns_ = 0;
     /// Each panel has a row of biases, and then `depth_` rows.
     Tensor panels_;
+    bool isFiniteFloat_ = false;
 };
 
 }  // namespace tensorscope::kernels

@@ -101,7 +101,7 @@ private slots:
                 sums[2][weight] += given[2][out] * given[0][in];
             });
             prepareConvolution(window, input.dim(3), filter, {}, true)->run(input, got[0], {});
-            convolutionInputGradient(window, filter, gradient, got[1]);
+            prepareTransposedConvolution(window, input.dim(3), filter, true)(gradient, got[1]);
             convolutionFilterGradient(window, input, gradient, got[2]);
             for (std::size_t i = 0; i < got.size(); ++i) {
                 QCOMPARE(differenceBetween(got[i], expected[i], 1e-4), "");

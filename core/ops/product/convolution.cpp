@@ -118,9 +118,13 @@ void runInputGradient(KernelContext& c) {
     const Geometry geometry(c.node());
     const Tensor& filter = c.input(1);
     Tensor result(filter.dtype(), geometry.toChannelsLast(c.outputShape(0)));
-    kernels::convolutionInputGradient(geometry.windowOf(c.outputShape(0), filter.shape()),
-                                      filter.reshaped(geometry.grouped(filter.shape())),
-                                      geometry.toChannelsLast(c.input(2)), result);
+    auto& convolution = c.prepared([] { return kernels::TransposedConvolution(); });
+    if (!convolution || !c.isConstant(1)) {
+        convolution =
+            kernels::prepareTransposedConvolution(geometry.windowOf(c.outputShape(0), filter.shape()), result.dim(-1),
+                                                  filter.reshaped(geometry.grouped(filter.shape())), c.isConstant(1));
+    }
+    convolution(geometry.toChannelsLast(c.input(2)), result);
     c.setOutput(0, geometry.fromChannelsLast(result));
 }
 

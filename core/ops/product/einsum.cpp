@@ -57,27 +57,54 @@ Labelled summed(const Labelled& operand, std::string_view wanted, const EinsumEq
     return {kernels::reduce(kernels::Reduction::Sum, rows, Indices{-1}), kept};
 }
 
-Labelled contracted(const Labelled& x, const Labelled& y, const EinsumEquation& equation) {
+/// The stride with which the labels, taken as one axis, go through a tensor with those axes. They must be neighbours.
+Index strideOf(const std::string& labels, const std::string& axes, const EinsumEquation& equation) {
+    return labels.empty() ? 1 : equation.shapeOf(axes.substr(axes.find(labels) + labels.size())).count();
+}
+
+Labelled contracted(Labelled x, Labelled y, const EinsumEquation& equation) {
     const std::string& output = equation.output;
+    if (!output.empty() && !has(y.labels, output.back())) {
+        std::swap(x, y);
+    }
     const std::string batch =
         labelsWhere(output, [&](char label) { return has(x.labels, label) && has(y.labels, label); });
     const std::string rows = labelsWhere(output, [&](char label) { return !has(y.labels, label); });
     const std::string columns = labelsWhere(output, [&](char label) { return !has(x.labels, label); });
-    if (output != batch + rows + columns && output == batch + columns + rows) {
-        return contracted(y, x, equation);
-    }
     const std::string depth = labelsWhere(x.labels, [&](char label) { return !has(output, label); });
-    const auto matrices = [&](const Labelled& operand, const std::string& down, const std::string& across) {
-        return arranged(operand, batch + down + across, equation)
-            .reshaped(
-                {equation.shapeOf(batch).count(), equation.shapeOf(down).count(), equation.shapeOf(across).count()});
+
+    // An operand is read where it lies, unless it has no such matrices.
+    const auto holdsMatrices = [&](const std::string& axes, const std::string& down, const std::string& across) {
+        return axes.size() == batch.size() + down.size() + across.size() && axes.find(down) != std::string::npos &&
+               axes.find(across) != std::string::npos;
     };
-    // Keeping the last axis last makes the copy, if there is one, run along memory.
-    const bool isTransposed = !y.labels.empty() && has(depth, y.labels.back());
-    const Tensor product = kernels::matmul(matrices(x, rows, depth),
-                                           isTransposed ? matrices(y, columns, depth) : matrices(y, depth, columns),
-                                           {.right = isTransposed});
-    return {product.reshaped(equation.shapeOf(batch + rows + columns)), batch + rows + columns};
+    const auto arrange = [&](Labelled& operand, bool isUsable, const std::string& order) {
+        if (!isUsable || operand.tensor.shape() != equation.shapeOf(operand.labels)) {
+            operand = {arranged(operand, order, equation), order};
+        }
+    };
+    const auto endsInMatrix = [&](const std::string& axes) {
+        return !axes.empty() && (!has(batch, axes.back()) || (depth + columns).empty());
+    };
+    arrange(x, holdsMatrices(x.labels, rows, depth) && x.labels.ends_with(depth), batch + rows + depth);
+    arrange(y, holdsMatrices(y.labels, depth, columns) && endsInMatrix(y.labels), batch + depth + columns);
+    const bool fitsOutput = holdsMatrices(output, rows, columns) && output.ends_with(columns);
+    const std::string order = fitsOutput ? output : batch + rows + columns;
+
+    const auto axisOf = [&](const std::string& labels) {
+        const auto strideIn = [&](const std::string& axes) {
+            return axes.find(labels) == std::string::npos ? 0 : strideOf(labels, axes, equation);
+        };
+        return kernels::ProductLayout::Axis{equation.shapeOf(labels).count(), strideIn(x.labels), strideIn(y.labels),
+                                            strideIn(order)};
+    };
+    kernels::ProductLayout layout{{}, axisOf(rows), axisOf(depth), axisOf(columns)};
+    for (const char label : batch) {
+        layout.batch.push_back(axisOf({label}));
+    }
+    Tensor product(x.tensor.dtype(), equation.shapeOf(order));
+    kernels::multiplyMatrices(x.tensor, y.tensor, layout, product);
+    return {product, order};
 }
 
 std::optional<EinsumEquation> equationOf(const InferContext& c) {

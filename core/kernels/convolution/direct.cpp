@@ -1,8 +1,6 @@
-#include "core/kernels/convolution.h"
-
 #include "core/base/parallel.h"
+#include "core/kernels/convolution/methods.h"
 #include "core/kernels/packed_product.h"
-#include "core/kernels/strided.h"
 
 namespace tensorscope::kernels {
 namespace {
@@ -24,12 +22,6 @@ public:
           groups_(groupInputs_ == 0 ? 1 : inputChannels / groupInputs_),
           groupOutputs_(filter.dim(-1) / std::ssize(groups_)) {
         const Index outputs = filter.dim(-1);
-        parallelFor(std::ssize(groups_), filter.count() / std::ssize(groups_), [&](Index begin, Index end) {
-            for (Index group = begin; group < end; ++group) {
-                const Index first = group * groupOutputs_;
-                groups_[group] = {filter, {first, window.taps() * groupInputs_, groupOutputs_, outputs}, affine, first};
-            }
-        });
         padded_.count();  // refuses a padding so large that the strides overflow
         const Indices from = padded_.strides();
         const Indices to = Shape{1, window.depth.output, window.height.output, window.width.output, outputs}.strides();
@@ -47,6 +39,16 @@ public:
                 }
             }
         }
+        parallelFor(std::ssize(groups_), filter.count() / std::ssize(groups_), [&](Index begin, Index end) {
+            for (Index group = begin; group < end; ++group) {
+                const Index first = group * groupOutputs_;
+                groups_[group] = {filter,
+                                  {first, window.taps() * groupInputs_, groupOutputs_, outputs},
+                                  affine,
+                                  first,
+                                  std::ssize(rows_.runs)};
+            }
+        });
     }
 
     void run(const Tensor& input, Tensor& output, const Epilogue& epilogue) const override {
@@ -99,37 +101,11 @@ private:
     ProductRows rows_;
 };
 
-/// Winograd's method needs a quarter of the multiplications, but four times the weights and two transforms.
-bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filter) {
-    const auto isPlainThree = [](const WindowAxis& axis) {
-        return axis.size == 3 && axis.stride == 1 && axis.dilation == 1;
-    };
-    constexpr Index fewestChannels = 16;
-    constexpr Index fewestPixels = 144;
-    return filter.dtype() == DType::Float32 && filter.rank() == 4 && isPlainThree(window.height) &&
-           isPlainThree(window.width) && filter.dim(-2) == inputChannels && inputChannels >= fewestChannels &&
-           filter.dim(-1) >= fewestChannels && window.batch * window.outputPixels() >= fewestPixels &&
-           std::min(window.height.output, window.width.output) >= 4;
-}
-
 }  // namespace
 
 std::unique_ptr<Convolution> directConvolution(const Window& window, Index inputChannels, const Tensor& filter,
                                                const ChannelAffine& affine) {
     return std::make_unique<DirectConvolution>(window, inputChannels, filter, affine);
-}
-
-std::unique_ptr<Convolution> prepareConvolution(const Window& window, Index inputChannels, const Tensor& filter,
-                                                const ChannelAffine& affine, bool isReused) {
-    const Index groups = inputChannels / filter.dim(-2);
-    const bool isNarrow = filter.dim(-2) == 1 || (filter.dim(-2) <= 4 && filter.dim(-1) <= 4 * groups);
-    if (groups > 1 && isNarrow && isFloating(filter.dtype())) {
-        return depthwiseConvolution(window, filter, affine);
-    }
-    if (isReused && suitsWinograd(window, inputChannels, filter)) {
-        return winogradConvolution(window, filter, affine);
-    }
-    return directConvolution(window, inputChannels, filter, affine);
 }
 
 }  // namespace tensorscope::kernels

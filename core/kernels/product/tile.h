@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernels/product/ending.h"
 #include "core/tensor/tensor.h"
 
 #include <array>
@@ -21,17 +22,13 @@ struct ProductTile {
     /// Offsets from each input, in elements.
     std::span<const Index> runs;
     Index runLength;
-    /// From an output to its addend, in bytes.
-    std::ptrdiff_t addendDistance;
-    bool hasAddend;
-    float low;
-    float high;
+    Ending ending;
     /// Memory to ask for while computing, so many bytes further for each row of the panel.
     const std::byte* prefetch;
     Index prefetchStep;
 };
 
-int panelWidth(DType dtype);
+Index panelWidth(DType dtype);
 
 using TileKernel = void (*)(const ProductTile&);
 /// For any widened() number dtype.

@@ -43,35 +43,6 @@ void clear(Tensor& tensor) {
 
 }  // namespace
 
-// Each tap spreads the gradient over its own input positions, in one product that adds to the result.
-void convolutionInputGradient(const Window& window, const Tensor& filter, const Tensor& gradient, Tensor& result) {
-    clear(result);
-    if (gradient.count() == 0) {
-        return;
-    }
-    const Index inputs = result.dim(-1);
-    const Index outputs = filter.dim(-1);
-    const Index groupInputs = filter.dim(-2);
-    const Index groups = inputs / groupInputs;
-    const Index groupOutputs = outputs / groups;
-    for (Index tap = 0; tap < window.taps(); ++tap) {
-        const TapPositions at = positionsOf(window, tap);
-        parallelFor(groups, gradient.count() / groups * groupInputs, [&](Index begin, Index end) {
-            ProductRows rows;
-            for (int axis = 0; axis < 4; ++axis) {
-                rows.axes[axis] = {at.sizes[axis], at.output.strides[axis] * outputs, at.input.strides[axis] * inputs};
-            }
-            for (Index group = begin; group < end; ++group) {
-                rows.inputOffset = at.output.offset * outputs + group * groupOutputs;
-                rows.outputOffset = at.input.offset * inputs + group * groupInputs;
-                const MatrixView transposed{tap * groupInputs * outputs + group * groupOutputs, groupOutputs,
-                                            groupInputs, 1, outputs};
-                PackedMatrix(filter, transposed).multiply(gradient, rows, result, {.addend = &result});
-            }
-        });
-    }
-}
-
 // For each image and tap, the inputs that the tap saw, with a row for each channel, times the gradient.
 void convolutionFilterGradient(const Window& window, const Tensor& input, const Tensor& gradient, Tensor& result) {
     clear(result);

@@ -1,0 +1,150 @@
+#include "core/kernels/convolution/line.h"
+
+#include "core/kernels/product/registers.h"
+
+#include <utility>
+
+namespace tensorscope::kernels {
+namespace {
+
+/// With four vectors each, the sums of so many neighbouring positions fill the registers.
+constexpr int blockPixels = 3;
+constexpr int blockVectors = 4;
+
+/// Adds the products of `Pixels` neighbouring positions that have the same taps. The steps lead from one of the
+/// `Vectors` to the next.
+template <class T, class Packet, int Pixels, int Vectors>
+[[gnu::always_inline]] inline void accumulate(Packet (&sums)[Pixels][Vectors], const Line<T>& line, Index x,
+                                              Index channel, Index inputStep, Index firstWeight, Index weightStep) {
+    const IndexRange taps = line.tapsInside[x];
+    const Index pixelStep = line.width.stride * line.channels;
+    const Index tapStep = line.width.dilation * line.channels;
+    const Index start = line.width.source(x, taps.begin) * line.channels + channel;
+    for (const auto& source : line.sources) {
+        const T* input = source.input + start;
+        const T* weights = source.weights + taps.begin * line.weightsPerTap + firstWeight;
+        for (Index tap = taps.begin; tap < taps.end; ++tap, input += tapStep, weights += line.weightsPerTap) {
+#pragma GCC unroll 4
+            for (int v = 0; v < Vectors; ++v) {
+                const Packet weight = simd::ploadu<Packet>(weights + v * weightStep);
+#pragma GCC unroll 3
+                for (int pixel = 0; pixel < Pixels; ++pixel) {
+                    const Packet value = simd::ploadu<Packet>(input + pixel * pixelStep + v * inputStep);
+                    sums[pixel][v] = simd::pmadd(value, weight, sums[pixel][v]);
+                }
+            }
+        }
+    }
+}
+
+template <class T, class Packet, int Pixels, int Vectors>
+[[gnu::always_inline]] inline void store(const Packet (&sums)[Pixels][Vectors], const Line<T>& line, Index x,
+                                         Index channel) {
+    constexpr Index step = simd::unpacket_traits<Packet>::size;
+    const Packet low = simd::pset1<Packet>(line.low);
+    const Packet high = simd::pset1<Packet>(line.high);
+    const Index channels = line.channels;
+    const T* const addend = line.addend;
+    T* const output = line.output;
+#pragma GCC unroll 12
+    for (int i = 0; i < Pixels * Vectors; ++i) {
+        const Index at = (x + i / Vectors) * channels + channel + i % Vectors * step;
+        Packet sum = sums[i / Vectors][i % Vectors];
+        sum = addend != nullptr ? simd::padd(sum, simd::ploadu<Packet>(addend + at)) : sum;
+        simd::pstoreu(output + at, simd::pmin(simd::pmax(sum, low), high));
+    }
+}
+
+template <class T, class Packet, int Pixels, int Vectors>
+[[gnu::always_inline]] inline void channelBlock(const Line<T>& line, Index x, Index channel) {
+    constexpr Index step = simd::unpacket_traits<Packet>::size;
+    Packet sums[Pixels][Vectors];
+#pragma GCC unroll 12
+    for (int i = 0; i < Pixels * Vectors; ++i) {
+        sums[i / Vectors][i % Vectors] = simd::ploadu<Packet>(line.bias + channel + i % Vectors * step);
+    }
+    accumulate(sums, line, x, channel, step, channel, step);
+    store(sums, line, x, channel);
+}
+
+template <class T, int Pixels>
+[[gnu::flatten]] void channelsAt(const Line<T>& line, Index x) {
+    Index channel = 0;
+    for (; channel + blockVectors * lanes<T> <= line.channels; channel += blockVectors * lanes<T>) {
+        channelBlock<T, PacketOf<T>, Pixels, blockVectors>(line, x, channel);
+    }
+    for (; line.channels < lanes<T> && channel < line.channels; ++channel) {
+        channelBlock<T, T, Pixels, 1>(line, x, channel);
+    }
+    // The last packet may overlap the one before, and computes the same values again.
+    for (; channel < line.channels; channel += lanes<T>) {
+        channelBlock<T, PacketOf<T>, Pixels, 1>(line, x, std::min(channel, line.channels - lanes<T>));
+    }
+}
+
+/// Lane i of the result is lane i ^ J.
+template <int J>
+PacketOf<float> swapped(PacketOf<float> values) {
+    return [&]<int... Lanes>(std::integer_sequence<int, Lanes...>) {
+        return __builtin_shufflevector(values, values, (Lanes ^ J) % lanes<float>...);
+    }(std::make_integer_sequence<int, lanes<float>>());
+}
+
+// The sums stay in the lanes of their inputs, and move to those of their outputs only once, at the end.
+template <int Pixels>
+[[gnu::flatten]] void groupsAt(const Line<float>& line, Index x) {
+    using Packet = PacketOf<float>;
+    const Index channels = line.channels;
+    for (Index next = 0; next < channels; next += lanes<float>) {
+        const Index channel = std::min(next, channels - lanes<float>);
+        Packet totals[Pixels][1];
+#pragma GCC unroll 3
+        for (auto& total : totals) {
+            total[0] = simd::ploadu<Packet>(line.bias + channel);
+        }
+        for (Index j = 0; j * channels < line.weightsPerTap; j += blockVectors) {
+            Packet sums[Pixels][blockVectors] = {};
+            accumulate(sums, line, x, channel, 0, j * channels + channel, channels);
+#pragma GCC unroll 3
+            for (int pixel = 0; pixel < Pixels; ++pixel) {
+                const auto& own = sums[pixel];
+                Packet sum = own[0] + swapped<1>(own[1]) + swapped<2>(own[2] + swapped<1>(own[3]));
+                sum = (j & 4) != 0 ? swapped<4>(sum) : sum;
+                totals[pixel][0] += (j & 8) != 0 ? swapped<8>(sum) : sum;
+            }
+        }
+        store(totals, line, x, channel);
+    }
+}
+
+/// Goes through the line in the order of its memory.
+template <class T>
+void forEachBlock(const Line<T>& line, void (*whole)(const Line<T>&, Index), void (*single)(const Line<T>&, Index)) {
+    const Index count = line.width.output;
+    for (Index x = 0; x < count;) {
+        const bool isWhole = x + blockPixels <= count && line.tapsInside[x].begin == 0 &&
+                             line.tapsInside[x + blockPixels - 1].end == line.width.size;
+        (isWhole ? whole : single)(line, x);
+        x += isWhole ? blockPixels : 1;
+    }
+}
+
+}  // namespace
+
+template <class T>
+void convolveChannels(const Line<T>& line) {
+    forEachBlock(line, channelsAt<T, blockPixels>, channelsAt<T, 1>);
+}
+
+template void convolveChannels(const Line<float>&);
+template void convolveChannels(const Line<double>&);
+
+bool fitsInVectors(Index groupSize, Index channels) {
+    return groupSize >= blockVectors && lanes<float> % groupSize == 0 && channels >= lanes<float>;
+}
+
+void convolveGroups(const Line<float>& line) {
+    forEachBlock(line, groupsAt<blockPixels>, groupsAt<1>);
+}
+
+}  // namespace tensorscope::kernels

@@ -1,0 +1,16 @@
+#include "core/kernels/convolution/methods.h"
+
+namespace tensorscope::kernels {
+
+std::unique_ptr<Convolution> prepareConvolution(const Window& window, Index inputChannels, const Tensor& filter,
+                                                const ChannelAffine& affine, bool isReused) {
+    if (suitsDepthwise(inputChannels, filter)) {
+        return depthwiseConvolution(window, inputChannels, filter, affine);
+    }
+    if (isReused && suitsWinograd(window, inputChannels, filter)) {
+        return winogradConvolution(window, filter, affine);
+    }
+    return directConvolution(window, inputChannels, filter, affine);
+}
+
+}  // namespace tensorscope::kernels

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/kernels/product/registers.h"
+
+#include <array>
+
+/// Winograd's method along one axis: six inputs and a filter of 3 or 5 taps give 4 or 2 outputs in six products.
+/// It evaluates polynomials at 0, a, -a, b, -b and infinity.
+namespace tensorscope::kernels::winograd {
+
+using Packet = PacketOf<float>;
+
+inline constexpr int patchSide = 6;
+/// These two values lose less precision than 1 and 2.
+inline constexpr float a = 0.625F;
+inline constexpr float b = 1.5F;
+
+using Six = std::array<Packet, patchSide>;
+
+inline Packet times(float factor, Packet x) {
+    return simd::pmul(simd::pset1<Packet>(factor), x);
+}
+
+inline Packet timesPlus(float factor, Packet x, Packet y) {
+    return simd::pmadd(simd::pset1<Packet>(factor), x, y);
+}
+
+[[gnu::always_inline]] inline Six transformInput(const Six& d) {
+    const Packet evenA = timesPlus(-b * b, d[2], d[4]);
+    const Packet oddA = timesPlus(-b * b, d[1], d[3]);
+    const Packet evenB = timesPlus(-a * a, d[2], d[4]);
+    const Packet oddB = timesPlus(-a * a, d[1], d[3]);
+    return {timesPlus(a * a * b * b, d[0], timesPlus(-(a * a + b * b), d[2], d[4])),
+            timesPlus(a, oddA, evenA),
+            timesPlus(-a, oddA, evenA),
+            timesPlus(b, oddB, evenB),
+            timesPlus(-b, oddB, evenB),
+            timesPlus(a * a * b * b, d[1], timesPlus(-(a * a + b * b), d[3], d[5]))};
+}
+
+template <std::size_t Taps>
+[[gnu::always_inline]] inline Six transformFilter(const std::array<Packet, Taps>& taps) {
+    const auto at = [&](float point, float other) {
+        Packet value = taps.back();
+#pragma GCC unroll 4
+        for (int tap = Taps - 2; tap >= 0; --tap) {
+            value = timesPlus(point, value, taps[tap]);
+        }
+        return times(1 / (2 * point * point * (point * point - other * other)), value);
+    };
+    return {times(1 / (a * a * b * b), taps.front()), at(a, b), at(-a, b), at(b, a), at(-b, a), taps.back()};
+}
+
+template <std::size_t Outputs>
+[[gnu::always_inline]] inline std::array<Packet, Outputs> transformOutput(const Six& m) {
+    const Packet sumA = simd::padd(m[1], m[2]);
+    const Packet differenceA = simd::psub(m[1], m[2]);
+    const Packet sumB = simd::padd(m[3], m[4]);
+    const Packet differenceB = simd::psub(m[3], m[4]);
+    const Packet first = simd::padd(m[0], simd::padd(sumA, sumB));
+    if constexpr (Outputs == 2) {
+        return {first, timesPlus(a, differenceA, timesPlus(b, differenceB, m[5]))};
+    } else {
+        return {first, timesPlus(a, differenceA, times(b, differenceB)), timesPlus(a * a, sumA, times(b * b, sumB)),
+                timesPlus(a * a * a, differenceA, timesPlus(b * b * b, differenceB, m[5]))};
+    }
+}
+
+}  // namespace tensorscope::kernels::winograd
