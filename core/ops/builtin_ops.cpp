@@ -46,6 +46,7 @@ void registerCrossOps(OpRegistry& ops);
 void registerDecodingOps(OpRegistry& ops);
 void registerExampleOps(OpRegistry& ops);
 void registerMatMulOps(OpRegistry& ops);
+void registerDenseOps(OpRegistry& ops);
 void registerConvolutionOps(OpRegistry& ops);
 void registerEinsumOps(OpRegistry& ops);
 void registerSoftmaxOps(OpRegistry& ops);
@@ -128,6 +129,7 @@ const OpRegistry& builtinOps() {
         registerDecodingOps(ops);
         registerExampleOps(ops);
         registerMatMulOps(ops);
+        registerDenseOps(ops);
         registerConvolutionOps(ops);
         registerEinsumOps(ops);
         registerSoftmaxOps(ops);

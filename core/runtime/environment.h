@@ -18,7 +18,6 @@ struct Environment {
     /// The Plans are made for an observer, and `observation` is that of the current run.
     bool isObserved = false;
     Observation* observation = nullptr;
-    int callDepth = 0;
 };
 
 }  // namespace tensorscope

@@ -4,23 +4,27 @@
 #include "core/runtime/rewrites/rewrites.h"
 #include "core/runtime/runnable.h"
 #include "core/runtime/simplify.h"
+#include "core/runtime/twin_loops.h"
 
 namespace tensorscope {
 
 Plan::Plan(const Graph& graph, const PlanRequest& request, Environment& environment)
     : environment_(environment), graph_(simplify(graph, request, environment)) {
-    requireRunnable(graph_, environment.library);
+    std::vector<NodeId> steps = graph_.steps();
+    requireRunnable(graph_, steps, environment.library);
     const PlanGraph original = environment.isObserved ? graph_ : PlanGraph();
     if (environment.optimize) {
-        lowerToArithmetic(graph_);
-        absorbPadding(graph_);
-        fuseProducts(graph_);
-        fuseElementwise(graph_);
+        rewrite(graph_, steps);
     }
+    Schedule order = schedule(graph_, steps);
     if (environment.isObserved) {
         covered_ = coverage(original, graph_);
+    } else if (environment.optimize &&
+               std::ranges::count_if(steps, [&](NodeId id) { return isLoopCall(graph_.nodes[id]); }) > 1 &&
+               arePure(graph_, steps, environment.library)) {
+        pairTwinLoops(graph_, order);
     }
-    compile(schedule(graph_));
+    compile(order);
     graph_.facts = std::vector<Facts>();
 }
 
@@ -77,6 +81,7 @@ void Plan::compileBlock(int frame, const Schedule& schedule, std::vector<bool>& 
         Step& step = block.steps[position];
         step.node = schedule.frames[frame][position].node;
         step.loopFrame = schedule.frames[frame][position].frame;
+        step.companions = schedule.frames[frame][position].companions;
         if (step.node == noNode) {
             continue;
         }
@@ -111,7 +116,8 @@ void Plan::compileBlock(int frame, const Schedule& schedule, std::vector<bool>& 
             }
         }
         if (step.routing == Routing::None) {
-            step.runner = std::make_unique<StepRunner>(node, std::move(uses), environment_);
+            step.runner = std::make_unique<StepRunner>(node, std::move(uses), environment_,
+                                                       isLoopCall(node) ? graph_.facts[step.node] : Facts());
         }
     }
 }

@@ -25,6 +25,7 @@ private:
         /// noNode for a loop.
         NodeId node = noNode;
         int loopFrame = 0;
+        int companions = 0;
         Routing routing = Routing::None;
         std::unique_ptr<StepRunner> runner;
         std::vector<Tensor*> inputs;
@@ -48,6 +49,7 @@ private:
 
     void runSteps(Block& block, Progress* progress);
     void runLoop(Block& block);
+    void runTogether(std::span<Step> steps);
     void runStep(Step& step);
     void observe(Step& step);
     bool isReady(const Step& step) const;

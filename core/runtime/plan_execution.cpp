@@ -45,16 +45,24 @@ Tensors Plan::run(Tensors inputs, Progress* progress) {
 }
 
 void Plan::runSteps(Block& block, Progress* progress) {
-    for (Step& step : block.steps) {
-        if (step.node == noNode) {
-            runLoop(blocks_[step.loopFrame]);
+    for (auto step = block.steps.begin(); step != block.steps.end(); step += 1 + step->companions) {
+        if (step->node == noNode) {
+            runLoop(blocks_[step->loopFrame]);
+        } else if (step->companions > 0) {
+            runTogether({step, step + 1 + step->companions});
         } else {
-            runStep(step);
+            runStep(*step);
         }
         if (progress != nullptr) {
-            progress->advance();
+            progress->advance(1 + step->companions);
         }
     }
+}
+
+void Plan::runTogether(std::span<Step> steps) {
+    parallelFor(std::ssize(steps), heavyItem, [&](Index begin, Index end) {
+        std::for_each(steps.begin() + begin, steps.begin() + end, [&](Step& step) { runStep(step); });
+    });
 }
 
 void Plan::runLoop(Block& block) {
@@ -101,7 +109,7 @@ void Plan::runStep(Step& step) {
             environment_.isObserved ? observe(step) : execute(step);
         }
     } catch (const Error& error) {
-        if (environment_.callDepth > mostNamedCallers) {
+        if (callDepth() > mostNamedCallers) {
             throw;
         }
         fail("{}: {}", graph_.nodes[step.node].subject(), error.what());

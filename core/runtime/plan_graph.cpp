@@ -13,13 +13,21 @@ Output PlanGraph::addConstant(const Tensor& value) {
 }
 
 std::vector<bool> PlanGraph::needed() const {
-    std::vector<NodeId> roots = targets;
-    for (const Output result : results) {
-        roots.push_back(result.node);
-    }
     std::vector<bool> isNeeded(size());
-    for (const NodeId id : dependencyOrder(nodes, roots)) {
-        isNeeded[id] = true;
+    std::vector<NodeId> pending;
+    const auto need = [&](NodeId id) {
+        if (id != noNode && !isNeeded[id]) {
+            isNeeded[id] = true;
+            pending.push_back(id);
+        }
+    };
+    std::ranges::for_each(targets, need);
+    std::ranges::for_each(results, need, &Output::node);
+    while (!pending.empty()) {
+        const Node& node = nodes[pending.back()];
+        pending.pop_back();
+        std::ranges::for_each(node.inputs, need, &Output::node);
+        std::ranges::for_each(node.controlInputs, need);
     }
     return isNeeded;
 }

@@ -13,8 +13,12 @@ namespace tensorscope {
 namespace {
 
 /// Visits the nodes, and all that their functions need, however deeply nested.
-void visitWithCallees(std::vector<const Node*> pending, const FunctionLibrary& library,
+void visitWithCallees(std::span<const Node> nodes, std::span<const NodeId> starts, const FunctionLibrary& library,
                       Callback<void(const Node&)> visit) {
+    std::vector<const Node*> pending;
+    for (const NodeId id : starts) {
+        pending.push_back(&nodes[id]);
+    }
     std::unordered_set<std::string> seen;
     for (std::size_t next = 0; next < pending.size(); ++next) {
         const Node& node = *pending[next];
@@ -52,14 +56,10 @@ std::string whyNotRunnable(const Node& node, const FunctionLibrary& library) {
     return node.op->kernel != nullptr || routingOf(node) != Routing::None ? "" : "is not supported";
 }
 
-void requireRunnable(const PlanGraph& plan, const FunctionLibrary& library) {
-    std::vector<const Node*> steps;
-    for (const NodeId id : plan.steps()) {
-        steps.push_back(&plan.nodes[id]);
-    }
+void requireRunnable(const PlanGraph& plan, std::span<const NodeId> steps, const FunctionLibrary& library) {
     std::map<std::string, std::string> obstacles;
     std::vector<std::string> unfed;
-    visitWithCallees(std::move(steps), library, [&](const Node& node) {
+    visitWithCallees(plan.nodes, steps, library, [&](const Node& node) {
         if (!node.missingInputs.empty()) {
             fail("{}: its input '{}' is missing from the graph", node.subject(), node.missingInputs.front());
         }
@@ -79,15 +79,20 @@ void requireRunnable(const PlanGraph& plan, const FunctionLibrary& library) {
 }
 
 bool writesVariables(const Graph& graph, std::span<const NodeId> nodes, const FunctionLibrary& library) {
-    std::vector<const Node*> starts;
-    for (const NodeId id : nodes) {
-        starts.push_back(&graph[id]);
-    }
     bool writes = false;
-    visitWithCallees(std::move(starts), library, [&](const Node& node) {
+    visitWithCallees(graph.nodes(), nodes, library, [&](const Node& node) {
         writes |= node.op != nullptr && node.op->effect == Effect::WritesVariables;
     });
     return writes;
+}
+
+bool arePure(const PlanGraph& plan, std::span<const NodeId> steps, const FunctionLibrary& library) {
+    bool isPure = true;
+    visitWithCallees(plan.nodes, steps, library, [&](const Node& node) {
+        const bool isCall = node.op == nullptr || node.op->effect == Effect::Stateful;
+        isPure &= isCall ? !calledFunctions(node, library).empty() : node.op->effect == Effect::None;
+    });
+    return isPure;
 }
 
 std::vector<NodeId> nodesNeededBy(const PlanRequest& request, const Graph& graph) {

@@ -71,8 +71,7 @@ std::vector<NodeId> withLoopsAsUnits(const PlanGraph& plan, const Frames& frames
 
 }  // namespace
 
-Schedule schedule(const PlanGraph& plan) {
-    const std::vector<NodeId> steps = plan.steps();
+Schedule schedule(const PlanGraph& plan, const std::vector<NodeId>& steps) {
     const bool hasLoops = std::ranges::any_of(steps, [&](NodeId id) {
         const Routing routing = routingOf(plan.nodes[id]);
         return routing == Routing::Enter || routing == Routing::Exit || routing == Routing::NextIteration;

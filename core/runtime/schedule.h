@@ -11,6 +11,8 @@ struct Schedule {
     struct Item {
         NodeId node = noNode;
         int frame = 0;
+        /// So many of the items that follow run at the same time as this one.
+        int companions = 0;
     };
     /// Indexed by frame; frame 0 is the outside of all loops.
     std::vector<std::vector<Item>> frames;
@@ -19,6 +21,6 @@ struct Schedule {
 };
 
 /// Throws if values cross a loop's border other than through Enter and Exit.
-Schedule schedule(const PlanGraph& plan);
+Schedule schedule(const PlanGraph& plan, const std::vector<NodeId>& steps);
 
 }  // namespace tensorscope

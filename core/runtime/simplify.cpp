@@ -6,18 +6,13 @@
 #include "core/graph/node_inference.h"
 #include "core/graph/routing.h"
 #include "core/ops/builtin_ops.h"
+#include "core/runtime/plan_writer.h"
 #include "core/runtime/runnable.h"
 
 #include <map>
 
 namespace tensorscope {
 namespace {
-
-/// Plan nodes that must have run, and be in a taken branch, before something may.
-using Guards = std::vector<NodeId>;
-
-/// More guards than this are gathered in one NoOp, so that chains of folded nodes stay cheap.
-constexpr std::size_t mostGuards = 4;
 
 /// What one of the graph's tensors has become: a plan node's output, or a constant. A node that was dropped
 /// leaves its control inputs as guards, for whoever uses the tensor.
@@ -46,6 +41,21 @@ void addTo(Guards& guards, const Guards& more) {
     guards.insert(guards.end(), more.begin(), more.end());
 }
 
+/// The input that a node gives back as it is, if there is one. A swish, for one, multiplies by a beta of 1.
+const Value* unchangedInput(const Node& node, const Values& inputs) {
+    if (node.opName == "PlaceholderWithDefault") {
+        return &inputs[0];
+    }
+    const auto isFloat = [](const Value& value) { return value.fact.dtype == DType::Float32; };
+    const auto isOne = [](const Value& value) {
+        return value.isConstant() && value.fact.shape.rank() == 0 && value.fact.value.only<float>() == 1;
+    };
+    if (node.opName != "Mul" || !std::ranges::all_of(inputs, isFloat)) {
+        return nullptr;
+    }
+    return isOne(inputs[0]) ? &inputs[1] : isOne(inputs[1]) ? &inputs[0] : nullptr;
+}
+
 class Simplifier {
 public:
     Simplifier(const Graph& graph, const PlanRequest& request, Environment& environment)
@@ -60,7 +70,7 @@ public:
     PlanGraph run() && {
         plan_.inputCount = static_cast<int>(request_.inputs.size());
         for (const GivenFact& input : request_.inputs) {
-            const NodeId id = add({.name = graph_.tensorName(input.tensor), .opName = "_Arg"}, {input.fact});
+            const NodeId id = writer_.add({.name = graph_.tensorName(input.tensor), .opName = "_Arg"}, {input.fact});
             given_[input.tensor] = input.fact.value ? constant(input.fact.value) : Value{{id, 0}, input.fact};
         }
         const std::vector<NodeId> order = nodesNeededBy(request_, graph_);
@@ -92,12 +102,6 @@ private:
         NodeId merge;
         std::size_t input;
         Output nextIteration;
-    };
-
-    /// Why it can matter to wait for a plan node although its value is not needed.
-    struct Ancestry {
-        bool hasBranch = false;
-        bool hasEffect = false;
     };
 
     void countUses(std::span<const NodeId> order) {
@@ -170,7 +174,7 @@ private:
             isDead |= outcome.isDead;
             addTo(guards, outcome.guards);
             for (const Output source : outcome.awaited) {
-                await(source, guards);
+                writer_.await(source, guards);
             }
         }
         if (routing == Routing::Merge) {
@@ -186,7 +190,7 @@ private:
         if (isDead && routing != Routing::ControlTrigger) {
             return {.outputs = {}, .isDead = true};
         }
-        guards = compacted(std::move(guards));
+        guards = writer_.compacted(std::move(guards));
         // A variable's plain snapshot shares its memory in TensorFlow, so it shows later assignments.
         const bool isOrdered = !node.controlInputs.empty() || isAwaited_[id];
         if (node.opName == "Identity" && inputs.size() == 1 && inputs[0].isRef && !isOrdered) {
@@ -234,7 +238,7 @@ private:
             }
         }
         node.controlInputs = std::move(producers);
-        const NodeId id = add(std::move(node), Facts(outputs));
+        const NodeId id = writer_.add(std::move(node), Facts(outputs));
         return {Values(outputs, Value{{id, 0}, {}}), {id}};
     }
 
@@ -245,8 +249,10 @@ private:
             case Routing::Switch:
                 return takenBranch(inputs, guards);
             case Routing::None:
-                return node.opName == "PlaceholderWithDefault" ? passedOn(inputs, guards)
-                                                               : folded(node, inputs, guards);
+                if (const Value* unchanged = unchangedInput(node, inputs)) {
+                    return passedOn({*unchanged}, guards);
+                }
+                return folded(node, inputs, guards);
             default:
                 return std::nullopt;
         }
@@ -345,7 +351,7 @@ private:
             Value only = inputs[live[0]];
             guards = only.guards;
             if (!only.isConstant()) {
-                await(only.source, guards);
+                writer_.await(only.source, guards);
             }
             return passedOn({only, constant(Tensor::scalar(static_cast<std::int32_t>(live[0])))}, guards);
         }
@@ -385,11 +391,12 @@ private:
             std::ranges::all_of(facts, isKnown) && !std::ranges::all_of(inputs, &Value::isConstant)) {
             return knownWithoutRunning(facts, inputs, std::move(guards));
         }
-        Node node{original.name, original.opName, original.op, {}, compacted(std::move(guards)), original.attributes};
+        Node node{original.name,      original.opName, original.op, {}, writer_.compacted(std::move(guards)),
+                  original.attributes};
         for (const Value& input : inputs) {
             node.inputs.push_back(sourceOf(input));
         }
-        const NodeId id = add(std::move(node), facts);
+        const NodeId id = writer_.add(std::move(node), facts);
         if (routing == Routing::Enter && environment_.optimize && inputs[0].isConstant() &&
             original.flag("is_constant")) {
             return passedOn(inputs, {id});
@@ -406,78 +413,21 @@ private:
     Outcome knownWithoutRunning(const Facts& facts, const Values& inputs, Guards guards) {
         for (const Value& input : inputs) {
             if (!input.isConstant()) {
-                await(input.source, guards);
+                writer_.await(input.source, guards);
             }
         }
         Values outputs;
         for (const Fact& fact : facts) {
             outputs.push_back({{}, fact});
         }
-        return passedOn(std::move(outputs), compacted(std::move(guards)));
+        return passedOn(std::move(outputs), writer_.compacted(std::move(guards)));
     }
 
     Output sourceOf(const Value& value) {
-        if (!value.isConstant()) {
-            return value.source;
-        }
-        ancestries_.emplace_back();
-        return plan_.addConstant(value.fact.value);
+        return value.isConstant() ? writer_.addConstant(value.fact.value) : value.source;
     }
 
-    /// The value as a plan node's output that needs no guards.
-    Output standalone(const Value& value) {
-        return value.guards.empty() ? sourceOf(value) : identityOf(sourceOf(value), value.guards);
-    }
-
-    Output identityOf(Output source, Guards guards) {
-        const std::string name = plan_.nodes[source.node].name;
-        return {
-            add({name, "Identity", builtinOps().find("Identity"), {source}, std::move(guards)}, {plan_.fact(source)}),
-            0};
-    }
-
-    /// Adds a guard for a tensor whose value is not needed, where waiting for it makes a difference.
-    void await(Output source, Guards& guards) {
-        const Ancestry ancestry = ancestries_[source.node];
-        if (routingOf(plan_.nodes[source.node]) == Routing::Switch) {
-            // A Switch is alive whichever way it goes; only its output tells the branch.
-            const auto [pivot, isNew] = pivots_.try_emplace(source);
-            if (isNew) {
-                pivot->second = identityOf(source, {}).node;
-            }
-            guards.push_back(pivot->second);
-        } else if (ancestry.hasBranch || ancestry.hasEffect) {
-            guards.push_back(source.node);
-        }
-    }
-
-    Guards compacted(Guards guards) {
-        std::ranges::sort(guards);
-        guards.erase(std::ranges::unique(guards).begin(), guards.end());
-        const auto mayBeDead = [&](NodeId id) { return ancestries_[id].hasBranch; };
-        if (guards.size() <= mostGuards || std::ranges::any_of(guards, mayBeDead)) {
-            return guards;
-        }
-        return {add({"", "NoOp", builtinOps().find("NoOp"), {}, std::move(guards)}, {})};
-    }
-
-    NodeId add(Node node, Facts facts) {
-        const Routing routing = routingOf(node);
-        const Effect effect = node.op != nullptr ? node.op->effect : Effect::None;
-        Ancestry ancestry{
-            .hasBranch = routing == Routing::Switch || routing == Routing::Enter,
-            .hasEffect = effect == Effect::Stateful
-                             ? calledFunctions(node, environment_.library).empty() || !environment_.variablesAreFixed
-                             : effect != Effect::None && !environment_.variablesAreFixed};
-        const auto inherit = [&](NodeId id) {
-            ancestry.hasBranch |= id != noNode && ancestries_[id].hasBranch;
-            ancestry.hasEffect |= id != noNode && ancestries_[id].hasEffect;
-        };
-        std::ranges::for_each(node.inputs, inherit, &Output::node);
-        std::ranges::for_each(node.controlInputs, inherit);
-        ancestries_.push_back(ancestry);
-        return plan_.add(std::move(node), std::move(facts));
-    }
+    Output standalone(const Value& value) { return writer_.guarded(sourceOf(value), value.guards); }
 
     const Graph& graph_;
     const PlanRequest& request_;
@@ -489,8 +439,7 @@ private:
     std::vector<bool> isAwaited_;
 
     PlanGraph plan_;
-    std::vector<Ancestry> ancestries_;
-    std::map<Output, NodeId> pivots_;
+    PlanWriter writer_{plan_, environment_};
     std::vector<BackEdge> backEdges_;
 };
 

@@ -15,30 +15,33 @@ bool describes(const Fact& fact, const Tensor& tensor) {
     return fact.dtype == tensor.dtype() && (fact.shape == tensor.shape() || compatible(fact.shape, tensor.shape()));
 }
 
+thread_local int depth = 0;
+
 class NestedCall {
 public:
-    explicit NestedCall(int& depth) : depth_(depth) {
-        require(depth_ < deepestCall, "functions call each other more than {} deep", deepestCall);
-        ++depth_;
+    NestedCall() {
+        require(depth < deepestCall, "functions call each other more than {} deep", deepestCall);
+        ++depth;
     }
-    ~NestedCall() { --depth_; }
+    ~NestedCall() { --depth; }
     NestedCall(const NestedCall&) = delete;
     NestedCall& operator=(const NestedCall&) = delete;
-
-private:
-    int& depth_;
 };
 
 }  // namespace
 
-StepRunner::StepRunner(const Node& node, std::vector<InputUse> uses, Environment& environment)
-    : KernelRunner(node, std::move(uses)), environment_(environment) {}
+int callDepth() {
+    return depth;
+}
+
+StepRunner::StepRunner(const Node& node, std::vector<InputUse> uses, Environment& environment, Facts loopFacts)
+    : KernelRunner(node, std::move(uses)), environment_(environment), loopFacts_(std::move(loopFacts)) {}
 
 StepRunner::~StepRunner() = default;
 
 Tensors StepRunner::call(const FunctionName& name, Tensors arguments, const std::vector<bool>& isFixed) {
     checkCancelled();
-    const NestedCall nested(environment_.callDepth);
+    const NestedCall nested;
     auto callee = std::ranges::find(callees_, name.name, &Callee::name);
     if (callee == callees_.end()) {
         callee = callees_.insert(callee, {name.name, {}, nullptr});
@@ -65,6 +68,9 @@ void StepRunner::prepare(Callee& callee, const Tensors& arguments, const std::ve
         const Tensor& argument = arguments[i];
         Fact fact{argument.dtype(),
                   callee.plan ? either(callee.arguments[i].shape, argument.shape()) : argument.shape()};
+        if (argument.dtype() == DType::Variant && i < std::ssize(loopFacts_)) {
+            fact.content = loopFacts_[i].content;  // the shape of a list's elements
+        }
         facts.push_back(fact);
         if (environment_.optimize && i < std::ssize(isFixed) && isFixed[i]) {
             fact.value = argument;

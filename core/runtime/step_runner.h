@@ -10,7 +10,8 @@ class Plan;
 /// Runs a kernel within a Plan, which gives it the State and the functions.
 class StepRunner final : public KernelRunner {
 public:
-    StepRunner(const Node& node, std::vector<InputUse> uses, Environment& environment);
+    /// For a loop, `loopFacts` hold for its arguments in every iteration.
+    StepRunner(const Node& node, std::vector<InputUse> uses, Environment& environment, Facts loopFacts);
     ~StepRunner() override;
 
     State& state() override { return *environment_.state; }
@@ -28,7 +29,11 @@ private:
     void prepare(Callee& callee, const Tensors& arguments, const std::vector<bool>& isFixed);
 
     Environment& environment_;
+    Facts loopFacts_;
     std::vector<Callee> callees_;
 };
+
+/// How many function calls this thread is inside.
+int callDepth();
 
 }  // namespace tensorscope

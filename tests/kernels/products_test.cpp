@@ -31,6 +31,12 @@ void forEachProduct(const Window& window, Index channels, const Shape& filter,
     }
 }
 
+/// With as much padding after the input as before it.
+WindowAxis completed(WindowAxis axis) {
+    axis.output = (axis.input + 2 * axis.padBefore - (axis.size - 1) * axis.dilation - 1) / axis.stride + 1;
+    return axis;
+}
+
 }  // namespace
 
 /// Sizes here reach past the tiles and blocks that the small recorded cases stay within.
@@ -41,13 +47,49 @@ class ProductsTest : public QObject {
 
     Index pick(const Indices& choices) { return choices[random_() % choices.size()]; }
 
+    /// Half the time mostly zeros, as after a ReLU.
+    Tensor activations(const Shape& shape) {
+        Tensor values = randomTensor(random_, shape);
+        const float floor = pick({0, 1}) == 1 ? 0.2F : -1;
+        std::ranges::replace_if(values.mutableValues<float>(), [&](float value) { return value < floor; }, 0);
+        return values;
+    }
+
+    void compareConvolutions(const Window& window, Index groups, Index groupInputs, Index groupOutputs) {
+        const Index outputs = groups * groupOutputs;
+        const Tensor input = activations({window.batch, window.height.input, window.width.input, groups * groupInputs});
+        const Tensor filter = randomTensor(random_, {window.height.size, window.width.size, groupInputs, outputs});
+        const Tensor gradient = activations({window.batch, window.height.output, window.width.output, outputs});
+
+        Tensors expected;
+        Tensors got;
+        for (const Tensor& like : {gradient, input, filter}) {
+            expected.push_back(Tensor::zeros(DType::Float32, like.shape()));
+            got.emplace_back(DType::Float32, like.shape());
+        }
+        const std::array given{input.data<float>(), filter.data<float>(), gradient.data<float>()};
+        const std::array sums{expected[0].mutableData<float>(), expected[1].mutableData<float>(),
+                              expected[2].mutableData<float>()};
+        forEachProduct(window, input.dim(3), filter.shape(), [&](Index in, Index weight, Index out) {
+            sums[0][out] += given[0][in] * given[1][weight];
+            sums[1][in] += given[2][out] * given[1][weight];
+            sums[2][weight] += given[2][out] * given[0][in];
+        });
+        prepareConvolution(window, input.dim(3), filter, {}, true)->run(input, got[0], {});
+        prepareTransposedConvolution(window, input.dim(3), filter, true)(gradient, got[1]);
+        convolutionFilterGradient(window, input, gradient, got[2]);
+        for (std::size_t i = 0; i < got.size(); ++i) {
+            QCOMPARE(differenceBetween(got[i], expected[i], 1e-4), "");
+        }
+    }
+
 private slots:
     void matmulAgreesWithItsDefinition() {
-        for (int round = 0; round < 60; ++round) {
+        for (int round = 0; round < 100; ++round) {
             const Index rows = pick({1, 2, 5, 7, 50, 200});
             const Index depth = pick({0, 1, 3, 33, 150});
-            const Index columns = pick({1, 8, 17, 64, 250});
-            const Tensor left = randomTensor(random_, {rows, depth});
+            const Index columns = pick({1, 3, 8, 17, 64, 110, 250});
+            const Tensor left = activations({rows, depth});
             const Tensor right = randomTensor(random_, {depth, columns});
             Tensor expected = Tensor::zeros(DType::Float32, {rows, columns});
             const float* a = left.data<float>();
@@ -66,46 +108,46 @@ private slots:
         }
     }
 
+    void aZeroTimesAnInfiniteWeightIsNan() {
+        Tensor weights = randomTensor(random_, {128, 256});
+        weights.mutableData<float>()[77 * 256 + 5] = INFINITY;
+        const Tensor product = matmul(Tensor::zeros(DType::Float32, {64, 128}), weights);
+        QCOMPARE(std::ranges::count_if(product.values<float>(), [](float sum) { return std::isnan(sum); }), 64);
+    }
+
+    void anInfiniteInputStaysInfiniteInANarrowProduct() {
+        Tensor input = Tensor::zeros(DType::Float32, {1, 99});
+        input.mutableData<float>()[94] = INFINITY;
+        QCOMPARE(matmul(input, Tensor::of<float>({99, 1}, std::vector(99, 1.0F))).only<float>(), INFINITY);
+    }
+
     void convolutionsAndTheirGradientsAgreeWithTheDefinition() {
-        for (int round = 0; round < 60; ++round) {
-            const bool suitsWinograd = round % 10 == 0;
+        for (int round = 0; round < 90; ++round) {
             const auto axis = [&] {
-                WindowAxis along{pick({7, 13}), 0, pick({1, 2, 3}), pick({1, 1, 2}), pick({1, 1, 2}), pick({0, 1, 3})};
-                along = suitsWinograd ? WindowAxis{pick({13, 14}), 0, 3, 1, 1, 1} : along;
-                along.output =
-                    (along.input + 2 * along.padBefore - (along.size - 1) * along.dilation - 1) / along.stride + 1;
-                return along;
+                return completed(
+                    {pick({7, 13}), 0, pick({1, 2, 3}), pick({1, 1, 2, 3}), pick({1, 1, 2}), pick({0, 1, 3})});
             };
             const Window window{pick({1, 2}), {}, axis(), axis()};
-            const Index groups = suitsWinograd ? 1 : pick({1, 1, 3, 37});
-            const Index groupInputs = suitsWinograd ? 19 : groups == 37 ? 1 : pick({1, 3, 8});
-            const Index outputs = groups * (suitsWinograd ? 17 : pick({1, 2, groups == 1 ? 21 : 1}));
-            const Tensor input =
-                randomTensor(random_, {window.batch, window.height.input, window.width.input, groups * groupInputs});
-            const Tensor filter = randomTensor(random_, {window.height.size, window.width.size, groupInputs, outputs});
-            const Tensor gradient =
-                randomTensor(random_, {window.batch, window.height.output, window.width.output, outputs});
+            const Index groups = pick({1, 1, 3, 37});
+            const Index inputs = groups == 37 ? 1 : pick({1, 3, 4, 8, 16});
+            compareConvolutions(window, groups, inputs, pick({1, 2, inputs, inputs, groups == 1 ? 21 : 1}));
+        }
+    }
 
-            Tensors expected;
-            Tensors got;
-            for (const Tensor& like : {gradient, input, filter}) {
-                expected.push_back(Tensor::zeros(DType::Float32, like.shape()));
-                got.emplace_back(DType::Float32, like.shape());
+    void windowsThatSuitWinogradAgreeWithTheDefinition() {
+        for (const Index size : {3, 5}) {
+            for (const Index dilation : {1, 2}) {
+                const auto axis = [&] {
+                    return completed({pick({15, 16}), 0, size, 1, dilation, size / 2 * dilation});
+                };
+                compareConvolutions({pick({1, 2}), {}, axis(), axis()}, 1, 19, 17);
             }
-            const std::array given{input.data<float>(), filter.data<float>(), gradient.data<float>()};
-            const std::array sums{expected[0].mutableData<float>(), expected[1].mutableData<float>(),
-                                  expected[2].mutableData<float>()};
-            forEachProduct(window, input.dim(3), filter.shape(), [&](Index in, Index weight, Index out) {
-                sums[0][out] += given[0][in] * given[1][weight];
-                sums[1][in] += given[2][out] * given[1][weight];
-                sums[2][weight] += given[2][out] * given[0][in];
-            });
-            prepareConvolution(window, input.dim(3), filter, {}, true)->run(input, got[0], {});
-            prepareTransposedConvolution(window, input.dim(3), filter, true)(gradient, got[1]);
-            convolutionFilterGradient(window, input, gradient, got[2]);
-            for (std::size_t i = 0; i < got.size(); ++i) {
-                QCOMPARE(differenceBetween(got[i], expected[i], 1e-4), "");
-            }
+        }
+    }
+
+    void windowsWithManyZerosAgreeWithTheDefinition() {
+        for (int round = 0; round < 4; ++round) {
+            compareConvolutions({1, {}, completed({9, 0, 2, 1, 1, 1}), completed({12, 0, 2, 2, 1, 0})}, 1, 45, 133);
         }
     }
 };

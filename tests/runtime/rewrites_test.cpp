@@ -107,6 +107,44 @@ private:
     std::mt19937 random_;
 };
 
+/// Recurrent layers as Keras makes them: a loop over a list of the input's steps.
+class RecurrentNetwork : public TestGraph {
+public:
+    static constexpr Index features = 24;
+
+    /// The last state, after reading the steps forwards or backwards.
+    Operation layer(const std::string& name, Operand input, Index steps, Index batch, bool goesBack) {
+        const std::vector types{DType::Int32, DType::Variant, DType::Float32, DType::Float32, DType::Float32};
+        const auto anyBatch = [](TestGraph& g) { return g.constant(Tensor::vector<std::int32_t>({-1, features})); };
+        const FunctionName condition = define(name + "_condition", types, [&](TestGraph& g, const auto& arguments) {
+            return std::vector<Operand>{g.add("Less", {arguments[0], g.scalar(static_cast<std::int32_t>(steps))})};
+        });
+        const FunctionName body =
+            define(name + "_body", types, [&](TestGraph& g, const std::vector<Operation>& arguments) {
+                const Operation& step = arguments[0];
+                const Operation index =
+                    goesBack ? g.add("Sub", {g.scalar(static_cast<std::int32_t>(steps - 1)), step}) : step;
+                const Operation item =
+                    g.add("TensorListGetItem", {arguments[1], index, anyBatch(g)}, {{"element_dtype", DType::Float32}});
+                const Operation sum = g.add(
+                    "AddV2", {g.add("MatMul", {item, arguments[3]}), g.add("MatMul", {arguments[2], arguments[4]})});
+                return std::vector<Operand>{g.add("AddV2", {step, g.scalar(1)}), arguments[1], g.add("Tanh", {sum}),
+                                            arguments[3], arguments[4]};
+            });
+        const auto weights = [&] {
+            return add("Mul", {constant(randomTensor(random, {features, features})), scalar(0.2F)});
+        };
+        const std::array arguments{scalar(0).asOutput(),
+                                   add("TensorListFromTensor", {input, anyBatch(*this)}).asOutput(),
+                                   constant(Tensor::zeros(DType::Float32, {batch, features})).asOutput(),
+                                   weights().asOutput(), weights().asOutput()};
+        const Operation loop = op("While").addInputList(arguments).set("cond", condition).set("body", body).build();
+        return add("Identity", {Output{loop.asOutput().node, 2}});
+    }
+
+    std::mt19937 random{4};
+};
+
 }  // namespace
 
 class RewritesTest : public QObject {
@@ -131,6 +169,49 @@ private slots:
         }
     }
 
+    void recurrentLayersAgreeWithPlainOnesOnEveryThreadCount() {
+        for (const auto& [steps, batch] : {std::pair<Index, Index>{1, 1}, {150, 1}, {23, 7}}) {
+            const auto resultsOn = [&, steps = steps, batch = batch](int threads, bool optimize) {
+                setThreadCount(threads);
+                RecurrentNetwork g;
+                const Shape shape{steps, batch, RecurrentNetwork::features};
+                const Operation x = g.placeholder(DType::Float32, shape);
+                const Operation y = g.add(
+                    "Sub", {g.layer("forwards", x, steps, batch, false), g.layer("backwards", x, steps, batch, true)});
+                Tensors results;
+                for (int run = 0; run < 2; ++run) {
+                    results.push_back(g.run({.feeds = {{x.asOutput(), randomTensor(g.random, shape)}},
+                                             .fetches = {y.asOutput()},
+                                             .optimize = optimize})[0]);
+                }
+                return results;
+            };
+            const Tensors optimized = resultsOn(2, true);
+            const Tensors alone = resultsOn(1, true);
+            const Tensors plain = resultsOn(1, false);
+            for (std::size_t run = 0; run < plain.size(); ++run) {
+                QCOMPARE(differenceBetween(optimized[run], plain[run], 1e-4), "");
+                QCOMPARE(differenceBetween(optimized[run], alone[run], 0), "");
+            }
+        }
+    }
+
+    void plansShareWeightsOnlyWhereTheyFoldTheSameIntoThem() {
+        std::mt19937 random(3);
+        TestGraph g;
+        const Operation x = g.placeholder(DType::Float32, {2, 80});
+        const Operation product = g.add("MatMul", {x, g.constant(randomTensor(random, {80, 80}))});
+        const Operation scaled = g.add("Mul", {product, g.constant(randomTensor(random, {80}))});
+        const Operation shifted = g.add("AddV2", {scaled, g.constant(randomTensor(random, {80}))});
+        const Operation clamped = g.add("Relu", {shifted});
+        const Feed input{x.asOutput(), randomTensor(random, {2, 80})};
+        const std::vector fetches{product.asOutput(), scaled.asOutput(), shifted.asOutput(), clamped.asOutput()};
+        const Tensors plain = g.run({.feeds = {input}, .fetches = fetches, .optimize = false});
+        for (std::size_t i = 0; i < fetches.size(); ++i) {
+            QCOMPARE(differenceBetween(g.fetch(fetches[i], {input}), plain[i], 1e-4), "");
+        }
+    }
+
     void aResidualBlockBecomesTwoSteps() {
         std::mt19937 random(1);
         TestGraph g;
@@ -145,10 +226,9 @@ private slots:
         const Operation swish = g.add("Mul", {block, g.add("Sigmoid", {block})});
         Environment environment{g.library(), true, true, &g.state};
         PlanGraph plan = simplify(g.graph(), {{{x.asOutput(), g.fact(x)}}, {swish.asOutput()}, {}}, environment);
-        lowerToArithmetic(plan);
-        fuseProducts(plan);
-        fuseElementwise(plan);
-        QCOMPARE(plan.steps().size(), 2);
+        std::vector<NodeId> steps = plan.steps();
+        rewrite(plan, steps);
+        QCOMPARE(steps.size(), 2);
     }
 
     void aNonFiniteInputReachesOnlyTheWindowsThatHoldIt() {

@@ -2,6 +2,7 @@
 #include "core/graph/op_registry.h"
 #include "core/ops/nn/window_attributes.h"
 #include "core/ops/product/fused.h"
+#include "core/ops/product/shared_weights.h"
 
 namespace tensorscope {
 namespace {
@@ -76,7 +77,7 @@ void runConvolution(KernelContext& c) {
         Geometry geometry;
         Shape input;
         kernels::Epilogue epilogue;
-        std::unique_ptr<kernels::Convolution> convolution = nullptr;
+        std::shared_ptr<const kernels::Convolution> convolution = nullptr;
     };
     Prepared& prepared = c.prepared([&] {
         const Geometry geometry(c.node());
@@ -86,9 +87,11 @@ void runConvolution(KernelContext& c) {
     const Tensor input = geometry.toChannelsLast(c.input(0).reshaped(prepared.input));
     const Tensor& filter = c.input(1);
     if (!prepared.convolution || !c.isConstant(1)) {
-        prepared.convolution = kernels::prepareConvolution(
-            geometry.windowOf(prepared.input, filter.shape()), input.dim(-1),
-            filter.reshaped(geometry.grouped(filter.shape())), fused::affineOf(c.node()), c.isConstant(1));
+        prepared.convolution = sharedWeightsAs<kernels::Convolution>(c, [&] {
+            return kernels::prepareConvolution(geometry.windowOf(prepared.input, filter.shape()), input.dim(-1),
+                                               filter.reshaped(geometry.grouped(filter.shape())),
+                                               fused::affineOf(c.node()), c.isConstant(1));
+        });
     }
     const bool isTransposed = geometry.isChannelsFirst();
     Tensor output(input.dtype(), isTransposed ? geometry.toChannelsLast(geometry.result(prepared.input, filter.shape()))

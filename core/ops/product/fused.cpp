@@ -25,14 +25,14 @@ kernels::Epilogue epilogueOf(const Node& node) {
 }
 
 kernels::Epilogue withAddend(kernels::Epilogue epilogue, const KernelContext& c) {
-    epilogue.addend = c.inputCount() > 2 ? &c.input(2) : nullptr;
+    epilogue.addend = c.inputCount() == 3 ? &c.input(2) : nullptr;
     return epilogue;
 }
 
 void setResultShape(InferContext& c, const Shape& product) {
     const Shape result = has(c.node(), shape) ? c.node().shape(shape) : product;
     require(result.count() == product.count(), "shape {} cannot become {}", product, result);
-    require(c.inputCount() == 2 || c.shape(2).count() == result.count(), "its addend does not fit shape {}", result);
+    require(c.inputCount() != 3 || c.shape(2).count() == result.count(), "its addend does not fit shape {}", result);
     c.setShape(0, result);
 }
 

@@ -1,10 +1,10 @@
 #include "core/kernels/matmul.h"
 #include "core/base/error.h"
+#include "core/graph/infer_context.h"
+#include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/element_ops.h"
-#include "core/kernels/packed_product.h"
-#include "core/ops/product/fused.h"
 
 namespace tensorscope {
 namespace {
@@ -45,38 +45,6 @@ void runMatMul(KernelContext& c) {
         return isAdjoint ? kernels::apply(kernels::element::conjugate, values) : values;
     };
     c.setOutput(0, kernels::matmul(operand(0, transposes.left), operand(1, transposes.right), transposes));
-}
-
-/// The input's last axes, as many as hold a column of the weights, are multiplied by them.
-void inferDense(InferContext& c) {
-    const Shape weights = c.shape(1).withRank(2);
-    const Index depth = weights[c.node().flag("transpose_b") ? 1 : 0];
-    int rank = c.shape(0).withRankAtLeast(1).rank() - 1;
-    while (rank > 0 && c.shape(0).from(rank).count() < depth) {
-        --rank;
-    }
-    require(c.shape(0).from(rank).count() == depth, "matrices of shapes {} and {} cannot be multiplied", c.shape(0),
-            weights);
-    fused::setResultShape(c, c.shape(0).slice(0, rank) + Shape{weights[c.node().flag("transpose_b") ? 0 : 1]});
-}
-
-void runDense(KernelContext& c) {
-    struct Dense {
-        kernels::PackedMatrix weights;
-        kernels::ProductRows rows;
-        kernels::Epilogue epilogue;
-    };
-    const Dense& dense = c.prepared([&] {
-        const Tensor& weights = c.input(1);
-        require(c.isConstant(1) && weights.count() > 0, "its weights must be constant");
-        const kernels::MatrixView matrix =
-            c.node().flag("transpose_b") ? kernels::MatrixView{0, weights.dim(1), weights.dim(0), 1, weights.dim(1)}
-                                         : kernels::MatrixView{0, weights.dim(0), weights.dim(1), weights.dim(1)};
-        return Dense{{weights, matrix, fused::affineOf(c.node())},
-                     kernels::ProductRows::dense(c.input(0).count() / matrix.rows, matrix.rows, matrix.columns),
-                     fused::epilogueOf(c.node())};
-    });
-    dense.weights.multiply(c.input(0), dense.rows, c.makeOutput(0), fused::withAddend(dense.epilogue, c));
 }
 
 }  // namespace
@@ -123,13 +91,6 @@ void registerMatMulOps(OpRegistry& ops) {
                        "false, grad_y: bool = false",
          .summary = "Broadcast matrix products of any dtypes.",
          .infer = inferBatchMatMul});
-    ops.add({.name = "_FusedDense",
-             .inputs = fused::inputs,
-             .outputs = fused::outputs,
-             .attributes = "N: int, transpose_b: bool = false",
-             .summary = "A product with constant weights, and the ops that follow it.",
-             .infer = inferDense,
-             .kernel = runDense});
 }
 
 }  // namespace tensorscope

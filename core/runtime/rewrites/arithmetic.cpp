@@ -1,7 +1,6 @@
 #include "core/kernels/element_ops.h"
 #include "core/ops/builtin_ops.h"
 #include "core/runtime/rewrites/rewrites.h"
-#include "core/runtime/rewrites/uses.h"
 
 namespace tensorscope {
 namespace {
@@ -38,8 +37,8 @@ void lowerBatchNorm(PlanGraph& plan, NodeId id) {
 
 }  // namespace
 
-void lowerToArithmetic(PlanGraph& plan) {
-    const Uses uses(plan);
+bool lowerToArithmetic(PlanGraph& plan, const Uses& uses) {
+    bool hasChanged = false;
     for (const NodeId id : uses.steps()) {
         const Node& node = plan.nodes[id];
         const bool isBias = node.opName == "BiasAdd" || node.opName == "BiasAddV1";
@@ -49,12 +48,14 @@ void lowerToArithmetic(PlanGraph& plan) {
             !actsOnLastAxis(plan, node)) {
             continue;
         }
+        hasChanged = true;
         if (isBias) {
             plan.nodes[id] = binaryNode(node, "AddV2", node.inputs[0], node.inputs[1]);
         } else {
             lowerBatchNorm(plan, id);
         }
     }
+    return hasChanged;
 }
 
 }  // namespace tensorscope

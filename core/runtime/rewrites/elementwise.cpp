@@ -1,7 +1,6 @@
 #include "core/kernels/element_program.h"
 #include "core/ops/builtin_ops.h"
 #include "core/runtime/rewrites/rewrites.h"
-#include "core/runtime/rewrites/uses.h"
 
 namespace tensorscope {
 namespace {
@@ -46,8 +45,7 @@ Node joined(const PlanGraph& plan, std::span<const NodeId> members) {
 }  // namespace
 
 // Going backwards, a node joins the group of its readers if they are all in one.
-void fuseElementwise(PlanGraph& plan) {
-    const Uses uses(plan);
+bool fuseElementwise(PlanGraph& plan, const Uses& uses) {
     constexpr int noGroup = -1;
     std::vector<int> groupOf(plan.size(), noGroup);
     std::vector<std::vector<NodeId>> groups;
@@ -66,12 +64,12 @@ void fuseElementwise(PlanGraph& plan) {
         groupOf[*step] = group;
         groups[group].push_back(*step);
     }
+    std::erase_if(groups, [](const std::vector<NodeId>& members) { return members.size() == 1; });
     for (std::vector<NodeId>& members : groups) {
-        if (members.size() > 1) {
-            std::ranges::reverse(members);
-            plan.nodes[members.back()] = joined(plan, members);
-        }
+        std::ranges::reverse(members);
+        plan.nodes[members.back()] = joined(plan, members);
     }
+    return !groups.empty();
 }
 
 }  // namespace tensorscope

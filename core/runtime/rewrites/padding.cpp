@@ -1,5 +1,4 @@
 #include "core/runtime/rewrites/rewrites.h"
-#include "core/runtime/rewrites/uses.h"
 
 namespace tensorscope {
 namespace {
@@ -39,42 +38,46 @@ Node bypassingInput(const PlanGraph& plan, Node convolution, const Indices& padd
     return convolution;
 }
 
-void absorbPad(PlanGraph& plan, NodeId id) {
+bool absorbPad(PlanGraph& plan, NodeId id) {
     const std::vector<Indices> pad = settingsOf(plan, plan.nodes[id].inputs[0].node, "Pad");
-    if (!pad.empty() && pad[0][0] + pad[0][1] + pad[0][6] + pad[0][7] == 0) {
-        plan.nodes[id] = bypassingInput(plan, plan.nodes[id], pad[0]);
+    if (pad.empty() || pad[0][0] + pad[0][1] + pad[0][6] + pad[0][7] != 0) {
+        return false;
     }
+    plan.nodes[id] = bypassingInput(plan, plan.nodes[id], pad[0]);
+    return true;
 }
 
 /// TensorFlow often spells a dilated convolution as a plain one between SpaceToBatchND and BatchToSpaceND.
-void absorbDilation(PlanGraph& plan, NodeId id, NodeId reader) {
+bool absorbDilation(PlanGraph& plan, NodeId id, NodeId reader) {
     const Node& node = plan.nodes[id];
     const std::vector<Indices> before = settingsOf(plan, node.inputs[0].node, "SpaceToBatchND");
     const std::vector<Indices> after = settingsOf(plan, reader, "BatchToSpaceND");
     const auto isAllOnes = [&](const char* list) { return std::ranges::count(node.integers(list), 1) == 4; };
     if (before.empty() || after.empty() || before[0] != after[0] || before[0].size() != 2 || !isAllOnes("strides") ||
         !isAllOnes("dilations")) {
-        return;
+        return false;
     }
     Indices paddings(8);
     std::ranges::transform(before[1], after[1], paddings.begin() + 2, std::minus());
-    if (std::ranges::min(paddings) >= 0) {
-        Node dilated = bypassingInput(plan, node, paddings);
-        dilated.attributes = dilated.attributes.with("dilations", Indices{1, before[0][0], before[0][1], 1});
-        plan.nodes[reader] = std::move(dilated);
+    if (std::ranges::min(paddings) < 0) {
+        return false;
     }
+    Node dilated = bypassingInput(plan, node, paddings);
+    dilated.attributes = dilated.attributes.with("dilations", Indices{1, before[0][0], before[0][1], 1});
+    plan.nodes[reader] = std::move(dilated);
+    return true;
 }
 
 }  // namespace
 
-void absorbPadding(PlanGraph& plan) {
-    const Uses uses(plan);
+bool absorbPadding(PlanGraph& plan, const Uses& uses) {
+    bool hasChanged = false;
     for (const NodeId id : uses.steps()) {
         if (isUnpaddedConvolution(plan, id)) {
-            absorbDilation(plan, id, uses.onlyReaderOf(id));
-            absorbPad(plan, id);
+            hasChanged |= absorbDilation(plan, id, uses.onlyReaderOf(id)) || absorbPad(plan, id);
         }
     }
+    return hasChanged;
 }
 
 }  // namespace tensorscope

@@ -4,7 +4,6 @@
 #include "core/ops/product/einsum_equation.h"
 #include "core/ops/product/fused.h"
 #include "core/runtime/rewrites/rewrites.h"
-#include "core/runtime/rewrites/uses.h"
 
 #include <cmath>
 
@@ -23,8 +22,7 @@ struct Product {
     kernels::ChannelAffine affine = {};
     kernels::Epilogue epilogue = {};
     bool isClamped = false;
-
-    bool hasAddend() const { return node.inputs.size() > 2; }
+    bool hasAddend = false;
 };
 
 Node withOp(Node node, const std::string& name) {
@@ -52,9 +50,10 @@ Tensor einsumWeights(const Node& node, const Shape& input, const Tensor& weights
 
 class ProductFusion {
 public:
-    explicit ProductFusion(PlanGraph& plan) : plan_(plan), uses_(plan), isTaken_(plan.size()) {}
+    ProductFusion(PlanGraph& plan, const Uses& uses) : plan_(plan), uses_(uses), isTaken_(plan.size()) {}
 
-    void run() {
+    bool run() {
+        bool hasChanged = false;
         for (const NodeId id : uses_.steps()) {
             if (std::optional<Product> product = isTaken_[id] ? std::nullopt : productAt(id)) {
                 for (NodeId next = 0; (next = uses_.onlyReaderOf(product->last)) != noNode && absorb(*product, next);) {
@@ -65,8 +64,10 @@ public:
                     isTaken_[next] = true;
                 }
                 finish(std::move(*product));
+                hasChanged = true;
             }
         }
+        return hasChanged;
     }
 
 private:
@@ -89,10 +90,11 @@ private:
         const bool isBatched = node.opName.starts_with("BatchMatMul");
         const Shape input = plan_.fact(node.inputs[0]).shape;
         Node dense = withOp(node, "_FusedDense");
-        if ((isBatched || node.opName == "MatMul") && weights.rank() == 2 && input.hasRank() &&
+        if ((isBatched || node.opName == "MatMul") && weights.rank() == 2 && (input.hasRank() || !isBatched) &&
             !node.flag(isBatched ? "adj_x" : "transpose_a")) {
-            dense.attributes = {{"transpose_b", node.flag(isBatched ? "adj_y" : "transpose_b")}};
-            return Product{std::move(dense), channels, id};
+            dense.attributes = {{"transpose_b", node.flag(isBatched ? "adj_y" : "transpose_b")},
+                                {"takes_matrix", !isBatched}};
+            return Product{withReadingAhead(std::move(dense)), channels, id};
         }
         if (node.opName == "Einsum" && input.isComplete()) {
             if (const Tensor matrix = einsumWeights(node, input, weights)) {
@@ -102,6 +104,17 @@ private:
             }
         }
         return std::nullopt;
+    }
+
+    /// A recurrent layer multiplies its input one step at a time, from a list that its loop only hands on.
+    Node withReadingAhead(Node dense) const {
+        const Node& item = plan_.nodes[dense.inputs[0].node];
+        if (item.opName != "TensorListGetItem" || item.inputs.size() < 2 || plan_.isStep(item.inputs[0].node) ||
+            std::ranges::count(plan_.results, item.inputs[0]) == 0) {
+            return dense;
+        }
+        dense.inputs.insert(dense.inputs.end(), item.inputs.begin(), item.inputs.begin() + 2);
+        return withOp(std::move(dense), "_FusedDenseOfItem");
     }
 
     bool absorb(Product& product, NodeId id) {
@@ -129,9 +142,10 @@ private:
         const Output other = node.inputs[isFirst ? 1 : 0];
         const bool isSum = op == "Add" || op == "AddV2";
         if (!plan_.isConstant(other.node)) {
-            const bool isResidual = isSum && !product.isClamped && !product.hasAddend() && shape.isComplete() &&
-                                    plan_.fact(other).shape == shape;
+            const bool isResidual = isSum && !product.isClamped && product.node.inputs.size() == 2 &&
+                                    shape.isComplete() && plan_.fact(other).shape == shape;
             if (isResidual) {
+                product.hasAddend = true;
                 product.node.inputs.push_back(other);
             }
             return isResidual;
@@ -157,7 +171,7 @@ private:
     static bool scale(Product& product, const Tensor& factors) {
         // Infinity times each term would give another result than infinity times their sum.
         const auto isOrdinary = [](float factor) { return std::isfinite(factor); };
-        if (product.hasAddend() || !std::ranges::all_of(factors.values<float>(), isOrdinary)) {
+        if (product.hasAddend || !std::ranges::all_of(factors.values<float>(), isOrdinary)) {
             return false;
         }
         auto& [weights, bias] = product.affine;
@@ -198,7 +212,7 @@ private:
         std::vector<Attribute> attributes;
         std::ranges::copy_if(existing, std::back_inserter(attributes),
                              [](const Attribute& each) { return !each.name.starts_with('_') && each.name != "N"; });
-        attributes.push_back({"N", Index{product.hasAddend() ? 1 : 0}});
+        attributes.push_back({"N", Index{product.hasAddend ? 1 : 0}});
         if (product.affine.scale) {
             attributes.push_back({fused::scale, sourceOf(product.affine.scale)});
         }
@@ -216,14 +230,14 @@ private:
     }
 
     PlanGraph& plan_;
-    const Uses uses_;
+    const Uses& uses_;
     std::vector<bool> isTaken_;
 };
 
 }  // namespace
 
-void fuseProducts(PlanGraph& plan) {
-    ProductFusion(plan).run();
+bool fuseProducts(PlanGraph& plan, const Uses& uses) {
+    return ProductFusion(plan, uses).run();
 }
 
 }  // namespace tensorscope

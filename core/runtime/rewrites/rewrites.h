@@ -1,20 +1,23 @@
 #pragma once
 
-#include "core/runtime/plan_graph.h"
+#include "core/runtime/rewrites/uses.h"
 
-/// Rewrites of a PlanGraph that keep every fetched tensor, up to rounding. They run in this order.
+/// Rewrites of a PlanGraph that keep every fetched tensor, up to rounding. Each tells whether it changed the plan.
 namespace tensorscope {
 
+/// Applies the others in this order. `steps` are the plan's, before and after.
+void rewrite(PlanGraph& plan, std::vector<NodeId>& steps);
+
 /// Spells float32 bias additions and inference batch norms as arithmetic, which the others then fuse.
-void lowerToArithmetic(PlanGraph& plan);
+bool lowerToArithmetic(PlanGraph& plan, const Uses& uses);
 
 /// Lets convolutions pad and dilate by themselves, where other ops did that for them.
-void absorbPadding(PlanGraph& plan);
+bool absorbPadding(PlanGraph& plan, const Uses& uses);
 
 /// Gives each product or convolution with constant weights the scaling, bias, residual and clamp after it.
-void fuseProducts(PlanGraph& plan);
+bool fuseProducts(PlanGraph& plan, const Uses& uses);
 
 /// Joins elementwise ops whose intermediate results nothing else needs.
-void fuseElementwise(PlanGraph& plan);
+bool fuseElementwise(PlanGraph& plan, const Uses& uses);
 
 }  // namespace tensorscope

@@ -2,8 +2,8 @@
 
 namespace tensorscope {
 
-Uses::Uses(const PlanGraph& plan)
-    : steps_(plan.steps()), readers_(plan.size()), isPinned_(plan.size()), needsFurtherOutputs_(plan.size()) {
+Uses::Uses(const PlanGraph& plan, std::span<const NodeId> steps)
+    : steps_(steps), readers_(plan.size()), isPinned_(plan.size()), needsFurtherOutputs_(plan.size()) {
     const auto use = [&](Output output, NodeId reader) {
         if (output.node == noNode) {
             return;

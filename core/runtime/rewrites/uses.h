@@ -7,7 +7,8 @@ namespace tensorscope {
 /// Who needs each node of a PlanGraph.
 class Uses {
 public:
-    explicit Uses(const PlanGraph& plan);
+    /// `steps` are the plan's, and must outlive this.
+    Uses(const PlanGraph& plan, std::span<const NodeId> steps);
 
     /// The steps, each after its inputs.
     std::span<const NodeId> steps() const { return steps_; }
@@ -18,7 +19,7 @@ public:
     bool needsFurtherOutputs(NodeId id) const { return needsFurtherOutputs_[id]; }
 
 private:
-    std::vector<NodeId> steps_;
+    std::span<const NodeId> steps_;
     std::vector<std::vector<NodeId>> readers_;
     std::vector<bool> isPinned_;
     std::vector<bool> needsFurtherOutputs_;
