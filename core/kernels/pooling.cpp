@@ -76,31 +76,43 @@ struct Average {
     static auto finish(auto sum, auto count) { return sum / count; }
 };
 
-/// Combines the values at `first`, and at each offset from it, as one vector or one number.
-template <class Pool, class Vector, class T>
-void combineAt(T* target, const T* first, std::span<const Index> offsets, T count) {
+/// Combines the values at `first`, and at each offset from it, as `Count` vectors or numbers side by side.
+template <class Pool, class Vector, int Count, class T>
+[[gnu::always_inline]] inline void combineAt(T* target, const T* first, std::span<const Index> offsets, T count) {
     using namespace Eigen::internal;
-    auto result = pset1<Vector>(Pool::ofNothing);
+    constexpr Index step = unpacket_traits<Vector>::size;
+    Vector results[Count];
+    std::fill_n(results, Count, pset1<Vector>(Pool::ofNothing));
     for (const Index offset : offsets) {
-        result = Pool::combine(result, ploadu<Vector>(first + offset));
+#pragma GCC unroll 4
+        for (Index i = 0; i < Count; ++i) {
+            results[i] = Pool::combine(results[i], ploadu<Vector>(first + offset + i * step));
+        }
     }
-    pstoreu(target, count == 1 ? result : Pool::finish(result, pset1<Vector>(count)));
+#pragma GCC unroll 4
+    for (Index i = 0; i < Count; ++i) {
+        pstoreu(target + i * step, count == 1 ? results[i] : Pool::finish(results[i], pset1<Vector>(count)));
+    }
 }
 
 /// Combines runs of `length` values elementwise. An average is of `count` values.
 template <class Pool, class T>
-void combineRuns(T* target, const T* values, std::span<const Index> offsets, Index length, Index count) {
+[[gnu::flatten]] void combineRuns(T* target, const T* values, std::span<const Index> offsets, Index length, Index count) {
     using Vector = typename Eigen::internal::packet_traits<T>::type;
     constexpr Index lanes = Eigen::internal::packet_traits<T>::size;
     if (length < lanes) {
         for (Index i = 0; i < length; ++i) {
-            combineAt<Pool, T>(target + i, values + i, offsets, static_cast<T>(count));
+            combineAt<Pool, T, 1>(target + i, values + i, offsets, static_cast<T>(count));
         }
         return;
     }
-    for (Index next = 0; next < length; next += lanes) {
+    Index next = 0;
+    for (; next + 4 * lanes <= length; next += 4 * lanes) {
+        combineAt<Pool, Vector, 4>(target + next, values + next, offsets, static_cast<T>(count));
+    }
+    for (; next < length; next += lanes) {
         const Index i = std::min(next, length - lanes);
-        combineAt<Pool, Vector>(target + i, values + i, offsets, static_cast<T>(count));
+        combineAt<Pool, Vector, 1>(target + i, values + i, offsets, static_cast<T>(count));
     }
 }
 

@@ -90,7 +90,8 @@ bool arePure(const PlanGraph& plan, std::span<const NodeId> steps, const Functio
     bool isPure = true;
     visitWithCallees(plan.nodes, steps, library, [&](const Node& node) {
         const bool isCall = node.op == nullptr || node.op->effect == Effect::Stateful;
-        isPure &= isCall ? !calledFunctions(node, library).empty() : node.op->effect == Effect::None;
+        isPure &=
+            isCall ? node.opName == "_Arg" || !calledFunctions(node, library).empty() : node.op->effect == Effect::None;
     });
     return isPure;
 }

@@ -300,6 +300,9 @@ private:
         for (std::size_t i = 0; i < tensors.size(); ++i) {
             outputs.push_back(constant(tensors[i]));
             outputs.back().isRef = ports[i].argument->isRef;
+            if (tensors[i].dtype() == DType::Variant) {
+                outputs.back().fact.content = inferred(node, inputs)[i].content;  // what a list will hold
+            }
         }
         return passedOn(std::move(outputs), guards);
     }

@@ -13,31 +13,16 @@ bool mixesInVectors(Index inputChannels, const Tensor& filter) {
            fitsInVectors(filter.dim(-2), inputChannels);
 }
 
-/// The weights in the order that convolveGroups takes.
-Tensor byInputChannel(const Tensor& filter) {
-    const Index groupSize = filter.dim(-2);
-    const Index channels = filter.dim(-1);
-    Tensor arranged(DType::Float32, filter.shape());
-    const float* const weights = filter.data<float>();
-    float* const targets = arranged.mutableData<float>();
-    for (Index row = 0; row < filter.count() / channels; ++row) {
-        const Index j = row % groupSize;
-        for (Index input = 0; input < channels; ++input) {
-            targets[row * channels + input] = weights[(row - j + (input & (groupSize - 1))) * channels + (input ^ j)];
-        }
-    }
-    return arranged;
-}
-
 class DepthwiseConvolution final : public Convolution {
 public:
     DepthwiseConvolution(const Window& window, Index inputChannels, const Tensor& filter, const ChannelAffine& affine)
         : window_(window),
           mixes_(mixesInVectors(inputChannels, filter)),
+          channels_(filter.dim(-1)),
           copies_(mixes_ ? 1 : filter.dim(-2)),
           weights_(affine.scale ? apply(element::multiply, filter, affine.scale) : filter.clone()),
           bias_(affine.bias ? affine.bias : Tensor::zeros(filter.dtype(), {filter.dim(-1)})) {
-        weights_ = mixes_ ? byInputChannel(weights_) : weights_;
+        weights_ = mixes_ ? arrangedForGroups(weights_) : weights_;
         for (Index x = 0; x < window.width.output; ++x) {
             tapsInside_.push_back(window.width.tapsInside(x));
         }
@@ -57,7 +42,7 @@ private:
     template <class T>
     Tensor spread(const Tensor& input) const {
         const Index inputs = input.dim(-1);
-        const Index outputs = weights_.dim(-1);
+        const Index outputs = channels_;
         if (copies_ == 1 && inputs == outputs) {
             return input;
         }
@@ -84,7 +69,6 @@ private:
     template <class T>
     void findSources(std::vector<typename Line<T>::Source>& sources, const Tensor& input, Index line) const {
         const auto& [batch, depth, height, width] = window_;
-        const Index channels = weights_.dim(-1);
         const Index y = line % height.output;
         const Index z = line / height.output % depth.output;
         const Index image = line / height.output / depth.output;
@@ -99,8 +83,8 @@ private:
                     (image * depth.input + depth.source(z, plane)) * height.input + height.source(y, row);
                 const Index firstTap = (plane * height.size + row) * width.size;
                 for (Index copy = 0; copy < copies_; ++copy) {
-                    sources.push_back({values + copy * (input.count() / copies_) + inputLine * width.input * channels,
-                                       weights + (firstTap * weights_.dim(-2) + copy) * channels});
+                    sources.push_back({values + copy * (input.count() / copies_) + inputLine * width.input * channels_,
+                                       weights + (firstTap * weights_.dim(-2) + copy) * weights_.dim(-1)});
                 }
             }
         }
@@ -108,9 +92,9 @@ private:
 
     template <class T>
     void convolve(const Tensor& input, Tensor& output, const Epilogue& epilogue, void (*kernel)(const Line<T>&)) const {
-        const Index channels = weights_.dim(-1);
         const Index groupInputs = weights_.dim(-2);
-        const Index lineSize = window_.width.output * channels;
+        const Index weightsPerTap = groupInputs * weights_.dim(-1);
+        const Index lineSize = window_.width.output * channels_;
         const T* const bias = bias_.data<T>();
         const T* const addend = epilogue.addend != nullptr ? epilogue.addend->data<T>() : nullptr;
         T* const results = output.mutableData<T>();
@@ -119,7 +103,7 @@ private:
             std::vector<typename Line<T>::Source> sources;
             for (Index line = begin; line < end; ++line) {
                 findSources<T>(sources, input, line);
-                kernel({sources, tapsInside_, window_.width, channels, groupInputs * channels, bias,
+                kernel({sources, tapsInside_, window_.width, channels_, weightsPerTap, weightsPerTap * window_.taps(), bias,
                         addend != nullptr ? addend + line * lineSize : nullptr, results + line * lineSize, epilogue.low,
                         epilogue.high});
             }
@@ -128,6 +112,7 @@ private:
 
     Window window_;
     bool mixes_;
+    Index channels_;
     Index copies_;
     Tensor weights_;
     Tensor bias_;

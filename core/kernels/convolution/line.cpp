@@ -11,11 +11,11 @@ namespace {
 constexpr int blockPixels = 3;
 constexpr int blockVectors = 4;
 
-/// Adds the products of `Pixels` neighbouring positions that have the same taps. The steps lead from one of the
+/// Adds the products of `Pixels` neighbouring positions that have the same taps. `inputStep` leads from one of the
 /// `Vectors` to the next.
 template <class T, class Packet, int Pixels, int Vectors>
 [[gnu::always_inline]] inline void accumulate(Packet (&sums)[Pixels][Vectors], const Line<T>& line, Index x,
-                                              Index channel, Index inputStep, Index firstWeight, Index weightStep) {
+                                              Index channel, Index inputStep, Index firstWeight) {
     const IndexRange taps = line.tapsInside[x];
     const Index pixelStep = line.width.stride * line.channels;
     const Index tapStep = line.width.dilation * line.channels;
@@ -26,7 +26,7 @@ template <class T, class Packet, int Pixels, int Vectors>
         for (Index tap = taps.begin; tap < taps.end; ++tap, input += tapStep, weights += line.weightsPerTap) {
 #pragma GCC unroll 4
             for (int v = 0; v < Vectors; ++v) {
-                const Packet weight = simd::ploadu<Packet>(weights + v * weightStep);
+                const Packet weight = simd::ploadu<Packet>(weights + v * simd::unpacket_traits<Packet>::size);
 #pragma GCC unroll 3
                 for (int pixel = 0; pixel < Pixels; ++pixel) {
                     const Packet value = simd::ploadu<Packet>(input + pixel * pixelStep + v * inputStep);
@@ -63,7 +63,7 @@ template <class T, class Packet, int Pixels, int Vectors>
     for (int i = 0; i < Pixels * Vectors; ++i) {
         sums[i / Vectors][i % Vectors] = simd::ploadu<Packet>(line.bias + channel + i % Vectors * step);
     }
-    accumulate(sums, line, x, channel, step, channel, step);
+    accumulate(sums, line, x, channel, step, channel);
     store(sums, line, x, channel);
 }
 
@@ -102,9 +102,10 @@ template <int Pixels>
         for (auto& total : totals) {
             total[0] = simd::ploadu<Packet>(line.bias + channel);
         }
-        for (Index j = 0; j * channels < line.weightsPerTap; j += blockVectors) {
+        const Index firstWeight = next / lanes<float> * line.weightsPerVector;
+        for (Index j = 0; j * lanes<float> < line.weightsPerTap; j += blockVectors) {
             Packet sums[Pixels][blockVectors] = {};
-            accumulate(sums, line, x, channel, 0, j * channels + channel, channels);
+            accumulate(sums, line, x, channel, 0, firstWeight + j * lanes<float>);
 #pragma GCC unroll 3
             for (int pixel = 0; pixel < Pixels; ++pixel) {
                 const auto& own = sums[pixel];
@@ -141,6 +142,25 @@ template void convolveChannels(const Line<double>&);
 
 bool fitsInVectors(Index groupSize, Index channels) {
     return groupSize >= blockVectors && lanes<float> % groupSize == 0 && channels >= lanes<float>;
+}
+
+Tensor arrangedForGroups(const Tensor& filter) {
+    const Index groupSize = filter.dim(-2);
+    const Index channels = filter.dim(-1);
+    const Index rows = filter.count() / channels;
+    Tensor arranged(DType::Float32, {divideRoundingUp(channels, lanes<float>), rows / groupSize, groupSize, lanes<float>});
+    const float* const weights = filter.data<float>();
+    float* target = arranged.mutableData<float>();
+    for (Index next = 0; next < channels; next += lanes<float>) {
+        const Index first = std::min(next, channels - lanes<float>);
+        for (Index row = 0; row < rows; ++row) {
+            const Index j = row % groupSize;
+            for (Index input = first; input < first + lanes<float>; ++input) {
+                *target++ = weights[(row - j + (input & (groupSize - 1))) * channels + (input ^ j)];
+            }
+        }
+    }
+    return arranged;
 }
 
 void convolveGroups(const Line<float>& line) {

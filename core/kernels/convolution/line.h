@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/kernels/window.h"
+#include "core/tensor/tensor.h"
 
 #include <span>
 
@@ -21,6 +22,8 @@ struct Line {
     WindowAxis width;
     Index channels;
     Index weightsPerTap;
+    /// Only for convolveGroups.
+    Index weightsPerVector;
     const T* bias;
     const T* addend;
     T* output;
@@ -34,8 +37,10 @@ void convolveChannels(const Line<T>& line);
 
 /// Whether a vector holds whole groups of so many channels, as convolveGroups needs.
 bool fitsInVectors(Index groupSize, Index channels);
-/// Each output channel comes from the channels of its group. A tap has a row of weights for each j below the
-/// groups' size, which take input channel i to output channel i ^ j.
+/// A filter as convolveGroups takes it. The axes are: the vectors of channels, the taps, each j below the groups'
+/// size, and the lanes. The weight there takes input channel i to output channel i ^ j.
+Tensor arrangedForGroups(const Tensor& filter);
+/// Each output channel comes from the channels of its group.
 void convolveGroups(const Line<float>& line);
 
 }  // namespace tensorscope::kernels
