@@ -97,7 +97,8 @@ template <class Pool, class Vector, int Count, class T>
 
 /// Combines runs of `length` values elementwise. An average is of `count` values.
 template <class Pool, class T>
-[[gnu::flatten]] void combineRuns(T* target, const T* values, std::span<const Index> offsets, Index length, Index count) {
+[[gnu::flatten]] void combineRuns(T* target, const T* values, std::span<const Index> offsets, Index length,
+                                  Index count) {
     using Vector = typename Eigen::internal::packet_traits<T>::type;
     constexpr Index lanes = Eigen::internal::packet_traits<T>::size;
     if (length < lanes) {

@@ -11,16 +11,25 @@ def values(*shape):
     return np.random.default_rng(0).uniform(size=shape).astype("float32")
 
 
+def calibrated(model, example):
+    """Without true batch statistics, a deep network's activations fade to zeros, which take us no time."""
+    for layer in model.submodules:
+        if isinstance(layer, layers.BatchNormalization):
+            layer.momentum = 0.0
+    model(np.concatenate([example[:1], example[:1, ::-1] ** 2]), training=True)
+    return model, example
+
+
 def network(name, shape, body):
     """`body` makes the output of a Keras input."""
     def make():
         source = keras.Input(shape[1:])
-        return keras.Model(source, body(source)), values(*shape)
+        return calibrated(keras.Model(source, body(source)), values(*shape))
     WORKLOADS[f"network/{name}"] = make
 
 
 def application(name, constructor, side=224, batch=1):
-    WORKLOADS[f"network/{name}"] = lambda: (constructor(weights=None), values(batch, side, side, 3))
+    WORKLOADS[f"network/{name}"] = lambda: calibrated(constructor(weights=None), values(batch, side, side, 3))
 
 
 def op(name, function, *shape):
@@ -63,6 +72,29 @@ def vision_transformer(x):
     return x
 
 
+def bert(x, heads=8):
+    """With attention spelled in reshapes, transposes and batched products."""
+    length, width = x.shape[1:]
+
+    def by_head(h):
+        return tf.transpose(tf.reshape(layers.Dense(width)(h), (-1, length, heads, width // heads)), (0, 2, 1, 3))
+    for _ in range(4):
+        weights = tf.nn.softmax(tf.matmul(by_head(x), by_head(x), transpose_b=True) / 8.0)
+        mixed = tf.reshape(tf.transpose(tf.matmul(weights, by_head(x)), (0, 2, 1, 3)), (-1, length, width))
+        x = layers.LayerNormalization(epsilon=1e-12)(x + layers.Dense(width)(mixed))
+        wide = keras.activations.gelu(layers.Dense(4 * width)(x), approximate=True)
+        x = layers.LayerNormalization(epsilon=1e-12)(x + layers.Dense(width)(wide))
+    return x
+
+
+def causal(x):
+    for rate in (1, 2, 4, 8, 16, 32):
+        filtered, gate = (layers.Conv1D(64, 3, padding="causal", dilation_rate=rate, activation=activation)(x)
+                          for activation in ("tanh", "sigmoid"))
+        x = x + layers.Conv1D(64, 1)(filtered * gate)
+    return x
+
+
 application("resnet50", applications.ResNet50)
 application("mobilenet_v2", applications.MobileNetV2)
 application("mobilenet_v2_batch16", applications.MobileNetV2, batch=16)
@@ -71,10 +103,14 @@ application("densenet121", applications.DenseNet121)
 application("inception_v3", applications.InceptionV3, 299)
 application("xception", applications.Xception, 299)
 application("convnext_tiny", applications.ConvNeXtTiny)
+application("regnet_x008", applications.RegNetX008)
+application("efficientnet_v2_b0", applications.EfficientNetV2B0)
 network("unet", (1, 128, 128, 3), unet)
 network("grouped", (1, 224, 224, 3), grouped)
 network("dilated", (1, 65, 65, 96), dilated)
 network("vision_transformer", (1, 224, 224, 3), vision_transformer)
+network("bert", (1, 256, 512), bert)
+network("causal", (1, 4000, 64), causal)
 network("gru", (1, 200, 64), lambda x: layers.GRU(128)(layers.GRU(256, return_sequences=True)(x)))
 network("bidirectional_lstm_batch16", (16, 50, 128), layers.Bidirectional(layers.LSTM(128)))
 

@@ -103,9 +103,9 @@ private:
             std::vector<typename Line<T>::Source> sources;
             for (Index line = begin; line < end; ++line) {
                 findSources<T>(sources, input, line);
-                kernel({sources, tapsInside_, window_.width, channels_, weightsPerTap, weightsPerTap * window_.taps(), bias,
-                        addend != nullptr ? addend + line * lineSize : nullptr, results + line * lineSize, epilogue.low,
-                        epilogue.high});
+                kernel({sources, tapsInside_, window_.width, channels_, weightsPerTap, weightsPerTap * window_.taps(),
+                        bias, addend != nullptr ? addend + line * lineSize : nullptr, results + line * lineSize,
+                        epilogue.low, epilogue.high});
             }
         });
     }

@@ -148,7 +148,8 @@ Tensor arrangedForGroups(const Tensor& filter) {
     const Index groupSize = filter.dim(-2);
     const Index channels = filter.dim(-1);
     const Index rows = filter.count() / channels;
-    Tensor arranged(DType::Float32, {divideRoundingUp(channels, lanes<float>), rows / groupSize, groupSize, lanes<float>});
+    Tensor arranged(DType::Float32,
+                    {divideRoundingUp(channels, lanes<float>), rows / groupSize, groupSize, lanes<float>});
     const float* const weights = filter.data<float>();
     float* target = arranged.mutableData<float>();
     for (Index next = 0; next < channels; next += lanes<float>) {
