@@ -71,15 +71,15 @@ ExitStatus eval(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command evalCommand() {
-    return {
-        "eval",
-        "Evaluate an expression over a file's tensors",
-        {expressionOption, optionalFileOption, signatureOption, tagsOption, inputOption, inputsOption, pixelsOption,
-         bgrOption, featureOption, targetOption, initOption, checkpointOption, threadsOption, outputOption, jsonOption},
-        "  tensorscope eval 'std(@dense/kernel)' model.ckpt\n"
-        "  tensorscope eval 'mean(@conv1/Relu == 0)' frozen.pb --input image=cat.npy\n"
-        "  tensorscope eval 'he_normal([3, 4], seed=1)' -o kernel.npy",
-        eval};
+    return {"eval",
+            "Evaluate an expression over a file's tensors",
+            {expressionOption, optionalFileOption, signatureOption, tagsOption, inputOption, inputsOption, pixelsOption,
+             bgrOption, rateOption, featureOption, targetOption, initOption, checkpointOption, threadsOption,
+             outputOption, jsonOption},
+            "  tensorscope eval 'std(@dense/kernel)' model.ckpt\n"
+            "  tensorscope eval 'mean(@conv1/Relu == 0)' frozen.pb --input image=cat.npy\n"
+            "  tensorscope eval 'he_normal([3, 4], seed=1)' -o kernel.npy",
+            eval};
 }
 
 }  // namespace tensorscope

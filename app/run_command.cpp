@@ -141,10 +141,10 @@ ExitStatus run(const Arguments& arguments, Console& console) {
 Command runCommand() {
     return {"run",
             "Run a model, and print or save any of its tensors",
-            {fileOption,       signatureOption, tagsOption,    inputOption,     inputsOption,      pixelsOption,
-             bgrOption,        featureOption,   fetchOption,   allOption,       targetOption,      initOption,
-             checkpointOption, repeatOption,    threadsOption, stopOnNanOption, activationsOption, profileOption,
-             traceOption,      saveCaseOption,  outputOption,  jsonOption},
+            {fileOption,    signatureOption,  tagsOption,     inputOption,   inputsOption,    pixelsOption,
+             bgrOption,     rateOption,       featureOption,  fetchOption,   allOption,       targetOption,
+             initOption,    checkpointOption, repeatOption,   threadsOption, stopOnNanOption, activationsOption,
+             profileOption, traceOption,      saveCaseOption, outputOption,  jsonOption},
             "  tensorscope run saved_model --input image=cat.jpg --pixels imagenet\n"
             "  tensorscope run frozen.pb --input x=random --fetch conv1/Relu -o relu.npy\n"
             "  tensorscope run model.meta --init --inputs batch.npz --target train --fetch loss",

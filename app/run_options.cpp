@@ -8,10 +8,13 @@ namespace tensorscope {
 namespace {
 
 constexpr int mostThreads = 1024;
+constexpr int highestSampleRate = 1'000'000;
 
-PixelOptions pixelOptions(const Arguments& arguments) {
+MediaOptions mediaOptions(const Arguments& arguments) {
     return {arguments.has(pixelsOption) ? std::optional(pixelScaleNamed(arguments.text(pixelsOption))) : std::nullopt,
-            arguments.has(bgrOption)};
+            arguments.has(bgrOption),
+            arguments.has(rateOption) ? std::optional<int>(arguments.count(rateOption, 1, highestSampleRate))
+                                      : std::nullopt};
 }
 
 }  // namespace
@@ -20,7 +23,7 @@ RunDescription describeInputs(const Arguments& arguments) {
     return {.signature = arguments.text(signatureOption),
             .inputsFile = arguments.text(inputsOption),
             .inputs = arguments.all(inputOption),
-            .pixels = pixelOptions(arguments),
+            .media = mediaOptions(arguments),
             .features = arguments.all(featureOption),
             .targets = arguments.all(targetOption),
             .initializes = arguments.has(initOption),

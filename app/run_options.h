@@ -12,9 +12,10 @@ inline constexpr Option inputOption{
     .help = "Feed a signature input or any tensor: a file, or an expression such as [[1, 2]], zeros or random",
     .repeats = true};
 inline constexpr Option inputsOption{"--inputs", "FILE", "Feed each tensor of an archive to the input of its name"};
-inline constexpr Option pixelsOption{"--pixels", "SCALE",
-                                     "Scale pictures to 0-255, 0-1, -1-1, imagenet or caffe (default for floats: 0-1)"};
+inline constexpr Option pixelsOption{
+    "--pixels", "SCALE", "Scale pictures to 0-255, 0-1, -1-1, imagenet or caffe (default: what suits the model)"};
 inline constexpr Option bgrOption{"--bgr", "", "Give pictures' channels as blue, green, red"};
+inline constexpr Option rateOption{"--rate", "HZ", "Resample sounds to this rate (default: the model's, if it tells)"};
 inline constexpr Option featureOption{.name = "--feature",
                                       .value = "NAME=VALUES",
                                       .help = "Set a feature of the tf.Example that the model parses",

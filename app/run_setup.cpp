@@ -70,7 +70,7 @@ RunSetup::RunSetup(const NetworkPointer& network, const RunDescription& descript
         requireInputs(*network, entry_, job_);
     }
     if (description.initializes) {
-        notices_ = session_.initialize(progress, job_.inputs);
+        std::ranges::copy(session_.initialize(progress, job_.inputs), std::back_inserter(notices_));
         if (description.restores) {
             session_.restore();
         }
@@ -100,12 +100,14 @@ std::vector<NamedTensor> RunSetup::named(const Tensors& results) const {
 
 void RunSetup::addInputs(const RunDescription& description, Progress& progress) {
     const Network& network = session_.network();
+    MediaOptions media = description.media;
+    media.graph = network.graphPointer();
+    media.tell = [this](const std::string& notice) { notices_.push_back(notice); };
     for (const std::string& given : description.inputs) {
         const std::size_t equals = given.find('=');
         require(equals != std::string::npos, "--input takes NAME=VALUE, not '{}'", given);
         const Endpoint input = findInput(network, given.substr(0, equals), entry_);
-        job_.inputs.push_back(
-            {input, inputValue(given.substr(equals + 1), input, progress, description.pixels, network.model())});
+        job_.inputs.push_back({input, inputValue(given.substr(equals + 1), input, progress, media, network.model())});
     }
     if (description.inputsFile.empty()) {
         return;

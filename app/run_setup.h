@@ -15,7 +15,7 @@ struct RunDescription {
     std::string inputsFile = {};
     /// Each is NAME=VALUE, and overrides the file.
     std::vector<std::string> inputs = {};
-    PixelOptions pixels = {};
+    MediaOptions media = {};
     /// Each is NAME=VALUES, for the tf.Example record that the graph parses.
     std::vector<std::string> features = {};
     std::vector<std::string> fetches = {};
@@ -40,7 +40,7 @@ public:
     const std::vector<std::string>& fetchNames() const { return names_; }
     const EntryPoint& entry() const { return entry_; }
     bool hasFetches() const { return !names_.empty(); }
-    /// The variables that could not be initialized.
+    /// How pictures and sounds were made to fit, and the variables that could not be initialized.
     const std::vector<std::string>& notices() const { return notices_; }
 
     /// Runs the job, which is prepared the first time only.

@@ -41,11 +41,11 @@ bool namesFile(const std::string& text) {
     return isFile(text) || (hasTensorFileExtension(text) && !text.starts_with('@'));
 }
 
-Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress, const PixelOptions& pixels,
+Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress, const MediaOptions& media,
                   const Snapshot& model) {
     return withSubject(fmt::format("input '{}'", input.name), [&] {
         if (namesFile(text)) {
-            return fileValue(text, input, progress, pixels);
+            return fileValue(text, input, progress, media);
         }
         return withSubject(fmt::format("there is no file '{}', and read as an expression", text),
                            [&] { return typedValue(text, input, progress, model); });

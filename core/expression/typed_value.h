@@ -18,7 +18,7 @@ Tensor typedValue(std::string_view text, const Endpoint& input, Progress& progre
 bool namesFile(const std::string& text);
 
 /// fileValue() or typedValue(), whichever `text` is meant for.
-Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress, const PixelOptions& pixels = {},
+Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress, const MediaOptions& media = {},
                   const Snapshot& model = {});
 
 /// Reads a complete shape, such as `[2, 3]`.

@@ -27,20 +27,25 @@ Tensor storedValue(const Model& model, const Endpoint& input) {
     return chosen->source->read();
 }
 
+std::string pixelsText(const FittedMedium& fitted, const MediaOptions& media) {
+    return fitted.scale ? fmt::format(", scaled {}, {}", pixelScaleNames.at(static_cast<std::size_t>(*fitted.scale)),
+                                      media.isBgr ? "BGR" : "RGB")
+                        : "";
+}
+
 }  // namespace
 
-Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress, const PixelOptions& pixels) {
-    if (input.dtype == DType::String) {
-        if (const InputFile file(path); !isSurelyTensorFile(file)) {
-            return stringValue(file.readAll(), input);
-        }
-    } else if (isFile(path)) {
+Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress, const MediaOptions& media) {
+    if (input.dtype == DType::String || isFile(path)) {
         const InputFile file(path);
-        if (const Medium medium = mediumOf(file); medium != Medium::Other) {
-            return withSubject(path, [&] {
-                return medium == Medium::Sound ? audioValue(file.readAll(), input)
-                                               : imageValue(file.readAll(), input, pixels);
-            });
+        if (const auto fitted = withSubject(path, [&] { return fitMedium(file, input, media); })) {
+            if (media.tell) {
+                media.tell(fmt::format("{}: {}{}", path, fitted->summary, pixelsText(*fitted, media)));
+            }
+            return fitted->value;
+        }
+        if (input.dtype == DType::String && !isSurelyTensorFile(file)) {
+            return stringValue(file.readAll(), input);
         }
     }
     return storedValue(*openModel(path, progress), input);

@@ -10,6 +10,6 @@ class Progress;
 
 /// The value for `input` in a tensor file: its only tensor, or the one of the input's name. A string input takes
 /// any other file as its bytes, and a numeric one takes a picture or a WAV file too.
-Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress, const PixelOptions& pixels = {});
+Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress, const MediaOptions& media = {});
 
 }  // namespace tensorscope

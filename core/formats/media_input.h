@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/graph/graph.h"
 #include "core/model/entry_point.h"
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -12,6 +14,7 @@ namespace tensorscope {
 class InputFile;
 
 enum class PixelScale {
+    /// From 0 to 255; for int8 and uint16, over their whole range.
     Bytes,
     Unit,
     Signed,
@@ -23,28 +26,31 @@ enum class PixelScale {
 
 /// In the order of PixelScale.
 inline constexpr std::array<std::string_view, 5> pixelScaleNames{"0-255", "0-1", "-1-1", "imagenet", "caffe"};
+inline constexpr std::array usualSampleRates{8000, 11025, 16000, 22050, 24000, 32000, 44100, 48000};
 
 PixelScale pixelScaleNamed(std::string_view name);
 
-struct PixelOptions {
+/// What is not chosen follows from the input, and from what the graph does with it.
+struct MediaOptions {
     std::optional<PixelScale> scale = {};
     bool isBgr = false;
-
-    /// Unless one is chosen, floats go from 0 to 1 and integers from 0 to 255.
-    PixelScale scaleFor(const Endpoint& input) const;
+    std::optional<int> sampleRate = {};
+    /// The one that the input belongs to. It may be null.
+    GraphPointer graph = {};
+    /// If set, fileValue() tells it how a file was made to fit.
+    std::function<void(const std::string&)> tell = {};
 };
 
-enum class Medium { Picture, Sound, Other };
+struct FittedMedium {
+    Tensor value;
+    /// "640 × 480 as [1, 224, 224, 3]".
+    std::string summary;
+    /// The one that was used: a picture has a scale, and a sound a rate.
+    std::optional<PixelScale> scale = {};
+    std::optional<int> sampleRate = {};
+};
 
-/// By the file's first bytes. A picture is a PNG or a JPEG, and a sound is a WAV file.
-Medium mediumOf(const InputFile& file);
-
-/// A picture file, stretched to the input's height and width where it has them. The channels go
-/// first or last as its shape says, a flat input takes a square picture, and a fixed batch is filled with copies.
-Tensor imageValue(std::string_view bytes, const Endpoint& input, const PixelOptions& options);
-
-/// A WAV file's samples, cut or padded with silence where the input has a length. Its channels are mixed unless
-/// the input has as many. Floats go from -1 to 1; integers are the 16-bit samples.
-Tensor audioValue(std::string_view bytes, const Endpoint& input);
+/// Nothing if the file is neither a picture nor a sound, or if the input takes its bytes as they are.
+std::optional<FittedMedium> fitMedium(const InputFile& file, const Endpoint& input, const MediaOptions& options);
 
 }  // namespace tensorscope

@@ -12,8 +12,9 @@ namespace tensorscope::ui {
 
 using Source = InputChoice::Source;
 
-InputChoices::InputChoices(const Graph& graph, TensorStorePointer example) : example_(std::move(example)) {
-    for (auto& [tensor, form] : exampleFormsOf(graph)) {
+InputChoices::InputChoices(GraphPointer graph, TensorStorePointer example)
+    : graph_(std::move(graph)), example_(std::move(example)) {
+    for (auto& [tensor, form] : exampleFormsOf(*graph_)) {
         forms_[tensor] = std::make_shared<ExampleForm>(std::move(form));
     }
 }
@@ -25,6 +26,7 @@ InputChoice InputChoices::of(const Endpoint& input) const {
     const auto form = forms_.find(input.tensor);
     InputChoice choice = firstChoice(input, form != forms_.end());
     choice.form = form != forms_.end() ? form->second : nullptr;
+    choice.media.graph = graph_;
     return choice;
 }
 
@@ -59,7 +61,7 @@ Tensor valueFor(const Endpoint& input, const InputChoice& choice, const Snapshot
                                [&] { return typedValue(choice.typed, input, progress, model); });
         case Source::File:
             require(!choice.path.empty(), "no file is chosen for input '{}'", input.name);
-            return fileValue(choice.path, input, progress, choice.pixels);
+            return fileValue(choice.path, input, progress, choice.media);
         case Source::Features:
             return choice.form->filledIn(choice.features, input);
         case Source::Default:

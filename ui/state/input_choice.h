@@ -19,7 +19,7 @@ struct InputChoice {
     Source source = Source::Random;
     std::string typed = {};
     std::string path = {};
-    PixelOptions pixels = {};
+    MediaOptions media = {};
     /// Null unless the graph parses the input as a tf.Example.
     std::shared_ptr<const ExampleForm> form = {};
     FeatureTexts features = {};
@@ -30,7 +30,7 @@ class InputChoices {
 public:
     InputChoices() = default;
     /// `example` may be null.
-    InputChoices(const Graph& graph, TensorStorePointer example);
+    InputChoices(GraphPointer graph, TensorStorePointer example);
 
     InputChoice of(const Endpoint& input) const;
     void choose(const Endpoint& input, InputChoice choice) { chosen_[input.tensor] = std::move(choice); }
@@ -38,6 +38,7 @@ public:
 private:
     InputChoice firstChoice(const Endpoint& input, bool hasForm) const;
 
+    GraphPointer graph_;
     TensorStorePointer example_;
     std::map<Output, std::shared_ptr<const ExampleForm>> forms_;
     std::map<Output, InputChoice> chosen_;

@@ -104,7 +104,7 @@ void Runner::reset() {
         // An edit that removes no node keeps the ids.
         const GraphPointer before = std::exchange(chosenFor_, network->metaGraph().graph);
         if (!before || before->size() != chosenFor_->size()) {
-            choices_ = InputChoices(network->graph(), document_.contents().example);
+            choices_ = InputChoices(network->graphPointer(), document_.contents().example);
             overrides_.clear();
         }
     }

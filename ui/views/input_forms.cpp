@@ -1,8 +1,8 @@
 #include "ui/views/input_forms.h"
 
 #include "core/base/input_file.h"
-#include "core/ops/audio/wav.h"
-#include "core/ops/image/codecs.h"
+#include "core/base/paths.h"
+#include "core/kernels/cast.h"
 #include "ui/style/wording.h"
 #include "ui/widgets/parts.h"
 
@@ -17,30 +17,11 @@ constexpr int thumbnailSide = 28;
 /// Each is several widgets, so thousands of them would stall the window.
 constexpr std::size_t mostFields = 200;
 
-struct Preview {
-    /// Empty for a file that is neither a picture nor a sound.
-    QString summary = {};
-    QImage thumbnail = {};
-};
-
-Preview previewFile(const std::string& path, const Endpoint& input) {
-    const InputFile file(path);
-    const Medium medium = mediumOf(file);
-    if (medium == Medium::Sound) {
-        const std::string bytes = file.readAll();
-        const Audio audio = decodeWav(bytes);
-        return {countText(audio.samples.dim(0), "sample") + " at " + countText(audio.sampleRate) + " Hz as " +
-                shown(audioValue(bytes, input).shape())};
-    }
-    if (medium != Medium::Picture) {
-        return {};
-    }
-    const std::string bytes = file.readAll();
-    const Tensor pixels = decodeImage(bytes, 3);
-    const QImage image(pixels.data<std::uint8_t>(), static_cast<int>(pixels.dim(1)), static_cast<int>(pixels.dim(0)),
-                       3 * pixels.dim(1), QImage::Format_RGB888);
-    return {QString("%1 × %2 as ").arg(image.width()).arg(image.height()) + shown(imageValue(bytes, input, {}).shape()),
-            image.scaled(4 * thumbnailSide, 4 * thumbnailSide, Qt::IgnoreAspectRatio, Qt::SmoothTransformation).copy()};
+QImage thumbnailOf(const InputFile& file) {
+    constexpr int side = 4 * thumbnailSide;
+    const Tensor pixels =
+        kernels::cast(fitMedium(file, {"", {}, DType::UInt8, {side, side, 3}}, {})->value, DType::UInt8);
+    return QImage(pixels.data<std::uint8_t>(), side, side, qsizetype{3} * side, QImage::Format_RGB888).copy();
 }
 
 QString hintFor(const ExampleFeature& feature) {
@@ -53,11 +34,38 @@ QString hintFor(const ExampleFeature& feature) {
 
 }  // namespace
 
-FileForm::FileForm(Workers& workers, const QString& inputName, const std::function<void(const PixelOptions&)>& chosen)
+struct FileForm::Preview {
+    static Preview of(const std::string& path, const Endpoint& input, const MediaOptions& options) {
+        if (!isFile(path)) {
+            return {};
+        }
+        const InputFile file(path);
+        const std::optional<FittedMedium> fitted = fitMedium(file, input, options);
+        if (!fitted) {
+            return {};
+        }
+        Preview preview{shown(fitted->summary), fitted->sampleRate};
+        if (fitted->scale) {
+            preview.thumbnail = thumbnailOf(file);
+            preview.scale = isFloating(input.dtype) ? fitted->scale : std::nullopt;
+        }
+        return preview;
+    }
+
+    /// Empty for a file that is neither a picture nor a sound.
+    QString summary = {};
+    std::optional<int> sampleRate = {};
+    /// Nothing where there is no choice.
+    std::optional<PixelScale> scale = {};
+    QImage thumbnail = {};
+};
+
+FileForm::FileForm(Workers& workers, const QString& inputName, const std::function<void(const MediaOptions&)>& chosen)
     : thumbnail_(makeLabel()),
-      summary_(new ElidedLabel("muted")),
+      summary_(new ElidedLabel("muted", Qt::ElideRight)),
       scale_(makeComboBox("Scaling of " + inputName)),
       order_(makeComboBox("Channel order of " + inputName)),
+      rate_(makeComboBox("Sample rate of " + inputName)),
       previewing_(workers) {
     thumbnail_->setFixedSize(thumbnailSide, thumbnailSide);
     thumbnail_->setScaledContents(true);
@@ -65,38 +73,60 @@ FileForm::FileForm(Workers& workers, const QString& inputName, const std::functi
     scale_->addItems({"0 to 255", "0 to 1", "−1 to 1", "ImageNet", "Caffe"});
     scale_->setToolTip("ImageNet standardizes each colour. Caffe only takes ImageNet's means from 0 to 255.");
     order_->addItems({"RGB", "BGR"});
-    QHBoxLayout* row = makeRow({thumbnail_, scale_, order_}, 8, {16, 0, 0, 2});
+    rate_->setToolTip("The rate that the model was trained on. The sound is resampled to it.");
+    for (const int rate : usualSampleRates) {
+        rate_->addItem(countText(rate) + " Hz", rate);
+    }
+    QHBoxLayout* row = makeRow({thumbnail_, scale_, order_, rate_}, 8, {16, 0, 0, 2});
     row->addWidget(summary_, 1);
     setLayout(row);
     hide();
-    for (QComboBox* box : {scale_, order_}) {
-        connect(box, &QComboBox::activated, this, [this, chosen] {
-            chosen({static_cast<PixelScale>(scale_->currentIndex()), order_->currentIndex() == 1});
-        });
-    }
+    connect(scale_, &QComboBox::activated, this, [this, chosen](int index) {
+        options_.scale = static_cast<PixelScale>(index);
+        chosen(options_);
+    });
+    connect(order_, &QComboBox::activated, this, [this, chosen](int index) {
+        options_.isBgr = index == 1;
+        chosen(options_);
+    });
+    connect(rate_, &QComboBox::activated, this, [this, chosen] {
+        options_.sampleRate = rate_->currentData().toInt();
+        chosen(options_);
+    });
 }
 
-void FileForm::setFile(const std::string& path, const Endpoint& input, const PixelOptions& pixels) {
-    scale_->setCurrentIndex(static_cast<int>(pixels.scaleFor(input)));
-    order_->setCurrentIndex(pixels.isBgr ? 1 : 0);
-    if (const std::pair wanted(path, input.shape); std::exchange(previewed_, wanted) == wanted) {
+void FileForm::setFile(const std::string& path, const Endpoint& input, const MediaOptions& options) {
+    options_ = options;
+    if (const std::tuple wanted(path, input.shape, options.sampleRate); std::exchange(previewed_, wanted) == wanted) {
         return;
     }
-    if (path.empty() || input.dtype == DType::String) {
+    if (path.empty()) {
         previewing_.abandon();
         return hide();
     }
-    previewing_.start([path, input](Progress&) { return previewFile(path, input); },
-                      [this](const Result<Preview>& result) {
-                          const Preview preview = result ? *result : Preview{sentence(result.error().message)};
-                          summary_->setText(preview.summary);
-                          setLook(*summary_, result ? "muted" : "error");
-                          thumbnail_->setPixmap(QPixmap::fromImage(preview.thumbnail));
-                          for (QWidget* part : std::initializer_list<QWidget*>{thumbnail_, scale_, order_}) {
-                              part->setHidden(preview.thumbnail.isNull());
-                          }
-                          setHidden(preview.summary.isEmpty());
+    previewing_.start([path, input, options](Progress&) { return Preview::of(path, input, options); },
+                      [this](const Result<Preview>& preview) {
+                          setLook(*summary_, preview ? "muted" : "error");
+                          present(preview ? *preview : Preview{sentence(preview.error().message), options_.sampleRate});
                       });
+}
+
+void FileForm::present(const Preview& preview) {
+    summary_->setText(preview.summary);
+    thumbnail_->setPixmap(QPixmap::fromImage(preview.thumbnail));
+    thumbnail_->setHidden(preview.thumbnail.isNull());
+    order_->setHidden(preview.thumbnail.isNull());
+    order_->setCurrentIndex(options_.isBgr ? 1 : 0);
+    scale_->setVisible(preview.scale.has_value());
+    scale_->setCurrentIndex(static_cast<int>(options_.scale.value_or(preview.scale.value_or(PixelScale::Bytes))));
+    rate_->setVisible(preview.sampleRate.has_value());
+    if (const std::optional<int> rate = preview.sampleRate) {
+        if (rate_->findData(*rate) < 0) {
+            rate_->addItem(countText(*rate) + " Hz", *rate);
+        }
+        rate_->setCurrentIndex(rate_->findData(*rate));
+    }
+    setHidden(preview.summary.isEmpty());
 }
 
 QWidget* makeFeatureForm(const ExampleForm& form, const FeatureTexts& texts,

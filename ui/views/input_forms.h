@@ -14,17 +14,24 @@ namespace tensorscope::ui {
 /// How a picture or a sound is made to fit an input. It hides for any other file.
 class FileForm : public QWidget {
 public:
-    FileForm(Workers& workers, const QString& inputName, const std::function<void(const PixelOptions&)>& chosen);
+    FileForm(Workers& workers, const QString& inputName, const std::function<void(const MediaOptions&)>& chosen);
 
     /// The path may be empty.
-    void setFile(const std::string& path, const Endpoint& input, const PixelOptions& pixels);
+    void setFile(const std::string& path, const Endpoint& input, const MediaOptions& options);
 
 private:
-    std::pair<std::string, Shape> previewed_;
+    struct Preview;
+
+    void present(const Preview& preview);
+
+    MediaOptions options_;
+    /// What the summary is of: a path, the input's shape and the chosen sample rate.
+    std::tuple<std::string, Shape, std::optional<int>> previewed_;
     QLabel* thumbnail_;
     QLabel* summary_;
     QComboBox* scale_;
     QComboBox* order_;
+    QComboBox* rate_;
     Task previewing_;
 };
 

@@ -28,7 +28,7 @@ InputRow::InputRow(Document& document, Runner& runner, Endpoint input, QGridLayo
       fileName_(new ElidedLabel),
       fileForm_(new FileForm(
           document.workers(), shown(input_.name),
-          [this](const PixelOptions& pixels) { change([&](InputChoice& choice) { choice.pixels = pixels; }); })),
+          [this](const MediaOptions& media) { change([&](InputChoice& choice) { choice.media = media; }); })),
       isFirst_(grid.count() == 0) {
     auto* name = new ElidedLabel;
     name->setText(shown(withoutWrappers(input_.name)));
@@ -169,7 +169,7 @@ void InputRow::refresh() {
     hint_->setText(hints.join(", "));
     fileName_->setText(fileNameOf(choice.path));
     source_->setCurrentIndex(source_->findData(static_cast<int>(choice.source)));
-    fileForm_->setFile(choice.source == Source::File ? choice.path : std::string(), shaped, choice.pixels);
+    fileForm_->setFile(choice.source == Source::File ? choice.path : std::string(), shaped, choice.media);
     if (featureForm_ != nullptr) {
         featureForm_->setVisible(choice.source == Source::Features);
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/little_endian.h"
 
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -12,15 +13,19 @@ constexpr std::size_t fileHeaderSize = 12;
 constexpr std::size_t chunkHeaderSize = 8;
 constexpr std::uint32_t formatChunkSize = 16;
 constexpr std::uint16_t pcmEncoding = 1;
+constexpr std::uint16_t floatEncoding = 3;
+/// The real one then begins an identifier further on.
+constexpr std::uint16_t extensibleEncoding = 0xfffe;
 constexpr int sampleSize = sizeof(std::int16_t);
 constexpr float fullScale = 32768;
 
-std::string_view chunkNamed(std::string_view bytes, std::string_view name) {
+std::string_view chunkNamed(std::string_view bytes, std::string_view name, bool mayEndEarly = false) {
     for (std::size_t offset = fileHeaderSize; offset + chunkHeaderSize <= bytes.size();) {
         const std::size_t size = readLittleEndian<std::uint32_t>(bytes, offset + 4);
         if (bytes.substr(offset).starts_with(name)) {
             const std::string_view chunk = bytes.substr(offset + chunkHeaderSize, size);
-            require(chunk.size() == size, "its '{}' chunk has only {} of its {} bytes", name, chunk.size(), size);
+            require(chunk.size() == size || mayEndEarly, "its '{}' chunk has only {} of its {} bytes", name,
+                    chunk.size(), size);
             return chunk;
         }
         offset += chunkHeaderSize + size + size % 2;
@@ -28,22 +33,40 @@ std::string_view chunkNamed(std::string_view bytes, std::string_view name) {
     fail("it has no '{}' chunk", name);
 }
 
-Audio readAudio(std::string_view bytes) {
+float sampleAt(std::string_view data, std::size_t offset, int size, bool isFloat) {
+    if (isFloat) {
+        return size == 4 ? std::bit_cast<float>(readLittleEndian<std::uint32_t>(data, offset))
+                         : static_cast<float>(std::bit_cast<double>(readLittleEndian<std::uint64_t>(data, offset)));
+    }
+    std::uint32_t level = 0;
+    for (const char byte : data.substr(offset, size)) {
+        level = level >> 8 | std::uint32_t{static_cast<std::uint8_t>(byte)} << 24;
+    }
+    // Only samples of one byte have no sign.
+    return static_cast<float>(static_cast<std::int32_t>(size == 1 ? level ^ 0x80000000U : level)) / 0x1p31F;
+}
+
+Audio readAudio(std::string_view bytes, bool takesAny) {
     require(isWav(bytes), "it does not start with RIFF and WAVE");
     const std::string_view format = chunkNamed(bytes, "fmt ");
-    const auto encoding = readLittleEndian<std::uint16_t>(format, 0);
+    auto encoding = readLittleEndian<std::uint16_t>(format, 0);
     const Index channels = readLittleEndian<std::uint16_t>(format, 2);
     const auto bits = readLittleEndian<std::uint16_t>(format, 14);
-    require(encoding == pcmEncoding && bits == 8 * sampleSize,
+    require(takesAny || (encoding == pcmEncoding && bits == 8 * sampleSize),
             "its samples have encoding {} and {} bits, and are not 16-bit PCM", encoding, bits);
+    encoding = encoding == extensibleEncoding ? readLittleEndian<std::uint16_t>(format, 24) : encoding;
+    const int size = (bits + 7) / 8;
+    require((encoding == pcmEncoding && size >= 1 && size <= 4) ||
+                (encoding == floatEncoding && (bits == 32 || bits == 64)),
+            "its samples have encoding {} and {} bits; save it uncompressed, as PCM or floats", encoding, bits);
     require(channels > 0, "it has no channels");
 
-    const std::string_view data = chunkNamed(bytes, "data");
-    Tensor samples(DType::Float32, {std::ssize(data) / sampleSize / channels, channels});
+    const std::string_view data = chunkNamed(bytes, "data", takesAny);
+    Tensor samples(DType::Float32, {std::ssize(data) / size / channels, channels});
     std::size_t offset = 0;
     for (float& sample : samples.mutableValues<float>()) {
-        sample = readLittleEndian<std::int16_t>(data, offset) / fullScale;
-        offset += sampleSize;
+        sample = sampleAt(data, offset, size, encoding == floatEncoding);
+        offset += size;
     }
     return {samples, readLittleEndian<std::int32_t>(format, 4)};
 }
@@ -54,8 +77,8 @@ bool isWav(std::string_view bytes) {
     return bytes.size() >= fileHeaderSize && bytes.starts_with("RIFF") && bytes.substr(8).starts_with("WAVE");
 }
 
-Audio decodeWav(std::string_view bytes) {
-    return withSubject("cannot read the WAV file", [&] { return readAudio(bytes); });
+Audio decodeWav(std::string_view bytes, WavKinds kinds) {
+    return withSubject("cannot read the WAV file", [&] { return readAudio(bytes, kinds == WavKinds::Any); });
 }
 
 std::string encodeWav(const Audio& audio) {

@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-// WAV files of 16-bit PCM, the only kind that TensorFlow reads.
 namespace tensorscope {
 
 struct Audio {
@@ -14,8 +13,16 @@ struct Audio {
     int sampleRate = 0;
 };
 
+enum class WavKinds {
+    /// 16-bit PCM, the only kind that TensorFlow reads.
+    Plain,
+    /// Also 8, 24 and 32 bits, floats, the extensible header, and a recording that never wrote its length.
+    Any,
+};
+
 bool isWav(std::string_view bytes);
-Audio decodeWav(std::string_view bytes);
+Audio decodeWav(std::string_view bytes, WavKinds kinds = WavKinds::Plain);
+/// As 16-bit PCM.
 std::string encodeWav(const Audio& audio);
 
 }  // namespace tensorscope
