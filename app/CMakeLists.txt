@@ -8,3 +8,4 @@ target_precompile_headers(tensorscope PRIVATE ${common_headers} <filesystem>)
 set_source_files_properties(command_line.cpp PROPERTIES
     COMPILE_DEFINITIONS TENSORSCOPE_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(tensorscope PRIVATE tensorscope_ui CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::isal)
+add_dependencies(tensorscope check_includes)

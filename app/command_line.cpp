@@ -1,5 +1,6 @@
 #include "app/command_line.h"
 
+#include "app/manual_page.h"
 #include "core/base/error.h"
 #include "core/base/result.h"
 #include "core/base/text.h"
@@ -22,16 +23,17 @@ const Command* findCommand(std::span<const Command> commands, std::string_view n
 }
 
 std::string overview(std::span<const Command> commands) {
-    std::string text =
-        "Open any TensorFlow model, run it without TensorFlow, and see every tensor.\n\n"
-        "Usage: tensorscope [FILE...]\n"
-        "       tensorscope COMMAND ...\n\nCommands:\n";
+    std::string text = fmt::format(
+        "{}\n\nUsage: tensorscope [FILE...]\n"
+        "       tensorscope COMMAND ...\n\nCommands:\n",
+        productSummary);
     for (const Command& command : commands) {
         text += fmt::format("  {:<12}{}\n", command.name.empty() ? "(none)" : command.name, command.summary);
     }
-    return text +
-           "\n'tensorscope COMMAND --help' shows a command's options, and --version the version.\n"
-           "Exit status: 0 fine, 1 a finding such as a failed case, 2 bad usage or input.\n";
+    return text + fmt::format(
+                      "\n'tensorscope COMMAND --help' shows a command's options, --man all of them as a man page, and\n"
+                      "--version the version.\nExit status: {}\n",
+                      exitStatusText);
 }
 
 /// A first word that is no command is a file to open, unless it looks like a slip of the finger.
@@ -105,6 +107,10 @@ ExitStatus dispatchCommand(std::span<const Command> commands, std::vector<std::s
     const std::string first = words.empty() ? "" : words.front();
     if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
         console.print(first == "--version" ? "tensorscope " TENSORSCOPE_VERSION "\n" : overview(commands));
+        return ExitStatus::Fine;
+    }
+    if (first == "--man") {
+        console.print(manualPage(commands, TENSORSCOPE_VERSION));
         return ExitStatus::Fine;
     }
     if (const Command* named = first.empty() ? nullptr : findCommand(commands, first)) {

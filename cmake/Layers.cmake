@@ -18,3 +18,10 @@ function(add_layer name)
     target_link_libraries(${name} PUBLIC ${layer_USES})
     target_precompile_headers(${name} PRIVATE ${common_headers} ${layer_PRECOMPILE})
 endfunction()
+
+file(GLOB_RECURSE product_sources CONFIGURE_DEPENDS core/*.h core/*.cpp ui/*.h ui/*.cpp app/*.h app/*.cpp)
+add_custom_command(OUTPUT includes.checked DEPENDS ${product_sources} cmake/CheckIncludes.cmake
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+    COMMENT "Checking the direction of includes")
+add_custom_target(check_includes ALL DEPENDS includes.checked)

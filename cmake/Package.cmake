@@ -3,6 +3,13 @@ install(TARGETS tensorscope DESTINATION bin)
 install(FILES resources/tensorscope.desktop DESTINATION share/applications)
 install(FILES resources/tensorscope.xml DESTINATION share/mime/packages)
 install(FILES resources/icons/tensorscope.svg DESTINATION share/icons/hicolor/scalable/apps)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/tensorscope)
+install(DIRECTORY docs DESTINATION share/doc/tensorscope)
+
+set(man_page ${PROJECT_BINARY_DIR}/tensorscope.1.gz)
+install(CODE "execute_process(COMMAND \"$<TARGET_FILE:tensorscope>\" --man COMMAND gzip --no-name
+                              OUTPUT_FILE \"${man_page}\" COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${man_page} DESTINATION share/man/man1)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Tensorscope maintainers")
