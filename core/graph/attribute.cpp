@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tensorscope {
 namespace {
@@ -25,7 +26,11 @@ std::string textOf(const TensorSourcePointer& value) {
 }
 
 std::string textOf(const FunctionName& value) {
-    return printable(value.name);
+    std::string text = printable(value.name);
+    for (const char* before = "<"; const auto& [name, bound] : value.attributes.all()) {
+        text += fmt::format("{}{}={}", std::exchange(before, ", "), printable(name), attributeText(bound));
+    }
+    return value.attributes.all().empty() ? text : text + ">";
 }
 
 std::string textOf(EmptyList /*value*/) {

@@ -10,9 +10,8 @@
 
 namespace tensorscope {
 
-struct FunctionName {
-    std::string name;
-};
+struct Attribute;
+struct FunctionName;
 
 /// A value that we can show but not use: an unknown kind, a template's placeholder, a shape past maxRank.
 struct OpaqueAttribute {
@@ -26,11 +25,6 @@ using AttributeValue =
     std::variant<OpaqueAttribute, Index, float, bool, std::string, DType, Shape, TensorSourcePointer, FunctionName,
                  EmptyList, Indices, std::vector<float>, std::vector<bool>, std::vector<std::string>,
                  std::vector<DType>, std::vector<Shape>, std::vector<TensorSourcePointer>, std::vector<FunctionName>>;
-
-struct Attribute {
-    std::string name;
-    AttributeValue value;
-};
 
 /// An immutable set of attributes, sorted by name and cheap to copy.
 class Attributes {
@@ -46,6 +40,17 @@ public:
 
 private:
     std::shared_ptr<const std::vector<Attribute>> attributes_;
+};
+
+struct FunctionName {
+    std::string name;
+    /// The values for a template's placeholders.
+    Attributes attributes = {};
+};
+
+struct Attribute {
+    std::string name;
+    AttributeValue value;
 };
 
 /// One line for the user, such as `[1, 2]`, `"SAME"` or `float32 [3, 4]`. It reads no tensor.

@@ -18,6 +18,8 @@ struct Function {
     std::vector<Output> results;
     /// Nodes that run even when no result needs them.
     std::vector<NodeId> controlResults;
+    /// Only a template has this, which builds it with values in place of placeholders such as `$T`.
+    std::function<Function(const Attributes&)> instantiate = {};
 };
 
 /// A file's functions. Each is built when first asked for, since a run needs few of them.
@@ -33,13 +35,15 @@ public:
     bool contains(std::string_view name) const;
     /// Throws an Error if there is none of that name, or it is malformed.
     const Function& get(std::string_view name) const;
+    /// What a call runs: the same, but that a template is instantiated.
+    const Function& callee(const FunctionName& called) const;
 
 private:
     struct Entries;
     std::unique_ptr<Entries> entries_;
 };
 
-/// The functions that a node may call: those in its attributes, or the one that its op names.
+/// The functions that a node may call: the one that its op names, and those in its attributes.
 std::vector<std::string> calledFunctions(const Node& node, const FunctionLibrary& library);
 
 }  // namespace tensorscope

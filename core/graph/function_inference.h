@@ -14,7 +14,7 @@ public:
     explicit FunctionInference(const FunctionLibrary& library) : library_(library) {}
 
     const FunctionLibrary& library() const { return library_; }
-    const Function& function(const FunctionName& name) override { return library_.get(name.name); }
+    const Function& function(const FunctionName& name) override { return library_.callee(name); }
     Facts inferCall(const FunctionName& name, const Facts& arguments) override;
 
     /// The cost of the dearest call since this was last asked: one branch, or one iteration.

@@ -126,6 +126,26 @@ void inferBroadcast(InferContext& c) {
     c.setShape(0, shape);
 }
 
+void inferMergedShape(InferContext& c) {
+    Shape shape = c.shape(0);
+    for (int i = 1; i < c.inputCount(); ++i) {
+        shape = merge(shape, c.shape(i));
+    }
+    c.setShape(0, shape);
+}
+
+void inferDeclaredShape(InferContext& c) {
+    c.setShape(0, c.node().shape("shape"));
+}
+
+void inferComponents(InferContext& c) {
+    const std::span<const Shape> shapes = c.node().shapes("output_shapes");
+    require(std::ssize(shapes) == c.outputCount(), "it has {} outputs, but {} shapes", c.outputCount(), shapes.size());
+    for (int i = 0; i < c.outputCount(); ++i) {
+        c.setShape(i, shapes[i]);
+    }
+}
+
 double costPerOutputElement(const InferContext& c) {
     return static_cast<double>(c.outputShape(0).count());
 }

@@ -71,9 +71,12 @@ private:
 };
 
 /// Rules and costs that many ops share.
-void inferSameShape(InferContext& c);  // output 0 has the shape of input 0
-void inferScalars(InferContext& c);    // every output is a scalar
-void inferBroadcast(InferContext& c);  // output 0 has the broadcast shape of all inputs
+void inferSameShape(InferContext& c);      // output 0 has the shape of input 0
+void inferScalars(InferContext& c);        // every output is a scalar
+void inferBroadcast(InferContext& c);      // output 0 has the broadcast shape of all inputs
+void inferMergedShape(InferContext& c);    // all inputs have one shape, which output 0 has too
+void inferDeclaredShape(InferContext& c);  // output 0 has the shape in the attribute `shape`
+void inferComponents(InferContext& c);     // the outputs have the shapes in the attribute `output_shapes`
 double costPerOutputElement(const InferContext& c);
 double costPerInputElement(const InferContext& c);
 

@@ -62,7 +62,8 @@ private:
             return nullptr;
         }
         try {
-            return &library_.get(library_.contains(node.opName) ? node.opName : node.function("f").name);
+            return &library_.callee(node.op == nullptr ? FunctionName{node.opName, node.attributes}
+                                                       : node.function("f"));
         } catch (const Error&) {
             return nullptr;  // a run that reaches the call reports this
         }
@@ -86,7 +87,7 @@ private:
 
     void spellAsCallOp(Node& node, const Function& function) const {
         setOp(node, "StatefulPartitionedCall");
-        node.attributes = {{"f", FunctionName{function.name}},
+        node.attributes = {{"f", FunctionName{function.name, node.attributes}},
                            {"Tin", std::vector<DType>(node.inputs.size())},
                            {"Tout", std::vector<DType>(function.results.size())}};
     }

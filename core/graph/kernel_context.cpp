@@ -40,4 +40,10 @@ void KernelContext::setOutput(int index, Tensor tensor) {
     outputs_[index] = std::move(tensor);
 }
 
+void KernelContext::setOutputs(Tensors tensors) {
+    for (int i = 0; i < std::ssize(tensors); ++i) {
+        setOutput(i, std::move(tensors[i]));
+    }
+}
+
 }  // namespace tensorscope

@@ -36,11 +36,14 @@ public:
     /// The same, where the shape depends on more than inference looks at.
     Tensor& makeOutput(int index, const Shape& shape);
     void setOutput(int index, Tensor tensor);
+    /// The first outputs, or all.
+    void setOutputs(Tensors tensors);
 
     /// Throws when there is none, as in shape inference; only an op with an Effect may ask.
     virtual State& state() = 0;
     virtual const Function& function(const FunctionName& name) = 0;
-    /// Runs a function, through a Plan that is kept for the next call. `isFixed` marks the arguments that are
+    /// Runs a function that one of the node's attributes holds, through a Plan that is kept for the next call.
+    /// `isFixed` marks the arguments that are
     /// the same tensor in every call from this node, so that work on them is done once; it may be empty.
     virtual Tensors call(const FunctionName& name, Tensors arguments, const std::vector<bool>& isFixed) = 0;
 

@@ -58,6 +58,10 @@ const AttributeValue* Node::findAttribute(std::string_view attribute) const {
     return nullptr;
 }
 
+bool Node::hasFlag(std::string_view attribute) const {
+    return findAttribute(attribute) != nullptr && flag(attribute);
+}
+
 Index Node::integer(std::string_view attribute) const {
     return attributeAs<Index>(*this, attribute, "an integer");
 }

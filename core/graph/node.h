@@ -46,6 +46,9 @@ struct Node {
     /// The node's own value, else the op's default, else null.
     const AttributeValue* findAttribute(std::string_view attribute) const;
 
+    /// For a flag that only some versions of an op have: false for the others.
+    bool hasFlag(std::string_view attribute) const;
+
     /// These throw an Error if the attribute is missing or of another kind.
     Index integer(std::string_view attribute) const;
     float real(std::string_view attribute) const;

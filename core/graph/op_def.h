@@ -26,9 +26,12 @@ enum class Effect {
     Unsafe,
 };
 
+/// The ops that compute nothing and only steer values. Identity stands for every op whose output i is its input i.
+enum class Routing { None, Identity, Switch, Merge, Enter, Exit, NextIteration, LoopCond, ControlTrigger };
+
 /// One row of the registry: everything about an op. docs/ops.md is generated from these.
 struct OpDef {
-    std::string_view name;
+    std::string_view name = {};
     /// Arguments under TensorFlow's names, such as "values: N*T, axis: int32, ref: Ref(T)". A type is a dtype,
     /// a type attribute or a type-list attribute; "N*" repeats it by an int attribute.
     std::string_view inputs = {};
@@ -45,6 +48,7 @@ struct OpDef {
     /// Skipped when the op has no Effect and inference shows every output to be empty.
     void (*kernel)(KernelContext&) = nullptr;
     Effect effect = Effect::None;
+    Routing routing = Routing::None;
     /// The kernel sees its inputs, and makes its outputs, in their widened() dtypes.
     bool widens = false;
     /// The input argument whose elements the op only rearranges. Shape inference carries partly known

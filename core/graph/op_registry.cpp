@@ -31,6 +31,13 @@ void OpRegistry::add(const OpDef& row) {
     entry->second.definition = row;
 }
 
+void OpRegistry::addEach(std::initializer_list<std::string_view> names, OpDef row) {
+    for (const std::string_view name : names) {
+        row.name = name;
+        add(row);
+    }
+}
+
 const Op* OpRegistry::find(std::string_view name) const {
     const auto found = rows_->byName.find(name);
     return found == rows_->byName.end() ? nullptr : found->second.op();

@@ -17,6 +17,8 @@ public:
 
     /// The row's texts must outlive the registry, as literals do.
     void add(const OpDef& row);
+    /// The same row under each name, for versions of an op that are the same to us.
+    void addEach(std::initializer_list<std::string_view> names, OpDef row);
     /// Null for an op that we do not know.
     const Op* find(std::string_view name) const;
     /// Sorted by name.

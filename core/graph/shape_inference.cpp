@@ -119,7 +119,7 @@ private:
                 result.outputs = inferNode(node, inputs, &calls_);
                 result.flops = costOf(node, inputs, result.outputs);
             } else if (calls_.library().contains(node.opName)) {
-                result.outputs = calls_.inferCall({node.opName}, inputs);
+                result.outputs = calls_.inferCall({node.opName, node.attributes}, inputs);
             } else {
                 result.outputs.resize(std::max<std::size_t>(facts_[id].outputs.size(), 1));
             }

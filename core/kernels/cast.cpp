@@ -37,7 +37,7 @@ To converted(From value) {
     } else if constexpr (std::is_same_v<To, BFloat16>) {
         return {bit_cast<std::uint16_t>(Eigen::bfloat16(value))};
     } else if constexpr (isComplexType<From> && !isComplexType<To>) {
-        return value.real();
+        return static_cast<To>(value.real());
     } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
         return truncated<To>(value);
     } else {
@@ -45,30 +45,49 @@ To converted(From value) {
     }
 }
 
-using CastLoop = void (*)(void*, const void*, Index);
+/// Converts whole vectors where the processor has instructions for float16, and gives how many values that was.
+template <class To, class From>
+Index convertHalfVectors(To* target, const From* source, Index count) {
+    namespace packet = Eigen::internal;
+    using Source = typename packet::packet_traits<From>::type;
+    using Target = typename packet::packet_traits<To>::type;
+    constexpr Index lanes = packet::packet_traits<From>::size;
+    Index done = 0;
+    if constexpr (lanes == packet::packet_traits<To>::size) {
+        for (; done + lanes <= count; done += lanes) {
+            packet::pstoreu(target + done, packet::pcast<Source, Target>(packet::ploadu<Source>(source + done)));
+        }
+    }
+    return done;
+}
 
 template <class To, class From>
-void castLoop(void* __restrict target, const void* __restrict source, Index count) {
-    for (Index i = 0; i < count; ++i) {
+void convertAll(void* __restrict target, const void* __restrict source, const void* /*unused*/, Index count) {
+    Index done = 0;
+    if constexpr (std::is_same_v<To, Float16>) {
+        done = convertHalfVectors(static_cast<Eigen::half*>(target), static_cast<const float*>(source), count);
+    } else if constexpr (std::is_same_v<From, Float16>) {
+        done = convertHalfVectors(static_cast<float*>(target), static_cast<const Eigen::half*>(source), count);
+    }
+    for (Index i = done; i < count; ++i) {
         static_cast<To*>(target)[i] = converted<To>(static_cast<const From*>(source)[i]);
     }
 }
 
-Tensor apply(CastLoop loop, const Tensor& source, DType dtype) {
+Tensor apply(ElementLoop loop, const Tensor& source, DType dtype) {
     Tensor result(dtype, source.shape());
     parallelFor(source.count(), 1, [&](Index begin, Index end) {
-        loop(result.mutableBytes() + begin * sizeOf(dtype), source.bytes() + begin * sizeOf(source.dtype()),
+        loop(result.mutableBytes() + begin * sizeOf(dtype), source.bytes() + begin * sizeOf(source.dtype()), nullptr,
              end - begin);
     });
     return result;
 }
 
 template <class FromTypes, class ToTypes>
-Tensor castAmong(FromTypes fromTypes, ToTypes toTypes, const Tensor& source, DType dtype) {
-    const CastLoop loop = dispatch(fromTypes, source.dtype(), [&]<class From>() {
-        return dispatch(toTypes, dtype, []<class To>() -> CastLoop { return castLoop<To, From>; });
+ElementLoop loopAmong(FromTypes fromTypes, ToTypes toTypes, DType from, DType to) {
+    return dispatch(fromTypes, from, [&]<class From>() {
+        return dispatch(toTypes, to, []<class To>() -> ElementLoop { return convertAll<To, From>; });
     });
-    return apply(loop, source, dtype);
 }
 
 bool isHalf(DType dtype) {
@@ -77,6 +96,20 @@ bool isHalf(DType dtype) {
 
 }  // namespace
 
+ElementLoop castLoop(DType from, DType to) {
+    constexpr Types<Float16, BFloat16> halfTypes;
+    if (isHalf(from)) {
+        return loopAmong(halfTypes, Types<float>{}, from, to);
+    }
+    if (isHalf(to)) {
+        return loopAmong(Types<float>{}, halfTypes, from, to);
+    }
+    if (isComplex(from)) {
+        return loopAmong(complexTypes, floatTypes + complexTypes, from, to);
+    }
+    return isComplex(to) ? loopAmong(floatTypes, complexTypes, from, to) : loopAmong(realTypes, realTypes, from, to);
+}
+
 // Half and complex types go through a real one, which keeps the number of loops small.
 Tensor cast(const Tensor& tensor, DType dtype) {
     const DType from = tensor.dtype();
@@ -84,23 +117,14 @@ Tensor cast(const Tensor& tensor, DType dtype) {
         return tensor;
     }
     require(isPlain(from) && isPlain(dtype), "{} values cannot be converted to {}", from, dtype);
-    constexpr Types<Float16, BFloat16> halfTypes;
-    if (isHalf(from)) {
-        return cast(castAmong(halfTypes, Types<float>{}, tensor, DType::Float32), dtype);
+    const auto involves = [&](const auto& test) { return test(from) || test(dtype); };
+    if (involves(isHalf) && from != DType::Float32 && dtype != DType::Float32) {
+        return cast(cast(tensor, DType::Float32), dtype);
     }
-    if (isHalf(dtype)) {
-        return castAmong(Types<float>{}, halfTypes, cast(tensor, DType::Float32), dtype);
+    if (isComplex(from) != isComplex(dtype) && !involves(isFloating)) {
+        return cast(cast(tensor, DType::Float64), dtype);
     }
-    if (isComplex(from) && isComplex(dtype)) {
-        return castAmong(complexTypes, complexTypes, tensor, dtype);
-    }
-    if (isComplex(from)) {
-        return cast(castAmong(complexTypes, Types<double>{}, tensor, DType::Float64), dtype);
-    }
-    if (isComplex(dtype)) {
-        return castAmong(Types<double>{}, complexTypes, cast(tensor, DType::Float64), dtype);
-    }
-    return castAmong(realTypes, realTypes, tensor, dtype);
+    return apply(castLoop(from, dtype), tensor, dtype);
 }
 
 }  // namespace tensorscope::kernels

@@ -30,6 +30,7 @@ extern const ElementOp sigmoidGrad, tanhGrad, sqrtGrad, rsqrtGrad, reciprocalGra
 
 // element/special.cpp
 extern const ElementOp erf, erfc, erfinv, ndtri, lgamma, digamma, polygamma, zeta, igamma, igammac, igammaGradA;
+extern const ElementOp gammaSampleGrad;
 extern const ElementOp besselI0, besselI0e, besselI1, besselI1e, besselJ0, besselJ1;
 extern const ElementOp besselK0, besselK0e, besselK1, besselK1e, besselY0, besselY1;
 /// The regularized incomplete beta function. Its three operands broadcast.

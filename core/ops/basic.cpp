@@ -25,10 +25,6 @@ void runConst(KernelContext& c) {
     c.setOutput(0, c.node().tensor("value")->read());
 }
 
-void inferDeclaredShape(InferContext& c) {
-    c.setShape(0, c.node().shape("shape"));
-}
-
 void runUnfed(KernelContext& /*c*/) {
     fail("it is an input, and was given no value");
 }
@@ -69,7 +65,8 @@ OpDef identityRow(std::string_view name, std::string_view summary, std::string_v
             .attributes = attributes,
             .summary = summary,
             .infer = inferIdentity,
-            .kernel = runIdentity};
+            .kernel = runIdentity,
+            .routing = Routing::Identity};
 }
 
 }  // namespace
@@ -81,15 +78,12 @@ void registerBasicOps(OpRegistry& ops) {
              .summary = "A tensor stored in the graph.",
              .infer = inferConst,
              .kernel = runConst});
-    for (const char* name : {"Placeholder", "PlaceholderV2"}) {
-        ops.add({.name = name,
-                 .outputs = "output: dtype",
-                 .attributes = "dtype: type, shape: shape = ?",
-                 .summary = "An input, whose value each run gives.",
-                 .infer = inferDeclaredShape,
-                 .kernel = runUnfed,
-                 .effect = Effect::Stateful});
-    }
+    ops.addEach({"Placeholder", "PlaceholderV2"}, {.outputs = "output: dtype",
+                                                   .attributes = "dtype: type, shape: shape = ?",
+                                                   .summary = "An input, whose value each run gives.",
+                                                   .infer = inferDeclaredShape,
+                                                   .kernel = runUnfed,
+                                                   .effect = Effect::Stateful});
     ops.add({.name = "PlaceholderWithDefault",
              .inputs = "input: dtype",
              .outputs = "output: dtype",
@@ -120,7 +114,8 @@ void registerBasicOps(OpRegistry& ops) {
              .attributes = "T: type",
              .summary = "Passes a variable on.",
              .infer = inferIdentity,
-             .kernel = runIdentity});
+             .kernel = runIdentity,
+             .routing = Routing::Identity});
     ops.add({.name = "_ReadRef",
              .inputs = "ref: Ref(T)",
              .outputs = "value: T",

@@ -42,9 +42,9 @@ StepRunner::~StepRunner() = default;
 Tensors StepRunner::call(const FunctionName& name, Tensors arguments, const std::vector<bool>& isFixed) {
     checkCancelled();
     const NestedCall nested;
-    auto callee = std::ranges::find(callees_, name.name, &Callee::name);
+    auto callee = std::ranges::find(callees_, &name, &Callee::name);
     if (callee == callees_.end()) {
-        callee = callees_.insert(callee, {name.name, {}, nullptr});
+        callee = callees_.insert(callee, {&name, {}, nullptr});
     }
     if (!callee->plan || !std::ranges::equal(callee->arguments, arguments, describes)) {
         prepare(*callee, arguments, isFixed);
@@ -59,9 +59,9 @@ Tensors StepRunner::call(const FunctionName& name, Tensors arguments, const std:
 }
 
 void StepRunner::prepare(Callee& callee, const Tensors& arguments, const std::vector<bool>& isFixed) {
-    const Function& called = function({callee.name});
+    const Function& called = function(*callee.name);
     require(std::ssize(arguments) == called.argumentCount, "the function '{}' takes {} arguments, but is given {}",
-            callee.name, called.argumentCount, arguments.size());
+            called.name, called.argumentCount, arguments.size());
     PlanRequest request{{}, called.results, called.controlResults};
     Facts facts;
     for (NodeId i = 0; i < called.argumentCount; ++i) {

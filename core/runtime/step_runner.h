@@ -15,13 +15,14 @@ public:
     ~StepRunner() override;
 
     State& state() override { return *environment_.state; }
-    const Function& function(const FunctionName& name) override { return environment_.library.get(name.name); }
+    const Function& function(const FunctionName& name) override { return environment_.library.callee(name); }
     Tensors call(const FunctionName& name, Tensors arguments, const std::vector<bool>& isFixed) override;
 
 private:
     /// A function's Plan, made for the arguments' shapes. When one changes, it is made again without that size.
     struct Callee {
-        std::string name;
+        /// One of the node's attributes.
+        const FunctionName* name;
         Facts arguments;
         std::unique_ptr<Plan> plan;
     };

@@ -72,6 +72,7 @@ public:
     FunctionReader(const LibrarySource& source, std::shared_ptr<const FunctionDef> proto)
         : source_(source),
           proto_(std::move(proto)),
+          context_{proto_, source.file->path(), source.producerVersion, source.functions},
           argumentNames_(proto_->signature().input_arg_size()),
           nodeNames_(proto_->signature().input_arg_size() + proto_->node_def_size()) {}
 
@@ -86,6 +87,26 @@ public:
         return function;
     }
 
+    /// Reads a template, with the given values or else the defaults in place of its placeholders.
+    Function instantiate(const Attributes& given) {
+        for (const auto* arguments : {&proto_->signature().input_arg(), &proto_->signature().output_arg()}) {
+            for (const auto& argument : *arguments) {
+                require(argument.number_attr().empty() && argument.type_list_attr().empty(),
+                        "its argument '{}' is a list, which is not supported", printable(argument.name()));
+            }
+        }
+        std::vector<Attribute> bindings;
+        for (const auto& declared : proto_->signature().attr()) {
+            const AttributeValue* value = given.find(declared.name());
+            require(value != nullptr || declared.has_default_value(), "its caller gives no value for '{}'",
+                    printable(declared.name()));
+            bindings.push_back(
+                {declared.name(), value != nullptr ? *value : attributeFromProto(declared.default_value(), context_)});
+        }
+        context_.bindings = std::move(bindings);
+        return read();
+    }
+
 private:
     void addNodes() {
         const auto& arguments = proto_->signature().input_arg();
@@ -96,9 +117,8 @@ private:
         for (const auto& argument : arguments) {
             addArgument(argument);
         }
-        const NodeContext context{proto_, source_.file->path(), source_.producerVersion, source_.functions};
         for (const tensorflow::NodeDef& node : proto_->node_def()) {
-            nodes_.push_back(nodeFromProto(node, context));
+            nodes_.push_back(nodeFromProto(node, context_));
         }
         outputRanges_.resize(nodes_.size());
     }
@@ -107,12 +127,13 @@ private:
     void addArgument(const tensorflow::OpDef::ArgDef& argument) {
         const auto id = static_cast<NodeId>(nodes_.size());
         const bool isTaken = nodeNames_.find(argument.name()) != noNode;
+        const auto* bound = std::get_if<DType>(context_.bindings.find(argument.type_attr()));
         argumentNames_.add(argument.name(), id);
         nodeNames_.add(argument.name(), id);
         nodes_.push_back({.name = isTaken ? argument.name() + "/_argument" : argument.name(),
                           .opName = "_Arg",
                           .op = builtinOps().find("_Arg"),
-                          .attributes = {{"T", dtypeFromProto(argument.type())}}});
+                          .attributes = {{"T", bound != nullptr ? *bound : dtypeFromProto(argument.type())}}});
     }
 
     std::vector<Output> results() {
@@ -202,19 +223,28 @@ private:
 
     const LibrarySource& source_;
     std::shared_ptr<const FunctionDef> proto_;
+    NodeContext context_;
     NodeNames argumentNames_;
     NodeNames nodeNames_;
     std::vector<Node> nodes_;
     std::vector<NodeOutputs> outputRanges_;
 };
 
-Function readFunction(const LibrarySource& source, std::string_view bytes) {
+Function readFunction(const std::shared_ptr<const LibrarySource>& source, std::string_view bytes,
+                      const std::string& subject) {
     google::protobuf::ArenaOptions options;
     options.start_block_size = options.max_block_size = std::clamp<std::size_t>(bytes.size() * 2, 1 << 10, 1 << 16);
     const auto arena = std::make_shared<google::protobuf::Arena>(options);
     auto* proto = google::protobuf::Arena::CreateMessage<FunctionDef>(arena.get());
     require(parseQuietly(bytes, *proto), "it is damaged");
-    return FunctionReader(source, {arena, proto}).read();
+    const std::shared_ptr<const FunctionDef> shared(arena, proto);
+    Function function = FunctionReader(*source, shared).read();
+    if (!proto->signature().attr().empty()) {
+        function.instantiate = [source, shared, subject](const Attributes& given) {
+            return withSubject(subject, [&] { return FunctionReader(*source, shared).instantiate(given); });
+        };
+    }
+    return function;
 }
 
 }  // namespace
@@ -227,8 +257,8 @@ MetaGraph readGraphDef(const FileMessagePointer& file, const tensorflow::LazyGra
         const std::string_view name = wireField(signatureBytes(bytes), tensorflow::OpDef::kNameFieldNumber).bytes;
         if (source->functions.emplace(name, bytes).second) {
             library->add(std::string(name), [source, name, bytes] {
-                return withSubject(fmt::format("{}: function '{}'", source->file->path(), printable(name)),
-                                   [&] { return readFunction(*source, bytes); });
+                const std::string subject = fmt::format("{}: function '{}'", source->file->path(), printable(name));
+                return withSubject(subject, [&] { return readFunction(source, bytes, subject); });
             });
         }
     }

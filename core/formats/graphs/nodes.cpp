@@ -24,33 +24,30 @@ AttributeValue listOf(const List& list, Convert convert = {}) {
     return elements;
 }
 
-FunctionName functionNameOf(const tensorflow::NameAttrList& function) {
-    return {function.name()};
-}
-
 /// Converts the attributes of one node.
 class AttributeReader {
 public:
     AttributeReader(const tensorflow::NodeDef& node, const NodeContext& context) : node_(node), context_(context) {}
 
-    Attributes readAll() const {
+    Attributes readAll(const google::protobuf::RepeatedPtrField<tensorflow::AttrEntry>& entries) const {
         std::vector<Attribute> attributes;
-        attributes.reserve(node_.attr_size());
-        for (const tensorflow::AttrEntry& entry : node_.attr()) {
-            attributes.push_back({entry.key(), readOrDescribe(entry)});
+        attributes.reserve(entries.size());
+        for (const tensorflow::AttrEntry& entry : entries) {
+            attributes.push_back(
+                {entry.key(), isLegacyUnknownShape(entry) ? Shape::unknown() : readOrDescribe(entry.value())});
         }
         return attributes;
     }
 
-private:
-    AttributeValue readOrDescribe(const tensorflow::AttrEntry& entry) const {
+    AttributeValue readOrDescribe(const AttrValue& value) const {
         try {
-            return isLegacyUnknownShape(entry) ? Shape::unknown() : read(entry.value());
+            return read(value);
         } catch (const Error& error) {
             return OpaqueAttribute{error.what()};
         }
     }
 
+private:
     bool isLegacyUnknownShape(const tensorflow::AttrEntry& entry) const {
         return entry.value().has_shape() && entry.value().shape().dim().empty() &&
                context_.producerVersion <= lastVersionWithoutScalarInputs && node_.op() == "Placeholder" &&
@@ -76,8 +73,11 @@ private:
             case AttrValue::kTensor:
                 return readTensor(value.tensor());
             case AttrValue::kFunc:
-                return functionNameOf(value.func());
+                return readFunction(value.func());
             case AttrValue::kPlaceholder:
+                if (const AttributeValue* bound = context_.bindings.find(value.placeholder())) {
+                    return *bound;
+                }
                 return OpaqueAttribute{"$" + printable(value.placeholder())};
             case AttrValue::VALUE_NOT_SET:
                 break;
@@ -106,12 +106,16 @@ private:
             return listOf<bool>(list.b());
         }
         if (!list.func().empty()) {
-            return listOf<FunctionName>(list.func(), functionNameOf);
+            return listOf<FunctionName>(list.func(), [&](const auto& function) { return readFunction(function); });
         }
         if (!list.tensor().empty()) {
             return listOf<TensorSourcePointer>(list.tensor(), [&](const auto& tensor) { return readTensor(tensor); });
         }
         return EmptyList{};
+    }
+
+    FunctionName readFunction(const tensorflow::NameAttrList& function) const {
+        return {function.name(), function.attr().empty() ? Attributes() : readAll(function.attr())};
     }
 
     TensorSourcePointer readTensor(const tensorflow::TensorProto& tensor) const {
@@ -147,8 +151,12 @@ Node nodeFromProto(const tensorflow::NodeDef& proto, const NodeContext& context)
     return {.name = proto.name(),
             .opName = proto.op(),
             .op = context.functions.contains(proto.op()) ? nullptr : builtinOps().find(proto.op()),
-            .attributes = AttributeReader(proto, context).readAll(),
+            .attributes = AttributeReader(proto, context).readAll(proto.attr()),
             .device = proto.device()};
+}
+
+AttributeValue attributeFromProto(const AttrValue& value, const NodeContext& context) {
+    return AttributeReader(tensorflow::NodeDef::default_instance(), context).readOrDescribe(value);
 }
 
 void connectInputs(Node& node, const tensorflow::NodeDef& proto, const NodeNames& names, InputFinder findTensor) {

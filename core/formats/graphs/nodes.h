@@ -20,6 +20,8 @@ struct NodeContext {
     int producerVersion = 0;
     /// A function hides an op of the same name.
     const FunctionBytes& functions;
+    /// The values of the placeholders, in an instance of a template.
+    Attributes bindings = {};
 };
 
 /// The last version of TensorFlow's graphs in which an empty shape on an input means an unknown one.
@@ -55,6 +57,8 @@ using InputFinder = Callback<Output(std::string_view)>;
 
 /// Everything but the inputs. No attribute makes it fail: what we cannot use becomes an OpaqueAttribute.
 Node nodeFromProto(const tensorflow::NodeDef& proto, const NodeContext& context);
+/// The same for one value.
+AttributeValue attributeFromProto(const tensorflow::AttrValue& value, const NodeContext& context);
 void connectInputs(Node& node, const tensorflow::NodeDef& proto, const NodeNames& names, InputFinder findTensor);
 
 GraphPointer graphFromProto(const tensorflow::LazyGraph& proto, const NodeContext& context);

@@ -61,6 +61,9 @@ constinit const ElementOp igamma = doubleOp([](double a, double x) { return spec
 constinit const ElementOp igammac = doubleOp([](double a, double x) { return special::igammac(a, x); });
 constinit const ElementOp igammaGradA = doubleOp([](double a, double x) { return special::igamma_der_a(a, x); });
 
+constinit const ElementOp gammaSampleGrad =
+    doubleOp([](double alpha, double sample) { return special::gamma_sample_der_alpha(alpha, sample); });
+
 constinit const ElementOp besselI0 = doubleOp([](double x) { return special::bessel_i0(x); });
 constinit const ElementOp besselI0e = doubleOp([](double x) { return special::bessel_i0e(x); });
 constinit const ElementOp besselI1 = doubleOp([](double x) { return special::bessel_i1(x); });

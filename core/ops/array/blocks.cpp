@@ -1,6 +1,6 @@
 // Ops that trade blocks of space for channels or for batch entries. Each is a transpose between two reshapes.
 #include "core/kernels/strided.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/padding.h"
 
 namespace tensorscope {

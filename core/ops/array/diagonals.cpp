@@ -1,7 +1,7 @@
 // Ops that read or write diagonals. The first versions have the main diagonal only, and so fewer inputs.
 #include "core/base/parallel.h"
 #include "core/kernels/strided.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/scatter.h"
 
 namespace tensorscope {
@@ -226,8 +226,7 @@ void registerDiagonalOps(OpRegistry& ops) {
              .infer = inferDiagPart,
              .kernel = runDiagPart});
     addBandVersions(ops,
-                    {.name = {},
-                     .inputs = "diagonal: T",
+                    {.inputs = "diagonal: T",
                      .outputs = "output: T",
                      .summary = "Matrices with the given diagonals.",
                      .infer = inferMatrixDiag,
@@ -235,8 +234,7 @@ void registerDiagonalOps(OpRegistry& ops) {
                     {"BatchMatrixDiag", "MatrixDiag", "MatrixDiagV2", "MatrixDiagV3"},
                     "diagonal: T, k: int32, num_rows: int32, num_cols: int32, padding_value: T");
     addBandVersions(ops,
-                    {.name = {},
-                     .inputs = "input: T",
+                    {.inputs = "input: T",
                      .outputs = "diagonal: T",
                      .summary = "Diagonals of each matrix.",
                      .infer = inferMatrixDiagPart,
@@ -244,8 +242,7 @@ void registerDiagonalOps(OpRegistry& ops) {
                     {"BatchMatrixDiagPart", "MatrixDiagPart", "MatrixDiagPartV2", "MatrixDiagPartV3"},
                     "input: T, k: int32, padding_value: T");
     addBandVersions(ops,
-                    {.name = {},
-                     .inputs = "input: T, diagonal: T",
+                    {.inputs = "input: T, diagonal: T",
                      .outputs = "output: T",
                      .summary = "Matrices with diagonals replaced.",
                      .infer = inferMatrixSetDiag,

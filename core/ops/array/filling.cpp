@@ -2,7 +2,7 @@
 #include "core/base/parallel.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/rows.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/range.h"
 #include "core/ops/control/variants.h"
 #include "core/tensor/dispatch.h"

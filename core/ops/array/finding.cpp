@@ -3,7 +3,7 @@
 #include "core/kernels/element_ops.h"
 #include "core/kernels/order.h"
 #include "core/kernels/strided.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
 
 namespace tensorscope {

@@ -2,8 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/kernels/cast.h"
-#include "core/ops/array/arguments.h"
-#include "core/ops/versions.h"
+#include "core/ops/arguments.h"
 
 #include <fmt/ranges.h>
 
@@ -161,11 +160,11 @@ Tensor pickRows(const Tensor& tensor, std::span<const Index> rows, int axis) {
     return kernels::takeRows(tensor, rowsAlong(tensor.shape(), axis, axis + 1), rows, shape);
 }
 
-Indices checkedRows(const Tensor& indices, Index size) {
+Indices checkedRows(const Tensor& indices, Index size, std::string_view noun) {
     Indices rows = indices.toIndices();
     for (Index i = 0; i < std::ssize(rows); ++i) {
         if (rows[i] < 0 || rows[i] >= size) {
-            fail("index {}, at position {}, is not in [0, {})", rows[i], i, size);
+            fail("{} {}, at position {}, is not in [0, {})", noun, rows[i], i, size);
         }
     }
     return rows;
@@ -222,9 +221,8 @@ void registerGatherOps(OpRegistry& ops) {
              .summary = "Deals each slice to the output that its number names.",
              .infer = inferDynamicPartition,
              .kernel = runDynamicPartition});
-    addVersions(ops, {"ParallelDynamicStitch"},
-                {.name = "DynamicStitch",
-                 .inputs = "indices: N*int32, data: N*T",
+    ops.addEach({"DynamicStitch", "ParallelDynamicStitch"},
+                {.inputs = "indices: N*int32, data: N*T",
                  .outputs = "merged: T",
                  .attributes = "N: int, T: type",
                  .summary = "Puts the slices of several tensors at the rows that their indices name.",

@@ -27,7 +27,7 @@ kernels::RowLayout rowsAlong(const Shape& shape, int begin, int end);
 Tensor pickRows(const Tensor& tensor, std::span<const Index> rows, int axis = 0);
 
 /// The values of `indices`. Throws unless all lie in [0, size).
-Indices checkedRows(const Tensor& indices, Index size);
+Indices checkedRows(const Tensor& indices, Index size, std::string_view noun = "index");
 /// The row-major position in `grid` of each tuple of grid.rank() coordinates along the last axis of `indices`;
 /// kernels::noRow for one that is ignored.
 Indices flatPositions(const Tensor& indices, const Shape& grid, BadIndices bad = BadIndices::Fail);

@@ -1,7 +1,7 @@
 // Ops that join tensors along an axis, or cut one apart.
 #include "core/base/checked_math.h"
 #include "core/kernels/strided.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 
 #include <fmt/ranges.h>
 
@@ -58,12 +58,8 @@ void cutIntoOutputs(KernelContext& c, const Tensor& whole, Index signedAxis) {
 }
 
 void inferPack(InferContext& c) {
-    Shape shape = c.shape(0);
-    for (int i = 1; i < c.inputCount(); ++i) {
-        shape = merge(shape, c.shape(i));
-    }
-    shape.insert(c.node().integer("axis"), c.inputCount());
-    c.setShape(0, shape);
+    inferMergedShape(c);
+    c.output(0).shape.insert(c.node().integer("axis"), c.inputCount());
 }
 
 void inferUnpack(InferContext& c) {

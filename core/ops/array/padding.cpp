@@ -2,7 +2,7 @@
 
 #include "core/kernels/rows.h"
 #include "core/kernels/strided.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 
 #include <numeric>
 

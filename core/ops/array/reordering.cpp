@@ -1,7 +1,7 @@
 // Ops that repeat a tensor's elements or put them in another order.
 #include "core/kernels/rows.h"
 #include "core/kernels/strided.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
 
 namespace tensorscope {

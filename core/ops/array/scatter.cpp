@@ -1,6 +1,6 @@
 #include "core/ops/array/scatter.h"
 
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 
 namespace tensorscope {
 namespace {

@@ -1,6 +1,6 @@
 // Ops that read a shape or change it, and touch no element.
 #include "core/base/checked_math.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 
 #include <fmt/ranges.h>
 

@@ -2,7 +2,7 @@
 #include "core/ops/array/strided_slice.h"
 
 #include "core/kernels/strided.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/range.h"
 #include "core/ops/array/scatter.h"
 

@@ -1,8 +1,6 @@
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/strided.h"
+#include "core/ops/arguments.h"
 #include "core/ops/audio/wav.h"
-#include "core/ops/nn/arguments.h"
 
 namespace tensorscope {
 namespace {

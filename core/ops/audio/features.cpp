@@ -1,12 +1,10 @@
 #include "core/base/checked_math.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/fourier.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/strided.h"
-#include "core/ops/nn/arguments.h"
-#include "core/ops/nn/formulas.h"
+#include "core/ops/arguments.h"
+#include "core/ops/formulas.h"
 
 #include <bit>
 #include <numbers>

@@ -83,15 +83,9 @@ Tensors callForOutputs(KernelContext& c, const FunctionName& function, Tensors a
     return results;
 }
 
-void setOutputs(KernelContext& c, Tensors results) {
-    for (int i = 0; i < c.outputCount(); ++i) {
-        c.setOutput(i, std::move(results[i]));
-    }
-}
-
 void callWithInputs(KernelContext& c, const FunctionName& function, int first) {
     const std::vector<bool>& isFixed = c.prepared([&] { return constantArguments(c, first); });
-    setOutputs(c, callForOutputs(c, function, takeArguments(c, first), isFixed));
+    c.setOutputs(callForOutputs(c, function, takeArguments(c, first), isFixed));
 }
 
 void inferCall(InferContext& c) {
@@ -210,7 +204,7 @@ void runWhile(KernelContext& c) {
         checkCancelled();
         variables = callForOutputs(c, body, std::move(variables), isFixed);
     }
-    setOutputs(c, std::move(variables));
+    c.setOutputs(std::move(variables));
 }
 
 void inferFor(InferContext& c) {
@@ -233,7 +227,7 @@ void runFor(KernelContext& c) {
         variables.insert(variables.begin(), Tensor::scalar(static_cast<std::int32_t>(i)));
         variables = callForOutputs(c, c.node().function("body"), std::move(variables), {});
     }
-    setOutputs(c, std::move(variables));
+    c.setOutputs(std::move(variables));
 }
 
 /// A stand-in is never used, so any size will do for an unknown one.
@@ -252,9 +246,8 @@ void runDeviceIndex(KernelContext& c) {
 }  // namespace
 
 void registerCallOps(OpRegistry& ops) {
-    for (const char* name : {"PartitionedCall", "StatefulPartitionedCall"}) {
-        ops.add({.name = name,
-                 .inputs = "args: Tin",
+    ops.addEach({"PartitionedCall", "StatefulPartitionedCall"},
+                {.inputs = "args: Tin",
                  .outputs = "output: Tout",
                  .attributes = "Tin: list(type), Tout: list(type), f: func, config: string = '', "
                                "config_proto: string = '', executor_type: string = ''",
@@ -262,7 +255,6 @@ void registerCallOps(OpRegistry& ops) {
                  .infer = inferCall,
                  .kernel = runCall,
                  .effect = Effect::Stateful});
-    }
     ops.add({.name = "BatchFunction",
              .inputs = "in_tensors: Tin, captured_tensors: Tcaptured",
              .outputs = "out_tensors: Tout",
@@ -272,9 +264,8 @@ void registerCallOps(OpRegistry& ops) {
              .infer = inferCall,
              .kernel = runCall,
              .effect = Effect::Stateful});
-    for (const char* name : {"If", "StatelessIf"}) {
-        ops.add({.name = name,
-                 .inputs = "cond: Tcond, input: Tin",
+    ops.addEach({"If", "StatelessIf"},
+                {.inputs = "cond: Tcond, input: Tin",
                  .outputs = "output: Tout",
                  .attributes = "Tcond: type, Tin: list(type), Tout: list(type), then_branch: func, "
                                "else_branch: func, output_shapes: list(shape) = []",
@@ -282,21 +273,17 @@ void registerCallOps(OpRegistry& ops) {
                  .infer = inferIf,
                  .kernel = runBranch<ifBranch>,
                  .effect = Effect::Stateful});
-    }
-    for (const char* name : {"Case", "StatelessCase"}) {
-        ops.add(
-            {.name = name,
-             .inputs = "branch_index: int32, input: Tin",
-             .outputs = "output: Tout",
-             .attributes = "Tin: list(type), Tout: list(type), branches: list(func), output_shapes: list(shape) = []",
-             .summary = "Calls the function with that index, or else the last one.",
-             .infer = inferCase,
-             .kernel = runBranch<caseBranch>,
-             .effect = Effect::Stateful});
-    }
-    for (const char* name : {"While", "StatelessWhile"}) {
-        ops.add({.name = name,
-                 .inputs = "input: T",
+    ops.addEach(
+        {"Case", "StatelessCase"},
+        {.inputs = "branch_index: int32, input: Tin",
+         .outputs = "output: Tout",
+         .attributes = "Tin: list(type), Tout: list(type), branches: list(func), output_shapes: list(shape) = []",
+         .summary = "Calls the function with that index, or else the last one.",
+         .infer = inferCase,
+         .kernel = runBranch<caseBranch>,
+         .effect = Effect::Stateful});
+    ops.addEach({"While", "StatelessWhile"},
+                {.inputs = "input: T",
                  .outputs = "output: T",
                  .attributes = "T: list(type), cond: func, body: func, output_shapes: list(shape) = [], "
                                "parallel_iterations: int = 10",
@@ -304,7 +291,6 @@ void registerCallOps(OpRegistry& ops) {
                  .infer = inferWhile,
                  .kernel = runWhile,
                  .effect = Effect::Stateful});
-    }
     ops.add({.name = "For",
              .inputs = "start: int32, limit: int32, delta: int32, input: T",
              .outputs = "output: T",
@@ -324,7 +310,7 @@ void registerCallOps(OpRegistry& ops) {
              .outputs = "output: dtype",
              .attributes = "dtype: type, shape: shape",
              .summary = "A stand-in for a result that only the other branch computes.",
-             .infer = [](InferContext& c) { c.setShape(0, c.node().shape("shape")); },
+             .infer = inferDeclaredShape,
              .kernel = runFakeParam});
     ops.add({.name = "DeviceIndex",
              .outputs = "index: int32",

@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 
 #include <numeric>
+#include "core/ops/building.h"
 
 namespace tensorscope {
 
@@ -35,9 +36,7 @@ void Elements::set(Index index, Tensor element) {
 Indices allPositions(Index count) {
     // Callers go on to collect a tensor for each position.
     requireMemory(checkedMultiply(count, sizeof(Index) + 2 * sizeof(Tensor)));
-    Indices positions(count);
-    std::iota(positions.begin(), positions.end(), 0);
-    return positions;
+    return countingIndices(count);
 }
 
 Tensor unsetElement(DType dtype, const Shape& shape) {
@@ -66,21 +65,13 @@ Tensor stacked(const Tensors& elements, DType dtype, Shape shape) {
 
 std::pair<Tensor, Tensor> concatenated(const Tensors& elements, DType dtype, Shape rowShape) {
     Indices lengths;
-    Index rows = 0;
     for (const Tensor& element : elements) {
         rowShape = merge(rowShape, element.shape().withRankAtLeast(1).from(1));
         lengths.push_back(element.dim(0));
-        rows = checkedAdd(rows, element.dim(0));
     }
     require(rowShape.isComplete(), "there are no elements, and the shape {} of their rows is not fully known",
             rowShape);
-    Tensor result(dtype, Shape{rows} + rowShape);
-    Index offset = 0;
-    for (const Tensor& element : elements) {
-        copyElements(result, offset, element, 0, element.count());
-        offset += element.count();
-    }
-    return {result, Tensor::vector(lengths)};
+    return {elements.empty() ? Tensor(dtype, Shape{0} + rowShape) : joinRows(elements), Tensor::vector(lengths)};
 }
 
 void checkIndexPerRow(const Shape& indices, const Shape& tensor) {

@@ -1,7 +1,5 @@
 #include "core/base/callback.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/control/list_fact.h"
 #include "core/ops/control/tensor_list.h"
 

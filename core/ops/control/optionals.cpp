@@ -1,7 +1,6 @@
 #include "core/graph/infer_context.h"
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
-#include "core/ops/control/components.h"
 #include "core/ops/control/variants.h"
 
 namespace tensorscope {

@@ -39,32 +39,23 @@ void registerStackOps(OpRegistry& ops) {
                  .kernel = runNew,
                  .effect = Effect::Stateful});
     }
-    for (const char* name : {"StackPush", "StackPushV2"}) {
-        ops.add({.name = name,
-                 .inputs = "handle: resource, elem: T",
-                 .outputs = "output: T",
-                 .attributes = "T: type, swap_memory: bool = false",
-                 .summary = "Puts a tensor on a stack, and passes it on.",
-                 .infer = [](InferContext& c) { c.setShape(0, c.shape(1)); },
-                 .kernel = runPush,
-                 .effect = Effect::Stateful});
-    }
-    for (const char* name : {"StackPop", "StackPopV2"}) {
-        ops.add({.name = name,
-                 .inputs = "handle: resource",
-                 .outputs = "elem: elem_type",
-                 .attributes = "elem_type: type",
-                 .summary = "Takes the top tensor off a stack.",
-                 .kernel = runPop,
-                 .effect = Effect::Stateful});
-    }
-    for (const char* name : {"StackClose", "StackCloseV2"}) {
-        ops.add({.name = name,
-                 .inputs = "handle: resource",
-                 .summary = "Says that a stack is no longer needed.",
-                 .kernel = [](KernelContext&) {},
-                 .effect = Effect::Stateful});
-    }
+    ops.addEach({"StackPush", "StackPushV2"}, {.inputs = "handle: resource, elem: T",
+                                               .outputs = "output: T",
+                                               .attributes = "T: type, swap_memory: bool = false",
+                                               .summary = "Puts a tensor on a stack, and passes it on.",
+                                               .infer = [](InferContext& c) { c.setShape(0, c.shape(1)); },
+                                               .kernel = runPush,
+                                               .effect = Effect::Stateful});
+    ops.addEach({"StackPop", "StackPopV2"}, {.inputs = "handle: resource",
+                                             .outputs = "elem: elem_type",
+                                             .attributes = "elem_type: type",
+                                             .summary = "Takes the top tensor off a stack.",
+                                             .kernel = runPop,
+                                             .effect = Effect::Stateful});
+    ops.addEach({"StackClose", "StackCloseV2"}, {.inputs = "handle: resource",
+                                                 .summary = "Says that a stack is no longer needed.",
+                                                 .kernel = [](KernelContext&) {},
+                                                 .effect = Effect::Stateful});
 }
 
 }  // namespace tensorscope

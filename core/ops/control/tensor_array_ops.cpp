@@ -1,9 +1,7 @@
-#include "core/graph/kernel_context.h"
+#include "core/ops/arguments.h"
 #include "core/ops/control/list_fact.h"
 #include "core/ops/control/tensor_array.h"
 #include "core/ops/control/variants.h"
-#include "core/ops/nn/arguments.h"
-#include "core/ops/versions.h"
 
 // An op's `flow` is a scalar that means nothing: passing it on puts the ops on one array in order.
 
@@ -34,10 +32,9 @@ void inferNew(InferContext& c) {
 
 void runNew(KernelContext& c) {
     const Node& node = c.node();
-    const TensorArray::Rules rules{
-        .grows = node.flag("dynamic_size"),
-        .clearsAfterRead = node.flag("clear_after_read"),
-        .hasOneShape = node.opName == "TensorArrayV3" && node.flag("identical_element_shapes")};
+    const TensorArray::Rules rules{.grows = node.flag("dynamic_size"),
+                                   .clearsAfterRead = node.flag("clear_after_read"),
+                                   .hasOneShape = node.hasFlag("identical_element_shapes")};
     setHandle(
         c, std::make_shared<TensorArray>(node.type("dtype"), node.shape("element_shape"), c.input(0).toIndex(), rules));
 }
@@ -140,24 +137,22 @@ void runSplit(KernelContext& c) {
     passFlowOn(c);
 }
 
-void add(OpRegistry& ops, std::initializer_list<std::string_view> otherNames, OpDef row) {
+void add(OpRegistry& ops, std::initializer_list<std::string_view> names, OpDef row) {
     row.effect = Effect::Stateful;
-    addVersions(ops, otherNames, row);
+    ops.addEach(names, row);
 }
 
 void registerMakers(OpRegistry& ops) {
-    add(ops, {"TensorArrayV2"},
-        {.name = "TensorArray",
-         .inputs = "size: int32",
+    add(ops, {"TensorArray", "TensorArrayV2"},
+        {.inputs = "size: int32",
          .outputs = "handle: resource",
          .attributes = "dtype: type, element_shape: shape = ?, dynamic_size: bool = false, "
                        "clear_after_read: bool = true, tensor_array_name: string = ''",
          .summary = "An array of tensors, each to be written once.",
          .infer = inferNew,
          .kernel = runNew});
-    add(ops, {},
-        {.name = "TensorArrayV3",
-         .inputs = "size: int32",
+    add(ops, {"TensorArrayV3"},
+        {.inputs = "size: int32",
          .outputs = "handle: resource, flow: float32",
          .attributes = "dtype: type, element_shape: shape = ?, dynamic_size: bool = false, "
                        "clear_after_read: bool = true, identical_element_shapes: bool = false, "
@@ -165,61 +160,54 @@ void registerMakers(OpRegistry& ops) {
          .summary = "An array of tensors, each to be written once.",
          .infer = inferNew,
          .kernel = runNew});
-    const auto gradients = [](std::string_view name, std::string_view inputs, std::string_view outputs) -> OpDef {
-        return {.name = name,
-                .inputs = inputs,
+    const auto gradients = [](std::string_view inputs, std::string_view outputs) -> OpDef {
+        return {.inputs = inputs,
                 .outputs = outputs,
                 .attributes = "source: string",
                 .summary = "The array that sums the gradients of another's elements.",
                 .infer = inferGradients,
                 .kernel = runGradients};
     };
-    add(ops, {"TensorArrayGradV2"},
-        gradients("TensorArrayGrad", "handle: resource, flow_in: float32", "grad_handle: resource"));
-    add(ops, {},
-        gradients("TensorArrayGradV3", "handle: resource, flow_in: float32",
+    add(ops, {"TensorArrayGrad", "TensorArrayGradV2"},
+        gradients("handle: resource, flow_in: float32", "grad_handle: resource"));
+    add(ops, {"TensorArrayGradV3"},
+        gradients("handle: resource, flow_in: float32", "grad_handle: resource, flow_out: float32"));
+    add(ops, {"TensorArrayGradWithShape"},
+        gradients("handle: resource, flow_in: float32, shape_to_prepend: int32",
                   "grad_handle: resource, flow_out: float32"));
-    add(ops, {},
-        gradients("TensorArrayGradWithShape", "handle: resource, flow_in: float32, shape_to_prepend: int32",
-                  "grad_handle: resource, flow_out: float32"));
-    add(ops, {"TensorArrayCloseV2", "TensorArrayCloseV3"},
-        {.name = "TensorArrayClose",
-         .inputs = "handle: resource",
+    add(ops, {"TensorArrayClose", "TensorArrayCloseV2", "TensorArrayCloseV3"},
+        {.inputs = "handle: resource",
          .summary = "Says that an array is no longer needed.",
          .kernel = [](KernelContext&) {}});
 }
 
 void registerReaders(OpRegistry& ops) {
-    add(ops, {"TensorArraySizeV2", "TensorArraySizeV3"},
-        {.name = "TensorArraySize",
-         .inputs = "handle: resource, flow_in: float32",
+    add(ops, {"TensorArraySize", "TensorArraySizeV2", "TensorArraySizeV3"},
+        {.inputs = "handle: resource, flow_in: float32",
          .outputs = "size: int32",
          .summary = "The number of elements in an array.",
          .infer = inferLength,
          .kernel = runSize});
-    add(ops, {"TensorArrayReadV2", "TensorArrayReadV3"},
-        {.name = "TensorArrayRead",
-         .inputs = "handle: resource, index: int32, flow_in: float32",
+    add(ops, {"TensorArrayRead", "TensorArrayReadV2", "TensorArrayReadV3"},
+        {.inputs = "handle: resource, index: int32, flow_in: float32",
          .outputs = "value: dtype",
          .attributes = "dtype: type",
          .summary = "One element of an array.",
          .infer = inferRead,
          .kernel = runRead});
-    const auto gather = [](std::string_view name, std::string_view inputs) -> OpDef {
-        return {.name = name,
-                .inputs = inputs,
+    const auto gather = [](std::string_view inputs) -> OpDef {
+        return {.inputs = inputs,
                 .outputs = "value: dtype",
                 .attributes = "dtype: type, element_shape: shape = ?",
                 .summary = "Elements of an array, stacked along a new first axis.",
                 .infer = inferGather,
                 .kernel = runGather};
     };
-    add(ops, {}, gather("TensorArrayPack", "handle: resource, flow_in: float32"));
-    add(ops, {"TensorArrayGatherV2", "TensorArrayGatherV3"},
-        gather("TensorArrayGather", "handle: resource, indices: int32, flow_in: float32"));
-    add(ops, {"TensorArrayConcatV2", "TensorArrayConcatV3"},
-        {.name = "TensorArrayConcat",
-         .inputs = "handle: resource, flow_in: float32",
+    add(ops, {"TensorArrayPack"}, gather("handle: resource, flow_in: float32"));
+    add(ops, {"TensorArrayGather", "TensorArrayGatherV2", "TensorArrayGatherV3"},
+        gather("handle: resource, indices: int32, flow_in: float32"));
+    add(ops, {"TensorArrayConcat", "TensorArrayConcatV2", "TensorArrayConcatV3"},
+        {.inputs = "handle: resource, flow_in: float32",
          .outputs = "value: dtype, lengths: int64",
          .attributes = "dtype: type, element_shape_except0: shape = ?",
          .summary = "An array's elements, joined along their first axis.",
@@ -227,10 +215,9 @@ void registerReaders(OpRegistry& ops) {
          .kernel = runConcat});
 }
 
-OpDef writerRow(std::string_view name, std::string_view inputs, std::string_view summary, void (*infer)(InferContext&),
+OpDef writerRow(std::string_view inputs, std::string_view summary, void (*infer)(InferContext&),
                 void (*kernel)(KernelContext&)) {
-    return {.name = name,
-            .inputs = inputs,
+    return {.inputs = inputs,
             .outputs = "flow_out: float32",
             .attributes = "T: type",
             .summary = summary,
@@ -243,17 +230,17 @@ OpDef writerRow(std::string_view name, std::string_view inputs, std::string_view
 void registerTensorArrayOps(OpRegistry& ops) {
     registerMakers(ops);
     registerReaders(ops);
-    add(ops, {"TensorArrayWriteV2", "TensorArrayWriteV3"},
-        writerRow("TensorArrayWrite", "handle: resource, index: int32, value: T, flow_in: float32",
-                  "Writes one element of an array.", inferWrite, runWrite));
-    add(ops, {},
-        writerRow("TensorArrayUnpack", "handle: resource, value: T, flow_in: float32",
-                  "Writes a tensor's rows into an array.", inferScatter, runScatter));
-    add(ops, {"TensorArrayScatterV2", "TensorArrayScatterV3"},
-        writerRow("TensorArrayScatter", "handle: resource, indices: int32, value: T, flow_in: float32",
+    add(ops, {"TensorArrayWrite", "TensorArrayWriteV2", "TensorArrayWriteV3"},
+        writerRow("handle: resource, index: int32, value: T, flow_in: float32", "Writes one element of an array.",
+                  inferWrite, runWrite));
+    add(ops, {"TensorArrayUnpack"},
+        writerRow("handle: resource, value: T, flow_in: float32", "Writes a tensor's rows into an array.", inferScatter,
+                  runScatter));
+    add(ops, {"TensorArrayScatter", "TensorArrayScatterV2", "TensorArrayScatterV3"},
+        writerRow("handle: resource, indices: int32, value: T, flow_in: float32",
                   "Writes a tensor's rows at chosen positions of an array.", inferScatter, runScatter));
-    add(ops, {"TensorArraySplitV2", "TensorArraySplitV3"},
-        writerRow("TensorArraySplit", "handle: resource, value: T, lengths: int64, flow_in: float32",
+    add(ops, {"TensorArraySplit", "TensorArraySplitV2", "TensorArraySplitV3"},
+        writerRow("handle: resource, value: T, lengths: int64, flow_in: float32",
                   "Writes a tensor's pieces along its first axis into an array.", inferSplit, runSplit));
 }
 

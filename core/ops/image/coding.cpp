@@ -1,10 +1,7 @@
-#include "core/base/error.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
+#include "core/ops/arguments.h"
+#include "core/ops/formulas.h"
 #include "core/ops/image/codecs.h"
-#include "core/ops/nn/arguments.h"
-#include "core/ops/nn/formulas.h"
 
 namespace tensorscope {
 namespace {

@@ -1,11 +1,9 @@
 #include "core/kernels/colour.h"
 
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/reduce.h"
-#include "core/ops/nn/arguments.h"
-#include "core/ops/nn/formulas.h"
+#include "core/ops/arguments.h"
+#include "core/ops/formulas.h"
 
 namespace tensorscope {
 namespace {

@@ -1,10 +1,7 @@
-#include "core/base/error.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/warp.h"
+#include "core/ops/arguments.h"
 #include "core/ops/image/sampling.h"
-#include "core/ops/nn/arguments.h"
 
 namespace tensorscope {
 namespace {

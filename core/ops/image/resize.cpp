@@ -1,16 +1,13 @@
-#include "core/base/error.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
-#include "core/kernels/rows.h"
+#include "core/ops/arguments.h"
+#include "core/ops/array/gather.h"
 #include "core/ops/image/sampling.h"
-#include "core/ops/nn/arguments.h"
 
 namespace tensorscope {
 namespace {
 
 Alignment alignmentOf(const Node& node) {
-    const bool halfPixels = node.findAttribute("half_pixel_centers") && node.flag("half_pixel_centers");
+    const bool halfPixels = node.hasFlag("half_pixel_centers");
     if (node.flag("align_corners")) {
         require(!halfPixels, "align_corners and half_pixel_centers cannot both be set");
         return Alignment::CornerPixels;
@@ -47,10 +44,7 @@ void runNearest(KernelContext& c) {
     // Whole rows are cheaper to copy than pixels, so the columns are picked where the rows are fewer.
     const bool growsTaller = c.outputShape(0)[1] > images.dim(1);
     for (const int axis : {growsTaller ? 2 : 1, growsTaller ? 1 : 2}) {
-        Shape shape = images.shape();
-        const kernels::RowLayout layout{shape.count(0, axis), shape[axis], shape.count(axis + 1, 4)};
-        shape.set(axis, c.outputShape(0)[axis]);
-        images = kernels::takeRows(images, layout, nearestPixels(resizedAxis(c, axis)), shape);
+        images = pickRows(images, nearestPixels(resizedAxis(c, axis)), axis);
     }
     c.setOutput(0, std::move(images));
 }

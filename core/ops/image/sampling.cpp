@@ -3,7 +3,7 @@
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 
 #include <numbers>
 

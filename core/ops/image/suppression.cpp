@@ -1,10 +1,6 @@
-#include "core/base/error.h"
 #include "core/base/parallel.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/matmul.h"
-#include "core/ops/array/arguments.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 
 #include <unordered_map>
 
@@ -108,7 +104,7 @@ void requireIouThreshold(float threshold) {
 }
 
 bool pads(const Node& node) {
-    return node.findAttribute("pad_to_max_output_size") && node.flag("pad_to_max_output_size");
+    return node.hasFlag("pad_to_max_output_size");
 }
 
 /// The outputs are the chosen boxes' numbers, then in later versions their scores, and how many there are.

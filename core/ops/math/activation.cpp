@@ -1,7 +1,6 @@
-#include "core/base/error.h"
 #include "core/kernels/reduce.h"
+#include "core/ops/arguments.h"
 #include "core/ops/math/element_rows.h"
-#include "core/ops/nn/arguments.h"
 
 namespace tensorscope {
 namespace {

@@ -2,14 +2,6 @@
 
 namespace tensorscope {
 
-void inferMergedShape(InferContext& c) {
-    Shape shape = c.shape(0);
-    for (int i = 1; i < c.inputCount(); ++i) {
-        shape = merge(shape, c.shape(i));
-    }
-    c.setShape(0, shape);
-}
-
 void runElementOp(KernelContext& c, const kernels::ElementOp& op) {
     c.setOutput(0, c.inputCount() == 1 ? kernels::apply(op, c.takeInput(0))
                                        : kernels::apply(op, c.takeInput(0), c.takeInput(1)));

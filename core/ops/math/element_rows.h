@@ -20,9 +20,6 @@ struct ElementSignature {
 inline constexpr ElementSignature unary{"x: T", "y: T", inferSameShape};
 inline constexpr ElementSignature binary{"x: T, y: T", "z: T", inferBroadcast};
 
-/// All inputs have one shape, which output 0 has too.
-void inferMergedShape(InferContext& c);
-
 /// Applies `op` to the node's one or two inputs.
 void runElementOp(KernelContext& c, const kernels::ElementOp& op);
 

@@ -5,6 +5,7 @@
 #include "core/tensor/dispatch.h"
 
 #include <numeric>
+#include "core/ops/building.h"
 
 // These ops round real values to the levels that integers of a few bits could hold, and leave them real.
 namespace tensorscope {
@@ -122,7 +123,7 @@ struct RoundTrip {
     explicit RoundTrip(const Node& node)
         : isFirstVersion(node.opName == "QuantizeAndDequantize"),
           axis(isFirstVersion ? -1 : node.integer("axis")),
-          isNarrow(!isFirstVersion && node.flag("narrow_range")),
+          isNarrow(node.hasFlag("narrow_range")),
           roundsTiesUp(node.findAttribute("round_mode") != nullptr && node.text("round_mode") == "HALF_UP") {}
 
     bool isFirstVersion;
@@ -144,8 +145,7 @@ void inferRoundTrip(InferContext& c) {
 Tensor boundOf(const KernelContext& c, const RoundTrip& options, Reduction side) {
     const Tensor& input = c.input(0);
     if (!c.node().flag("range_given")) {
-        Indices axes(input.rank());
-        std::iota(axes.begin(), axes.end(), 0);
+        Indices axes = countingIndices(input.rank());
         std::erase(axes, options.axis);
         return kernels::reduce(side, input, axes);
     }

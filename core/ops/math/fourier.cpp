@@ -66,21 +66,13 @@ void runTransform(KernelContext& c) {
     c.setOutput(0, tensor);
 }
 
-void addRows(OpRegistry& ops, std::initializer_list<const char*> names, OpDef row) {
-    row.cost = fourierCost;
-    for (const char* name : names) {
-        row.name = name;
-        ops.add(row);
-    }
-}
-
 OpDef complexRow(std::string_view summary, void (*kernel)(KernelContext&)) {
-    return {.name = {},
-            .inputs = "input: Tcomplex",
+    return {.inputs = "input: Tcomplex",
             .outputs = "output: Tcomplex",
             .attributes = "Tcomplex: type = complex64",
             .summary = summary,
             .infer = inferComplexTransform,
+            .cost = fourierCost,
             .kernel = kernel};
 }
 
@@ -88,26 +80,25 @@ OpDef complexRow(std::string_view summary, void (*kernel)(KernelContext&)) {
 
 void registerFourierOps(OpRegistry& ops) {
     constexpr std::string_view realAttributes = "Treal: type = float32, Tcomplex: type = complex64";
-    addRows(ops, {"FFT", "FFT2D", "FFT3D"},
-            complexRow("The Fourier transform over the last axes.", runTransform<Fourier::Forward>));
-    addRows(ops, {"IFFT", "IFFT2D", "IFFT3D"},
-            complexRow("The inverse Fourier transform over the last axes.", runTransform<Fourier::Inverse>));
-    addRows(ops, {"RFFT", "RFFT2D", "RFFT3D"},
-            {.name = {},
-             .inputs = "input: Treal, fft_length: int32",
-             .outputs = "output: Tcomplex",
-             .attributes = realAttributes,
-             .summary = "The Fourier transform of a real signal, without the negative frequencies.",
-             .infer = inferRealTransform<Fourier::RealForward>,
-             .kernel = runTransform<Fourier::RealForward>});
-    addRows(ops, {"IRFFT", "IRFFT2D", "IRFFT3D"},
-            {.name = {},
-             .inputs = "input: Tcomplex, fft_length: int32",
-             .outputs = "output: Treal",
-             .attributes = realAttributes,
-             .summary = "The real signal that has the given frequencies.",
-             .infer = inferRealTransform<Fourier::RealInverse>,
-             .kernel = runTransform<Fourier::RealInverse>});
+    ops.addEach({"FFT", "FFT2D", "FFT3D"},
+                complexRow("The Fourier transform over the last axes.", runTransform<Fourier::Forward>));
+    ops.addEach({"IFFT", "IFFT2D", "IFFT3D"},
+                complexRow("The inverse Fourier transform over the last axes.", runTransform<Fourier::Inverse>));
+    ops.addEach({"RFFT", "RFFT2D", "RFFT3D"},
+                {.inputs = "input: Treal, fft_length: int32",
+                 .outputs = "output: Tcomplex",
+                 .attributes = realAttributes,
+                 .summary = "The Fourier transform of a real signal, without the negative frequencies.",
+                 .infer = inferRealTransform<Fourier::RealForward>,
+                 .cost = fourierCost,
+                 .kernel = runTransform<Fourier::RealForward>});
+    ops.addEach({"IRFFT", "IRFFT2D", "IRFFT3D"}, {.inputs = "input: Tcomplex, fft_length: int32",
+                                                  .outputs = "output: Treal",
+                                                  .attributes = realAttributes,
+                                                  .summary = "The real signal that has the given frequencies.",
+                                                  .infer = inferRealTransform<Fourier::RealInverse>,
+                                                  .cost = fourierCost,
+                                                  .kernel = runTransform<Fourier::RealInverse>});
 }
 
 }  // namespace tensorscope

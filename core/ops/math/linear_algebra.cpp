@@ -127,7 +127,7 @@ Tensor adjointIfAsked(const KernelContext& c) {
 }
 
 /// Outputs past the results were not asked for, and are empty.
-void setOutputs(KernelContext& c, const Tensors& results) {
+void setResults(KernelContext& c, const Tensors& results) {
     for (int i = 0; i < c.outputCount(); ++i) {
         c.setOutput(
             i, i < std::ssize(results) ? kernels::cast(results[i], c.outputType(i)) : Tensor(c.outputType(i), {0}));
@@ -136,21 +136,21 @@ void setOutputs(KernelContext& c, const Tensors& results) {
 
 template <auto decompose>
 void runOnMatrices(KernelContext& c) {
-    setOutputs(c, {decompose(inDouble(c, 0))});
+    setResults(c, {decompose(inDouble(c, 0))});
 }
 
 void runInverse(KernelContext& c) {
-    setOutputs(c, {kernels::inverse(adjointIfAsked(c))});
+    setResults(c, {kernels::inverse(adjointIfAsked(c))});
 }
 
 void runSolve(KernelContext& c) {
-    setOutputs(c, {kernels::solve(adjointIfAsked(c), inDouble(c, 1))});
+    setResults(c, {kernels::solve(adjointIfAsked(c), inDouble(c, 1))});
 }
 
 void runTriangularSolve(KernelContext& c) {
     const bool isLower = c.node().flag("lower") != c.node().flag("adjoint");
     const Tensor rightSides = kernels::broadcastTo(inDouble(c, 1), c.outputShape(0));
-    setOutputs(c, {kernels::solveTriangular(adjointIfAsked(c), rightSides, isLower)});
+    setResults(c, {kernels::solveTriangular(adjointIfAsked(c), rightSides, isLower)});
 }
 
 /// x = V * s / (s^2 + regularizer) * adjoint(U) * b, without the singular values that are only rounding errors.
@@ -168,21 +168,21 @@ void runLeastSquares(KernelContext& c) {
                         apply(element::divide, values,
                               apply(element::add, apply(element::square, values), Tensor::scalar(regularizer))));
     const Tensor projected = kernels::matmul(kernels::adjointOf(svd[1]), inDouble(c, 1));
-    setOutputs(
+    setResults(
         c, {kernels::matmul(svd[2], apply(element::multiply, projected, kernels::cast(weights, projected.dtype())))});
 }
 
 void runQr(KernelContext& c) {
     const Tensor matrices = c.input(0).dtype() == DType::Float32 ? c.input(0) : inDouble(c, 0);
-    setOutputs(c, kernels::qrFactors(matrices, c.node().flag("full_matrices")));
+    setResults(c, kernels::qrFactors(matrices, c.node().flag("full_matrices")));
 }
 
 void runEigen(KernelContext& c) {
-    setOutputs(c, kernels::selfAdjointEigen(inDouble(c, 0), c.node().flag("compute_v")));
+    setResults(c, kernels::selfAdjointEigen(inDouble(c, 0), c.node().flag("compute_v")));
 }
 
 void runSvd(KernelContext& c) {
-    setOutputs(c, kernels::singularValueDecomposition(inDouble(c, 0), singularVectorsOf(c.node())));
+    setResults(c, kernels::singularValueDecomposition(inDouble(c, 0), singularVectorsOf(c.node())));
 }
 
 void runCross(KernelContext& c) {

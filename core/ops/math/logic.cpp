@@ -134,16 +134,14 @@ void registerLogicOps(OpRegistry& ops) {
                   "Takes each element, or each row, from one of two tensors.", runSelect);
     addElementRow(ops, "SelectV2", {"condition: bool, t: T, e: T", "output: T", inferBroadcast},
                   "Takes each element from one of two tensors, with broadcasting.", runSelectV2);
-    for (const char* name : {"CheckNumerics", "CheckNumericsV2"}) {
-        ops.add({.name = name,
-                 .inputs = "tensor: T",
+    ops.addEach({"CheckNumerics", "CheckNumericsV2"},
+                {.inputs = "tensor: T",
                  .outputs = "output: T",
                  .attributes = "T: type, message: string",
                  .summary = "Passes its input on, or fails if that holds a NaN or an infinity.",
                  .infer = inferSameShape,
                  .kernel = runCheckNumerics,
                  .effect = Effect::Stateful});
-    }
 }
 
 }  // namespace tensorscope

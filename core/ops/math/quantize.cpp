@@ -1,7 +1,7 @@
 #include "core/kernels/cast.h"
+#include "core/ops/arguments.h"
 #include "core/ops/math/element_rows.h"
 #include "core/ops/math/quantization.h"
-#include "core/ops/nn/arguments.h"
 
 namespace tensorscope {
 namespace {

@@ -1,12 +1,9 @@
-#include "core/base/error.h"
-#include "core/graph/infer_context.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/element_ops.h"
 #include "core/kernels/reduce.h"
 #include "core/kernels/rows.h"
-#include "core/kernels/strided.h"
+#include "core/ops/arguments.h"
+#include "core/ops/array/gather.h"
 
 namespace tensorscope {
 namespace {
@@ -22,9 +19,7 @@ enum class Divisor { None, Size, RootOfSize };
 Shape rowCountIn(InferContext& c, int input) {
     require(c.shape(input).rank() <= 0 || c.shape(input).count() == 1 || !c.shape(input).isComplete(),
             "the number of rows must be a scalar, but has the shape {}", c.shape(input));
-    const std::optional<Index> count = c.index(input);
-    require(count.value_or(0) >= 0, "it cannot make {} rows", count.value_or(0));
-    return {count.value_or(unknownSize)};
+    return {sizeInput(c, input, "the number of rows")};
 }
 
 void inferSorted(InferContext& c) {
@@ -56,14 +51,6 @@ void inferCompactGradient(InferContext& c) {
     c.setShape(1, {unknownSize});
 }
 
-Indices rowsBelow(Index limit, const Tensor& rows, std::string_view what) {
-    Indices values = rows.toIndices();
-    for (const Index row : values) {
-        require(row >= 0 && row < limit, "the {} {} is not in [0, {})", what, row, limit);
-    }
-    return values;
-}
-
 /// How many segments sorted ids call for.
 Index segmentCountOf(const Tensor& sortedIds) {
     const Indices ids = sortedIds.toIndices();
@@ -75,19 +62,13 @@ Index rowLengthOf(const Shape& shape) {
     return shape.count(1, shape.rank());
 }
 
-Tensor pickRows(const Tensor& tensor, const Indices& rows) {
-    return kernels::takeRows(tensor, {.rows = tensor.dim(0), .length = rowLengthOf(tensor.shape())}, rows,
-                             Shape{std::ssize(rows)} + tensor.shape().from(1));
-}
-
 Tensor combineSegments(Reduction reduction, const Tensor& start, const Tensor& rows, const Indices& ids,
                        const Shape& shape) {
     const Combine combine = reduction == Reduction::Max       ? Combine::Max
                             : reduction == Reduction::Min     ? Combine::Min
                             : reduction == Reduction::Product ? Combine::Multiply
                                                               : Combine::Add;
-    Tensor result(rows.dtype(), shape);
-    kernels::fill(result, start);
+    Tensor result = filled(shape, start);
     kernels::combineRows(result, ids, rowLengthOf(shape), rows, combine);
     return result;
 }
@@ -117,7 +98,7 @@ template <Reduction reduction>
 void runSorted(KernelContext& c) {
     const Tensor& data = c.input(0);
     const Shape shape = Shape{segmentCountOf(c.input(1))} + data.shape().from(1);
-    const Indices ids = rowsBelow(shape[0], c.input(1), "segment id");
+    const Indices ids = checkedRows(c.input(1), shape[0], "segment id");
     Tensor result = combineSegments(reduction, kernels::identityOf(reduction, data.dtype()), data, ids, shape);
     if ((reduction == Reduction::Max || reduction == Reduction::Min) && result.count() > 0) {
         result = kernels::select(kernels::cast(segmentSizes(ids, shape), DType::Bool), result,
@@ -155,8 +136,8 @@ void runSparse(KernelContext& c) {
     const Tensor& data = c.input(0);
     const Index named = segmentCountOf(c.input(2));
     const Shape shape = c.inputCount() > 3 ? c.outputShape(0) : Shape{named} + data.shape().from(1);
-    const Indices ids = rowsBelow(shape[0], c.input(2), "segment id");
-    const Tensor rows = pickRows(data, rowsBelow(data.dim(0), c.input(1), "index"));
+    const Indices ids = checkedRows(c.input(2), shape[0], "segment id");
+    const Tensor rows = pickRows(data, checkedRows(c.input(1), data.dim(0)));
     c.setOutput(0, dividedBy(divisor, sumSegments(rows, ids, shape), ids));
 }
 
@@ -164,9 +145,9 @@ void runSparse(KernelContext& c) {
 template <Divisor divisor>
 void runSparseGradient(KernelContext& c) {
     const Tensor& gradient = c.input(0);
-    const Indices ids = rowsBelow(gradient.dim(0), c.input(2), "segment id");
+    const Indices ids = checkedRows(c.input(2), gradient.dim(0), "segment id");
     Index rowCount = c.input(3).toIndex();
-    Indices targets = rowsBelow(rowCount, c.input(1), "index");
+    Indices targets = checkedRows(c.input(1), rowCount);
     if (c.outputCount() == 2) {
         Indices used = targets;
         std::ranges::sort(used);
@@ -175,7 +156,7 @@ void runSparseGradient(KernelContext& c) {
             target = std::ranges::lower_bound(used, target) - used.begin();
         }
         rowCount = std::ssize(used);
-        c.setOutput(1, Tensor::ofIndices(c.outputType(1), {rowCount}, used));
+        c.setOutput(1, indexVector(c.outputType(1), used));
     }
     const Tensor rows = pickRows(dividedBy(divisor, gradient, ids), ids);
     c.setOutput(0, sumSegments(rows, targets, Shape{rowCount} + gradient.shape().from(1)));

@@ -44,6 +44,9 @@ void addSpecialRows(OpRegistry& ops) {
     addElementRow<element::igamma>(ops, "Igamma", withParameter, "The lower regularized incomplete gamma function.");
     addElementRow<element::igammac>(ops, "Igammac", withParameter, "The upper regularized incomplete gamma function.");
     addElementRow<element::igammaGradA>(ops, "IgammaGradA", withParameter, "The derivative of Igamma by a.");
+    addElementRow<element::gammaSampleGrad>(ops, "RandomGammaGrad",
+                                            {"alpha: T, sample: T", "output: T", inferBroadcast},
+                                            "The derivative of a gamma sample by its alpha.");
     addElementRow(ops, "Betainc", {"a: T, b: T, x: T", "z: T", inferBroadcast},
                   "The regularized incomplete beta function.", runBetainc);
 }

@@ -1,11 +1,9 @@
 #include "core/kernels/ctc.h"
 
 #include "core/base/parallel.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/softmax.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 
 namespace tensorscope {
 namespace {

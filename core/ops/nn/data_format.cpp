@@ -1,8 +1,6 @@
 #include "core/base/text.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
-#include "core/kernels/rows.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
+#include "core/ops/array/gather.h"
 
 namespace tensorscope {
 namespace {
@@ -49,7 +47,7 @@ void runVecPermute(KernelContext& c) {
     for (const char axis : target) {
         rows.push_back(static_cast<Index>(source.find(axis)));
     }
-    c.setOutput(0, kernels::takeRows(x, {.rows = x.dim(0), .length = x.count() / x.dim(0)}, rows, x.shape()));
+    c.setOutput(0, pickRows(x, rows));
 }
 
 OpDef formatRow(std::string_view name, std::string_view summary, void (*infer)(InferContext&),

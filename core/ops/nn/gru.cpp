@@ -1,7 +1,6 @@
-#include "core/graph/op_registry.h"
 #include "core/kernels/matmul.h"
-#include "core/ops/nn/arguments.h"
-#include "core/ops/nn/formulas.h"
+#include "core/ops/arguments.h"
+#include "core/ops/formulas.h"
 #include "core/ops/nn/recurrent.h"
 
 namespace tensorscope {
@@ -37,7 +36,7 @@ void runGru(KernelContext& c) {
     const Tensor update = columnsOf(gates, units, units);
     const Tensor candidate =
         apply(element::tanh, candidateWeights.appliedTo(sideBySide(x, previous * reset)) + c.input(5));
-    setOutputs(c, std::array{reset, update, candidate, (previous - candidate) * update + candidate});
+    c.setOutputs({reset, update, candidate, (previous - candidate) * update + candidate});
 }
 
 void inferGruGrad(InferContext& c) {
@@ -63,9 +62,8 @@ void runGruGrad(KernelContext& c) {
     const Tensor gatesGradient = sideBySide(apply(element::sigmoidGrad, reset, viaReset * previous),
                                             apply(element::sigmoidGrad, update, incoming * (previous - candidate)));
     const Tensor viaGates = matmul(gatesGradient, c.input(2), {.right = true});
-    setOutputs(
-        c, std::array{columnsOf(viaGates, 0, inputs) + columnsOf(viaCandidate, 0, inputs),
-                      columnsOf(viaGates, inputs, units) + viaReset * reset + kept, candidateGradient, gatesGradient});
+    c.setOutputs({columnsOf(viaGates, 0, inputs) + columnsOf(viaCandidate, 0, inputs),
+                  columnsOf(viaGates, inputs, units) + viaReset * reset + kept, candidateGradient, gatesGradient});
 }
 
 }  // namespace

@@ -1,10 +1,8 @@
 #include "core/base/parallel.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/reduce.h"
-#include "core/ops/nn/arguments.h"
-#include "core/ops/nn/formulas.h"
+#include "core/ops/arguments.h"
+#include "core/ops/formulas.h"
 #include "core/ops/nn/recurrent.h"
 
 namespace tensorscope {
@@ -23,7 +21,7 @@ Tensor columnSums(const Tensor& matrix) {
 struct LstmStep {
     static constexpr int size = 7;
 
-    std::array<Tensor, size> all() const { return {input, cell, forget, output, candidate, squashedCell, hidden}; }
+    Tensors all() const { return {input, cell, forget, output, candidate, squashedCell, hidden}; }
 
     Tensor input, cell, forget, output, candidate, squashedCell, hidden;
 };
@@ -122,7 +120,7 @@ Shape expectLstmInputs(const InferContext& c, int first, int rank) {
 void runLstmCell(KernelContext& c) {
     const Weights& weights = packedWeights(c, {3}, [&] { return Weights(c.input(3)); });
     const Tensor gates = weights.appliedTo(sideBySide(c.input(0), c.input(2))) + c.input(7);
-    setOutputs(c, Lstm(c, 3).forward(gates, c.input(1)).all());
+    c.setOutputs(Lstm(c, 3).forward(gates, c.input(1)).all());
 }
 
 void inferLstmCellGrad(InferContext& c) {
@@ -137,7 +135,7 @@ void inferLstmCellGrad(InferContext& c) {
 void runLstmCellGrad(KernelContext& c) {
     const LstmStep step{c.input(8), c.input(9), c.input(10), c.input(11), c.input(12), c.input(13), {}};
     const auto [gates, previousCell, peepholes] = Lstm(c, 3).backward(step, c.input(1), c.input(14), c.input(15));
-    setOutputs(c, std::array{previousCell, gates, peepholes[0], peepholes[1], peepholes[2]});
+    c.setOutputs({previousCell, gates, peepholes[0], peepholes[1], peepholes[2]});
 }
 
 Index stepCountOf(const KernelContext& c) {
@@ -179,7 +177,7 @@ void runBlockLstm(KernelContext& c) {
             setStep(outputs[i], time, values[i]);
         }
     }
-    setOutputs(c, outputs);
+    c.setOutputs(outputs);
 }
 
 void inferBlockLstmGrad(InferContext& c) {
@@ -212,7 +210,7 @@ void runBlockLstmGrad(KernelContext& c) {
         }
         sums[7] = sums[7] + columnSums(gradients.gates);
     }
-    setOutputs(c, sums);
+    c.setOutputs(sums);
 }
 
 constexpr std::string_view stepValues = "i: T, cs: T, f: T, o: T, ci: T, co: T, h: T";
@@ -255,9 +253,8 @@ void registerLstmOps(OpRegistry& ops) {
              .widens = true});
     ops.add(blockRow("BlockLSTM", firstAttributes));
     ops.add(blockRow("BlockLSTMV2", "cell_clip: float = 0, use_peephole: bool = false, T: type"));
-    for (const char* name : {"BlockLSTMGrad", "BlockLSTMGradV2"}) {
-        ops.add({.name = name,
-                 .inputs = "seq_len_max: int64, x: T, cs_prev: T, h_prev: T, w: T, wci: T, wcf: T, wco: T, b: T, "
+    ops.addEach({"BlockLSTMGrad", "BlockLSTMGradV2"},
+                {.inputs = "seq_len_max: int64, x: T, cs_prev: T, h_prev: T, w: T, wci: T, wcf: T, wco: T, b: T, "
                            "i: T, cs: T, f: T, o: T, ci: T, co: T, h: T, cs_grad: T, h_grad: T",
                  .outputs = "x_grad: T, cs_prev_grad: T, h_prev_grad: T, w_grad: T, wci_grad: T, wcf_grad: T, "
                             "wco_grad: T, b_grad: T",
@@ -267,7 +264,6 @@ void registerLstmOps(OpRegistry& ops) {
                  .cost = costOfProducts<1, 4, 4>,
                  .kernel = runBlockLstmGrad,
                  .widens = true});
-    }
 }
 
 }  // namespace tensorscope

@@ -1,9 +1,7 @@
 #include "core/base/memory.h"
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/pooling.h"
 #include "core/kernels/rows.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/nn/window_attributes.h"
 
 namespace tensorscope {

@@ -38,10 +38,4 @@ Tensor Weights::appliedTo(const Tensor& x) const {
     return product;
 }
 
-void setOutputs(KernelContext& c, std::span<const Tensor> outputs) {
-    for (int i = 0; i < std::ssize(outputs); ++i) {
-        c.setOutput(i, outputs[i]);
-    }
-}
-
 }  // namespace tensorscope

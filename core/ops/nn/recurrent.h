@@ -35,8 +35,6 @@ const auto& packedWeights(KernelContext& c, std::initializer_list<int> inputs, c
     return *kept;
 }
 
-void setOutputs(KernelContext& c, std::span<const Tensor> outputs);
-
 /// Two operations for each weight in those inputs, for each row of input X.
 template <int X, int... Weights>
 double costOfProducts(const InferContext& c) {

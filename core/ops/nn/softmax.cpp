@@ -1,12 +1,10 @@
 #include "core/kernels/softmax.h"
 
-#include "core/graph/kernel_context.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/reduce.h"
-#include "core/kernels/rows.h"
 #include "core/kernels/strided.h"
-#include "core/ops/nn/arguments.h"
-#include "core/ops/nn/formulas.h"
+#include "core/ops/arguments.h"
+#include "core/ops/array/gather.h"
+#include "core/ops/formulas.h"
 
 namespace tensorscope {
 namespace {
@@ -47,10 +45,8 @@ void inferSparseCrossEntropy(InferContext& c) {
 
 void runSparseCrossEntropy(KernelContext& c) {
     const Index classes = c.input(0).dim(1);
-    Indices positions = c.input(1).toIndices();
+    Indices positions = checkedRows(c.input(1), classes, "label");
     for (Index row = 0; row < std::ssize(positions); ++row) {
-        require(positions[row] >= 0 && positions[row] < classes, "the label {} is outside [0, {})", positions[row],
-                classes);
         positions[row] += row * classes;
     }
     Tensor logs = logSoftmaxOf(c.input(0));

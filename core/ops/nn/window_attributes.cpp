@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <numeric>
+#include "core/ops/building.h"
 
 namespace tensorscope {
 namespace {
@@ -20,8 +21,7 @@ Shape movedAxis(Shape shape, Index from, Index to) {
 }
 
 Tensor movedAxis(const Tensor& tensor, Index from, Index to) {
-    Indices axes(tensor.rank());
-    std::iota(axes.begin(), axes.end(), 0);
+    const Indices axes = countingIndices(tensor.rank());
     return kernels::transpose(tensor, movedAxis(Shape(axes), from, to).sizes());
 }
 

@@ -1,8 +1,6 @@
-#include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
-#include "core/graph/op_registry.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/random/streams.h"
 
 #include <cmath>
@@ -94,7 +92,7 @@ void runAccidentalHits(KernelContext& c) {
             hits.push_back(found->second);
         }
     }
-    c.setOutput(0, Tensor::ofIndices(DType::Int32, {std::ssize(hits)}, examples));
+    c.setOutput(0, indexVector(DType::Int32, examples));
     c.setOutput(1, Tensor::vector(hits));
     c.setOutput(2, Tensor::vector(std::vector(hits.size(), std::numeric_limits<float>::lowest())));
 }

@@ -1,9 +1,8 @@
 #include "core/base/checked_math.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/random.h"
-#include "core/kernels/rows.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
+#include "core/ops/array/gather.h"
 #include "core/ops/random/streams.h"
 
 namespace tensorscope {
@@ -65,9 +64,7 @@ void inferMultinomial(InferContext& c) {
     const Shape logits = expectRank(c, 0, 2);
     require(logits[1] != 0, "logits of shape {} have no classes", logits);
     expectRank(c, 1, 0);
-    const std::optional<Index> count = c.index(1);
-    require(count.value_or(0) >= 0, "num_samples cannot be {}", count.value_or(0));
-    c.setShape(0, {logits[0], count.value_or(unknownSize)});
+    c.setShape(0, {logits[0], sizeInput(c, 1, "num_samples")});
 }
 
 void runMultinomial(KernelContext& c) {
@@ -90,7 +87,7 @@ void runShuffle(KernelContext& c) {
     }
     const Index rows = value.dim(0);
     const Indices order = kernels::randomPermutation(takeStream(c, divideRoundingUp(rows - 1, 4)), rows);
-    c.setOutput(0, kernels::takeRows(value, {.rows = rows, .length = value.count() / rows}, order, value.shape()));
+    c.setOutput(0, pickRows(value, order));
 }
 
 struct Distribution {

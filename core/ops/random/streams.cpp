@@ -1,9 +1,8 @@
 #include "core/ops/random/streams.h"
 
-#include "core/graph/op_registry.h"
 #include "core/graph/state.h"
 #include "core/kernels/random.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/state/variable_access.h"
 
 #include <utility>

@@ -3,7 +3,7 @@
 #include "core/kernels/element_ops.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/reduce.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/scatter.h"
 #include "core/ops/sparse/sparse_tensor.h"
 

@@ -1,7 +1,7 @@
 // Ops that count how often values occur, in dense, sparse and ragged tensors.
 #include "core/kernels/cast.h"
 #include "core/kernels/element_ops.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/scatter.h"
 #include "core/ops/sparse/ragged_tensor.h"
 #include "core/ops/sparse/sparse_tensor.h"
@@ -51,9 +51,7 @@ Samples sparseSamples(const KernelContext& c) {
 }
 
 Samples raggedSamples(const KernelContext& c) {
-    const Indices splits = checkedSplits(c.input(0), c.input(1).count());
-    require(splits.back() == c.input(1).count(), "the row splits end at {}, but there are {} values", splits.back(),
-            c.input(1).count());
+    const Indices splits = checkedRowSplits(c.input(0), c.input(1).count());
     return {c.input(1).toIndices(), {std::ssize(splits) - 1}, rowsOfSplits(splits)};
 }
 
@@ -68,7 +66,7 @@ Tensor tally(const KernelContext& c, const Shape& shape, const Indices& bins) {
     const Tensor& weights = c.input(c.inputCount() - 1);
     require(weights.count() == 0 || weights.count() == std::ssize(bins), "there are {} weights for {} values",
             weights.count(), bins.size());
-    const bool isBinary = c.node().findAttribute("binary_output") != nullptr && c.node().flag("binary_output");
+    const bool isBinary = c.node().hasFlag("binary_output");
     Tensor totals = Tensor::zeros(weights.dtype(), shape);
     kernels::combineRows(totals, bins, 1,
                          isBinary || weights.count() == 0 ? kernels::scalarOf(weights.dtype(), 1) : weights,

@@ -1,6 +1,6 @@
 #include "core/base/checked_math.h"
 #include "core/kernels/strided.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/range.h"
 #include "core/ops/array/scatter.h"
 #include "core/ops/sparse/ragged_tensor.h"

@@ -1,7 +1,7 @@
 #include "core/ops/sparse/ragged_tensor.h"
 
 #include "core/base/checked_math.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
 
 #include <numeric>
@@ -61,6 +61,13 @@ Indices checkedSplits(const Tensor& splits, Index limit) {
     require(splits.rank() == 1 && !values.empty() && values.front() == 0 && std::ranges::is_sorted(values),
             "row splits must be a vector that starts at 0 and never falls");
     require(values.back() <= limit, "the row splits end at {}, but there are only {} elements", values.back(), limit);
+    return values;
+}
+
+Indices checkedRowSplits(const Tensor& splits, Index valueCount) {
+    Indices values = checkedSplits(splits, valueCount);
+    require(values.back() == valueCount, "the row splits end at {}, but there are {} elements", values.back(),
+            valueCount);
     return values;
 }
 

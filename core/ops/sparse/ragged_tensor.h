@@ -26,6 +26,8 @@ struct RaggedTensor {
 
 /// The values of a vector of splits. Throws unless they start at 0, never fall, and end within `limit`.
 Indices checkedSplits(const Tensor& splits, Index limit);
+/// The same, but they must end at `valueCount`.
+Indices checkedRowSplits(const Tensor& splits, Index valueCount);
 /// The splits of `rowCount` rows, from the row of each element. Throws unless those are sorted and in range.
 Indices splitsOfRows(const Tensor& rowOfElement, Index rowCount);
 /// The row of each element.

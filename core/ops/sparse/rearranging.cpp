@@ -1,9 +1,8 @@
 // Ops that move a sparse tensor's entries and compute nothing.
 #include "core/base/checked_math.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/scatter.h"
 #include "core/ops/sparse/sparse_tensor.h"
-#include "core/ops/versions.h"
 
 #include <fmt/ranges.h>
 
@@ -291,9 +290,8 @@ void registerSparseRearrangingOps(OpRegistry& ops) {
          .summary = "Gives each empty row of a ragged tensor one value.",
          .infer = inferRaggedFillEmptyRows,
          .kernel = runFillEmptyRows});
-    addVersions(ops, {"RaggedFillEmptyRowsGrad"},
-                {.name = "SparseFillEmptyRowsGrad",
-                 .inputs = "reverse_index_map: int64, grad_values: T",
+    ops.addEach({"SparseFillEmptyRowsGrad", "RaggedFillEmptyRowsGrad"},
+                {.inputs = "reverse_index_map: int64, grad_values: T",
                  .outputs = "d_values: T, d_default_value: T",
                  .attributes = "T: type",
                  .summary = "The gradients of the values and of the default that filled empty rows.",

@@ -1,6 +1,6 @@
 // Ops that wrap a sparse tensor as three strings or three variants, so that it can be batched and passed around.
 #include "core/kernels/strided.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
 #include "core/ops/sparse/sparse_tensor.h"
 #include "core/ops/text/tensor_bytes.h"

@@ -1,6 +1,6 @@
 // Ops that compare the rows along the last axis of two tensors, as sets or as sequences.
 #include "core/base/parallel.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
 #include "core/ops/sparse/sparse_tensor.h"
 

@@ -1,7 +1,7 @@
 #include "core/ops/sparse/sparse_tensor.h"
 
 #include "core/kernels/cast.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
 
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "core/ops/control/components.h"
+#include "core/graph/infer_context.h"
 #include "core/ops/state/row_adder.h"
 
 // Datasets and iterators never run. Their rows say what the tensors are that the user can feed in their place.

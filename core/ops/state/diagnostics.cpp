@@ -1,7 +1,5 @@
-#include "core/graph/infer_context.h"
-#include "core/graph/kernel_context.h"
 #include "core/graph/state.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/state/row_adder.h"
 #include "core/tensor/value_text.h"
 

@@ -1,9 +1,7 @@
 #include "core/kernels/optimizers.h"
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/graph/op_registry.h"
+#include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
-#include "core/ops/nn/arguments.h"
 #include "core/ops/state/variable_access.h"
 
 #include <deque>

@@ -1,7 +1,5 @@
-#include "core/graph/infer_context.h"
-#include "core/graph/kernel_context.h"
 #include "core/graph/state.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/state/row_adder.h"
 
 // The ops that reach outside a run. Only a file in the model's own folder can be read; the rest are refused.
@@ -26,10 +24,6 @@ void runShardedFilename(KernelContext& c) {
 void runShardedFilespec(KernelContext& c) {
     c.setOutput(
         0, Tensor::scalar(fmt::format("{}-{:?<5}-of-{:05}", c.input(0).only<std::string>(), "", c.input(1).toIndex())));
-}
-
-void inferDeclaredShape(InferContext& c) {
-    c.setShape(0, c.node().shape("shape"));
 }
 
 void registerRefused(const RowAdder& add) {

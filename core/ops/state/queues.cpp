@@ -1,6 +1,4 @@
-#include "core/base/error.h"
-#include "core/graph/infer_context.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/state/row_adder.h"
 
 // Queues and readers never run. Their rows say what the tensors are that the user can feed in their place.

@@ -12,16 +12,13 @@ public:
     void operator()(std::initializer_list<std::string_view> names, std::string_view inputs, std::string_view outputs,
                     std::string_view attributes, std::string_view summary, void (*infer)(InferContext&) = nullptr,
                     void (*kernel)(KernelContext&) = nullptr) const {
-        for (const std::string_view name : names) {
-            ops_.add({.name = name,
-                      .inputs = inputs,
-                      .outputs = outputs,
-                      .attributes = attributes,
-                      .summary = summary,
-                      .infer = infer,
-                      .kernel = kernel,
-                      .effect = effect_});
-        }
+        ops_.addEach(names, {.inputs = inputs,
+                             .outputs = outputs,
+                             .attributes = attributes,
+                             .summary = summary,
+                             .infer = infer,
+                             .kernel = kernel,
+                             .effect = effect_});
     }
 
 private:

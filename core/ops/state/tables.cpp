@@ -1,8 +1,6 @@
-#include "core/graph/infer_context.h"
-#include "core/graph/kernel_context.h"
+#include "core/ops/arguments.h"
 #include "core/ops/state/lookup_table.h"
 #include "core/ops/state/vocabulary.h"
-#include "core/ops/versions.h"
 
 namespace tensorscope {
 namespace {
@@ -115,16 +113,13 @@ void runExport(KernelContext& c) {
 void registerDeclarations(OpRegistry& ops) {
     const auto add = [&](std::initializer_list<std::string_view> names, std::string_view inputs,
                          std::string_view attributes, std::string_view summary) {
-        for (const std::string_view name : names) {
-            ops.add({.name = name,
-                     .inputs = inputs,
-                     .outputs = "table_handle: resource",
-                     .attributes = attributes,
-                     .summary = summary,
-                     .infer = inferTable,
-                     .kernel = runTable,
-                     .effect = Effect::Stateful});
-        }
+        ops.addEach(names, {.inputs = inputs,
+                            .outputs = "table_handle: resource",
+                            .attributes = attributes,
+                            .summary = summary,
+                            .infer = inferTable,
+                            .kernel = runTable,
+                            .effect = Effect::Stateful});
     };
     // Every kind of table has a run of the dense one's attributes.
     constexpr std::string_view dense =
@@ -152,43 +147,36 @@ void registerDeclarations(OpRegistry& ops) {
 
 void registerTableOps(OpRegistry& ops) {
     registerDeclarations(ops);
-    addVersions(ops, {"InitializeTableV2"},
-                {.name = "InitializeTable",
-                 .inputs = "table_handle: resource, keys: Tkey, values: Tval",
-                 .attributes = "Tkey: type, Tval: type",
-                 .summary = "Fills a table from two vectors.",
-                 .infer = inferInitialize,
-                 .kernel = runImport,
-                 .effect = Effect::Stateful});
-    addVersions(
-        ops, {"InitializeTableFromTextFileV2"},
-        {.name = "InitializeTableFromTextFile",
-         .inputs = "table_handle: resource, filename: string",
+    ops.addEach({"InitializeTable", "InitializeTableV2"}, {.inputs = "table_handle: resource, keys: Tkey, values: Tval",
+                                                           .attributes = "Tkey: type, Tval: type",
+                                                           .summary = "Fills a table from two vectors.",
+                                                           .infer = inferInitialize,
+                                                           .kernel = runImport,
+                                                           .effect = Effect::Stateful});
+    ops.addEach(
+        {"InitializeTableFromTextFile", "InitializeTableFromTextFileV2"},
+        {.inputs = "table_handle: resource, filename: string",
          .attributes =
              "key_index: int, value_index: int, vocab_size: int = -1, delimiter: string = '\t', offset: int = 0",
          .summary = "Fills a table from a vocabulary file in the model's folder.",
          .kernel = runInitializeFromFile,
          .effect = Effect::Stateful});
-    addVersions(ops, {"LookupTableFindV2"},
-                {.name = "LookupTableFind",
-                 .inputs = "table_handle: resource, keys: Tin, default_value: Tout",
+    ops.addEach({"LookupTableFind", "LookupTableFindV2"},
+                {.inputs = "table_handle: resource, keys: Tin, default_value: Tout",
                  .outputs = "values: Tout",
                  .attributes = "Tin: type, Tout: type",
                  .summary = "The values of keys in a table, or a default.",
                  .infer = inferFind,
                  .kernel = runFind,
                  .effect = Effect::Stateful});
-    addVersions(ops, {"LookupTableSizeV2"},
-                {.name = "LookupTableSize",
-                 .inputs = "table_handle: resource",
-                 .outputs = "size: int64",
-                 .summary = "The number of keys in a table.",
-                 .infer = inferScalars,
-                 .kernel = runSize,
-                 .effect = Effect::Stateful});
-    addVersions(ops, {"LookupTableInsertV2"},
-                {.name = "LookupTableInsert",
-                 .inputs = "table_handle: resource, keys: Tin, values: Tout",
+    ops.addEach({"LookupTableSize", "LookupTableSizeV2"}, {.inputs = "table_handle: resource",
+                                                           .outputs = "size: int64",
+                                                           .summary = "The number of keys in a table.",
+                                                           .infer = inferScalars,
+                                                           .kernel = runSize,
+                                                           .effect = Effect::Stateful});
+    ops.addEach({"LookupTableInsert", "LookupTableInsertV2"},
+                {.inputs = "table_handle: resource, keys: Tin, values: Tout",
                  .attributes = "Tin: type, Tout: type",
                  .summary = "Adds keys to a table, or gives them new values.",
                  .kernel = [](KernelContext& c) { modifyTable(c).insert(c.input(1), c.input(2)); },
@@ -199,22 +187,19 @@ void registerTableOps(OpRegistry& ops) {
              .summary = "Takes keys out of a table.",
              .kernel = [](KernelContext& c) { modifyTable(c).remove(c.input(1)); },
              .effect = Effect::Stateful});
-    addVersions(ops, {"LookupTableImportV2"},
-                {.name = "LookupTableImport",
-                 .inputs = "table_handle: resource, keys: Tin, values: Tout",
+    ops.addEach({"LookupTableImport", "LookupTableImportV2"},
+                {.inputs = "table_handle: resource, keys: Tin, values: Tout",
                  .attributes = "Tin: type, Tout: type",
                  .summary = "Replaces a table's contents.",
                  .kernel = runImport,
                  .effect = Effect::Stateful});
-    addVersions(ops, {"LookupTableExportV2"},
-                {.name = "LookupTableExport",
-                 .inputs = "table_handle: resource",
-                 .outputs = "keys: Tkeys, values: Tvalues",
-                 .attributes = "Tkeys: type, Tvalues: type",
-                 .summary = "All of a table's keys, and their values.",
-                 .infer = inferExport,
-                 .kernel = runExport,
-                 .effect = Effect::Stateful});
+    ops.addEach({"LookupTableExport", "LookupTableExportV2"}, {.inputs = "table_handle: resource",
+                                                               .outputs = "keys: Tkeys, values: Tvalues",
+                                                               .attributes = "Tkeys: type, Tvalues: type",
+                                                               .summary = "All of a table's keys, and their values.",
+                                                               .infer = inferExport,
+                                                               .kernel = runExport,
+                                                               .effect = Effect::Stateful});
 }
 
 }  // namespace tensorscope

@@ -1,19 +1,14 @@
-#include "core/graph/op_registry.h"
 #include "core/graph/state.h"
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/state/variable_access.h"
 
 namespace tensorscope {
 namespace {
 
-void inferRefVariable(InferContext& c) {
-    c.setShape(0, c.node().shape("shape"));
-}
-
 /// The first Variable op could not tell a scalar from an unknown shape.
 void inferOldVariable(InferContext& c) {
     if (c.node().shape("shape").rank() > 0) {
-        inferRefVariable(c);
+        inferDeclaredShape(c);
     }
 }
 
@@ -60,7 +55,7 @@ void inferVariableShape(InferContext& c) {
 
 void runVariableShape(KernelContext& c) {
     const Shape& shape = c.state().read(keyOf(c.input(0))).shape();
-    c.setOutput(0, Tensor::ofIndices(c.outputType(0), {shape.rank()}, shape.sizes()));
+    c.setOutput(0, indexVector(c.outputType(0), shape.sizes()));
 }
 
 void inferAssign(InferContext& c) {
@@ -115,7 +110,7 @@ void registerDeclarations(OpRegistry& ops) {
                 .effect = Effect::ReadsVariables};
     };
     ops.add(refVariable("Variable", inferOldVariable));
-    ops.add(refVariable("VariableV2", inferRefVariable));
+    ops.add(refVariable("VariableV2", inferDeclaredShape));
     ops.add({.name = "VarHandleOp",
              .outputs = "resource: resource",
              .attributes = "container: string = '', shared_name: string = '', debug_name: string = '', dtype: type, "
@@ -128,7 +123,7 @@ void registerDeclarations(OpRegistry& ops) {
              .outputs = "ref: Ref(dtype)",
              .attributes = "shape: shape, dtype: type, var_name: string = ''",
              .summary = "A variable for use within one run.",
-             .infer = inferRefVariable,
+             .infer = inferDeclaredShape,
              .kernel = runTemporaryVariable,
              .effect = Effect::WritesVariables});
     ops.add({.name = "DestroyTemporaryVariable",

@@ -1,7 +1,6 @@
 #include "core/base/checked_math.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/strided.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/sparse/ragged_tensor.h"
 #include "core/ops/sparse/sparse_tensor.h"
 #include "core/ops/text/hashes.h"
@@ -204,7 +203,7 @@ void inferRaggedCross(InferContext& c) {
 void runRaggedCross(KernelContext& c) {
     const Crossing crossing(columnsInOrder(c));
     c.setOutput(0, crossedByAttributes(crossing, c.node(), c.outputType(0)));
-    c.setOutput(1, Tensor::ofIndices(c.outputType(1), {std::ssize(crossing.splits())}, crossing.splits()));
+    c.setOutput(1, indexVector(c.outputType(1), crossing.splits()));
 }
 
 }  // namespace

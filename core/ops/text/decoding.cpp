@@ -1,7 +1,6 @@
 #include "core/base/text.h"
-#include "core/graph/op_registry.h"
 #include "core/graph/tensor_proto.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/text/strings.h"
 #include "core/ops/text/tensor_bytes.h"
 #include "core/tensor/dispatch.h"

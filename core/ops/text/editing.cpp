@@ -1,8 +1,6 @@
-#include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/strided.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/text/strings.h"
 
 #include <google/protobuf/stubs/strutil.h>

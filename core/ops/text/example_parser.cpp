@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/kernels/strided.h"
+#include "core/ops/arguments.h"
 #include "core/ops/text/features.h"
 #include "core/ops/text/strings.h"
 #include "proto/example.pb.h"

@@ -1,5 +1,4 @@
-#include "core/graph/op_registry.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/text/hashes.h"
 #include "core/ops/text/strings.h"
 

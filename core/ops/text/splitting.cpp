@@ -1,11 +1,12 @@
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
-#include "core/graph/op_registry.h"
 #include "core/kernels/strided.h"
-#include "core/ops/nn/arguments.h"
+#include "core/ops/arguments.h"
 #include "core/ops/text/strings.h"
 
 #include <numeric>
+#include "core/ops/array/gather.h"
+#include "core/ops/sparse/ragged_tensor.h"
 
 namespace tensorscope {
 namespace {
@@ -35,8 +36,7 @@ void runJoin(KernelContext& c) {
 
 /// The kept axes, then the joined ones, of which the first that is given runs fastest.
 Indices joiningOrder(const Shape& shape, const Indices& axes) {
-    Indices order(shape.rank());
-    std::iota(order.begin(), order.end(), 0);
+    Indices order = countingIndices(shape.rank());
     auto keptEnd = order.end();
     for (const Index axis : axes) {
         const auto found = std::find(order.begin(), keptEnd, shape.axis(axis));
@@ -75,12 +75,11 @@ void runReduceJoin(KernelContext& c) {
 
 void inferSegmentJoin(InferContext& c) {
     expectRank(c, 2, 0);
-    const std::optional<Index> count = c.index(2);
-    require(count.value_or(0) >= 0, "it cannot make {} segments", count.value_or(0));
+    const Index count = sizeInput(c, 2, "the number of segments");
     const Shape& ids = c.shape(1);
     if (ids.hasRank() && c.shape(0).hasRank()) {
         merge(c.shape(0).withRankAtLeast(ids.rank()).slice(0, ids.rank()), ids);
-        c.setShape(0, Shape{count.value_or(unknownSize)} + c.shape(0).from(ids.rank()));
+        c.setShape(0, Shape{count} + c.shape(0).from(ids.rank()));
     }
 }
 
@@ -89,8 +88,7 @@ void runSegmentJoin(KernelContext& c) {
     const Index width = c.outputShape(0).from(1).count();
     requireMemory(checkedMultiply(segmentCount, sizeof(Indices)));
     std::vector<Indices> rowsOfSegment(segmentCount);
-    for (Index row = 0; const Index id : c.input(1).toIndices()) {
-        require(id >= 0 && id < segmentCount, "segment id {} is out of range for {} segments", id, segmentCount);
+    for (Index row = 0; const Index id : checkedRows(c.input(1), segmentCount, "segment id")) {
         rowsOfSegment[id].push_back(row++);
     }
     const std::string& separator = c.node().text("separator");

@@ -3,7 +3,6 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
-#include "core/ops/sparse/ragged_tensor.h"
 
 namespace tensorscope {
 
@@ -46,13 +45,6 @@ std::string quotedText(std::string_view text) {
     return fmt::format("'{}{}'", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
 }
 
-Indices checkedRowSplits(const Tensor& splits, Index valueCount) {
-    Indices values = checkedSplits(splits, valueCount);
-    require(values.back() == valueCount, "the row splits end at {}, but there are {} elements", values.back(),
-            valueCount);
-    return values;
-}
-
 SparseLayout sparseLayoutOf(std::span<const Index> rowSplits) {
     const Index rows = std::ssize(rowSplits) - 1;
     Tensor indices(DType::Int64, {rowSplits.back(), 2});
@@ -80,17 +72,6 @@ void setSparseMatrix(KernelContext& c, std::span<const Index> rowSplits, Tensor 
     c.setOutput(0, std::move(layout.indices));
     c.setOutput(1, std::move(values));
     c.setOutput(2, std::move(layout.denseShape));
-}
-
-Tensors inputsNamed(const KernelContext& c, std::string_view argument) {
-    Tensors inputs;
-    for (int position = 0; const Port& port : c.node().inputPorts()) {
-        if (port.argument->name == argument) {
-            inputs.push_back(c.input(position));
-        }
-        ++position;
-    }
-    return inputs;
 }
 
 }  // namespace tensorscope

@@ -36,9 +36,6 @@ std::string joined(std::span<const std::string_view> parts, std::string_view sep
 /// The string in quotes, safe and short enough for a message.
 std::string quotedText(std::string_view text);
 
-/// The values of a vector of row splits. Throws unless they rise from 0 to `valueCount`.
-Indices checkedRowSplits(const Tensor& splits, Index valueCount);
-
 /// Where the values of rows with these splits lie in a sparse matrix.
 struct SparseLayout {
     Tensor indices;
@@ -49,8 +46,5 @@ SparseLayout sparseLayoutOf(std::span<const Index> rowSplits);
 /// Outputs 0 to 2 are the indices, values and dense shape of a sparse matrix.
 void inferSparseMatrix(InferContext& c);
 void setSparseMatrix(KernelContext& c, std::span<const Index> rowSplits, Tensor values);
-
-/// The inputs that make up one of the op's arguments; none if it has no such argument.
-Tensors inputsNamed(const KernelContext& c, std::string_view argument);
 
 }  // namespace tensorscope

@@ -1,4 +1,4 @@
-#include "core/ops/array/building.h"
+#include "core/ops/building.h"
 
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
@@ -61,6 +61,11 @@ Tensor filled(const Shape& shape, const Tensor& value) {
     Tensor tensor(value.dtype(), shape);
     kernels::fill(tensor, value);
     return tensor;
+}
+
+Tensor itemOf(const Tensor& batch, Index index) {
+    const Shape shape = batch.shape().from(1);
+    return batch.part(index * shape.count(), shape);
 }
 
 Tensor joinRows(const Tensors& parts) {

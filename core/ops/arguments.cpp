@@ -1,6 +1,28 @@
-#include "core/ops/array/arguments.h"
+#include "core/ops/arguments.h"
+
+#include "core/base/text.h"
+
+#include <fmt/ranges.h>
 
 namespace tensorscope {
+
+Shape expectShape(const InferContext& c, int input, const Shape& expected) {
+    if (!compatible(c.shape(input), expected)) {
+        fail("its input '{}' has the shape {}, but needs {}", c.node().inputPorts().at(input).argument->name,
+             c.shape(input), expected);
+    }
+    return merge(c.shape(input), expected);
+}
+
+Shape expectRank(const InferContext& c, int input, int rank) {
+    return expectShape(c, input, Shape::ofRank(rank));
+}
+
+void expectScalarsFrom(const InferContext& c, int first) {
+    for (int input = first; input < c.inputCount(); ++input) {
+        expectRank(c, input, 0);
+    }
+}
 
 Indices elementsOf(const InferContext& c, int input, Index count) {
     const Index given = c.shape(input).count();
@@ -46,6 +68,32 @@ void setShapeVector(InferContext& c, int output, const Shape& shape) {
     Indices sizes(shape.begin(), shape.end());
     std::ranges::replace(sizes, unknownSize, unknownElement);
     c.setIndices(output, {shape.rank()}, sizes);
+}
+
+void setAllShapes(InferContext& c, const Shape& shape) {
+    for (int output = 0; output < c.outputCount(); ++output) {
+        c.setShape(output, shape);
+    }
+}
+
+Tensors inputsNamed(const KernelContext& c, std::string_view argument) {
+    Tensors inputs;
+    for (int position = 0; const Port& port : c.node().inputPorts()) {
+        if (port.argument->name == argument) {
+            inputs.push_back(c.input(position));
+        }
+        ++position;
+    }
+    return inputs;
+}
+
+int choiceOf(const Node& node, std::string_view attribute, std::initializer_list<std::string_view> choices) {
+    const std::string& value = node.text(attribute);
+    const auto* found = std::ranges::find(choices, value);
+    if (found == choices.end()) {
+        fail("its {} is '{}', and not one of {}", attribute, printable(value), choices);
+    }
+    return static_cast<int>(found - choices.begin());
 }
 
 }  // namespace tensorscope

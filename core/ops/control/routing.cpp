@@ -39,14 +39,16 @@ void registerRoutingOps(OpRegistry& ops) {
                     .outputs = "output_false: T, output_true: T",
                     .attributes = "T: type",
                     .summary = "Sends its input down one of two branches.",
-                    .infer = inferSwitch},
+                    .infer = inferSwitch,
+                    .routing = Routing::Switch},
                    "RefSwitch", "data: Ref(T), pred: bool", "output_false: Ref(T), output_true: Ref(T)");
     addWithRefForm({.name = "Merge",
                     .inputs = "inputs: N*T",
                     .outputs = "output: T, value_index: int32",
                     .attributes = "T: type, N: int",
                     .summary = "Passes on the input whose branch was taken.",
-                    .infer = inferMerge},
+                    .infer = inferMerge,
+                    .routing = Routing::Merge},
                    "RefMerge", "inputs: N*Ref(T)", "output: Ref(T), value_index: int32");
     addWithRefForm(
         {.name = "Enter",
@@ -54,28 +56,34 @@ void registerRoutingOps(OpRegistry& ops) {
          .outputs = "output: T",
          .attributes = "T: type, frame_name: string, is_constant: bool = false, parallel_iterations: int = 10",
          .summary = "Brings a value into a loop.",
-         .infer = inferPassedOn},
+         .infer = inferPassedOn,
+         .routing = Routing::Enter},
         "RefEnter", "data: Ref(T)", "output: Ref(T)");
     addWithRefForm({.name = "Exit",
                     .inputs = "data: T",
                     .outputs = "output: T",
                     .attributes = "T: type",
                     .summary = "Takes a value out of a loop.",
-                    .infer = inferPassedOn},
+                    .infer = inferPassedOn,
+                    .routing = Routing::Exit},
                    "RefExit", "data: Ref(T)", "output: Ref(T)");
     addWithRefForm({.name = "NextIteration",
                     .inputs = "data: T",
                     .outputs = "output: T",
                     .attributes = "T: type",
                     .summary = "Hands a value to a loop's next iteration.",
-                    .infer = inferPassedOn},
+                    .infer = inferPassedOn,
+                    .routing = Routing::NextIteration},
                    "RefNextIteration", "data: Ref(T)", "output: Ref(T)");
     ops.add({.name = "LoopCond",
              .inputs = "input: bool",
              .outputs = "output: bool",
              .summary = "Decides whether a loop goes on.",
-             .infer = inferScalars});
-    ops.add({.name = "ControlTrigger", .summary = "Waits for its control inputs, also those in untaken branches."});
+             .infer = inferScalars,
+             .routing = Routing::LoopCond});
+    ops.add({.name = "ControlTrigger",
+             .summary = "Waits for its control inputs, also those in untaken branches.",
+             .routing = Routing::ControlTrigger});
 }
 
 }  // namespace tensorscope

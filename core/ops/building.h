@@ -2,7 +2,7 @@
 
 #include "core/tensor/tensor.h"
 
-// Small tensors and lists of indices that the array and sparse kernels are made from.
+// Small tensors and lists of indices that the ops' kernels are made from.
 namespace tensorscope {
 
 /// `count` copies of `value`. Throws if they do not fit in memory.
@@ -30,6 +30,8 @@ Tensor coordinatesOf(std::span<const Index> positions, const Shape& shape);
 
 /// A tensor of that shape, full of the only element of `value`.
 Tensor filled(const Shape& shape, const Tensor& value);
+/// One entry along the first axis, in the same memory.
+Tensor itemOf(const Tensor& batch, Index index);
 /// One or more tensors, joined along their first axis.
 Tensor joinRows(const Tensors& parts);
 /// The complex conjugate; a real tensor is its own.
