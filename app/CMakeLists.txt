@@ -1,5 +1,5 @@
 # The commands spend their time in core, so they are built for compile time rather than for speed.
-add_compile_options(-O1)
+add_compile_options($<$<CONFIG:Release>:-O1>)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tensorscope ${sources})

@@ -13,8 +13,11 @@ set(TENSORSCOPE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined 
 
 add_compile_options(-Wall -Wextra -Wshadow=local $<$<BOOL:${TENSORSCOPE_WERROR}>:-Werror>)
 if(TENSORSCOPE_SANITIZE)
-    # Instrumented code takes three times as long to optimize fully.
-    add_compile_options(-fsanitize=${TENSORSCOPE_SANITIZE} -fno-sanitize-recover=all -Og -g1)
+    # For clang. The checks of pointers double the compile time and find little that the address sanitizer misses,
+    # and a float that is too large for its integer gives what it gives in TensorFlow.
+    add_compile_options(-fsanitize=${TENSORSCOPE_SANITIZE} -fno-sanitize-recover=all -gline-tables-only
+        -fno-sanitize=alignment,function,null,object-size,pointer-overflow,vptr,float-cast-overflow)
+    add_compile_definitions(NDEBUG _GLIBCXX_ASSERTIONS TENSORSCOPE_SANITIZED)
     add_link_options(-fsanitize=${TENSORSCOPE_SANITIZE})
 endif()
 

@@ -2,16 +2,25 @@ if(TENSORSCOPE_CPU STREQUAL "any")
     set(linkage SHARED)
 endif()
 
+if(TENSORSCOPE_SANITIZE MATCHES address)
+    # The fuzzers follow the coverage of core, and need it fast.
+    add_compile_options(-O1 -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth,indirect-calls)
+endif()
+
 add_layer(tensorscope_base ${linkage} FOLDERS base tensor USES fmt::fmt tl::expected Threads::Threads)
 target_link_libraries(tensorscope_base PRIVATE Eigen3::Eigen PkgConfig::utf8proc)
+if(TENSORSCOPE_SANITIZE MATCHES address)
+    # Otherwise the linker takes the sanitizer's operator new, which aborts where ours throws.
+    target_link_options(tensorscope_base INTERFACE $<FILTER:$<TARGET_OBJECTS:tensorscope_base>,INCLUDE,operator_new>)
+endif()
 
 function(add_kernels name level)
     add_layer(${name} ${linkage} FOLDERS kernels USES tensorscope_base PRECOMPILE <Eigen/Core>)
     target_link_libraries(${name} PRIVATE Eigen3::Eigen)
     # Plain loops are vectorized too, integers wrap as TensorFlow's do, and a * b + c may be one instruction.
     target_compile_options(${name} PRIVATE
-        -march=${level}
-        -fvect-cost-model=dynamic -fno-math-errno -fno-trapping-math -ffp-contract=fast -fwrapv -Wno-ignored-attributes)
+        -march=${level} $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>
+        -fno-math-errno -fno-trapping-math -ffp-contract=fast -fwrapv -Wno-ignored-attributes)
     if(level STREQUAL "x86-64-v4")
         # GCC 12 warns of the undefined vectors in its own AVX-512 header.
         target_compile_options(${name} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)

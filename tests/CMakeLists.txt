@@ -6,6 +6,15 @@ add_layer(tensorscope_test_support FOLDERS support USES tensorscope_core Qt6::Te
 add_layer(tensorscope_ui_test_support FOLDERS ui/support USES tensorscope_ui Qt6::Test
           PRECOMPILE <QComboBox> <QMainWindow> <QTableView> <QTest>)
 
+file(GLOB harness CONFIGURE_DEPENDS fuzz/harness/*.cpp)
+add_library(tensorscope_fuzz_harness STATIC ${harness})
+target_link_libraries(tensorscope_fuzz_harness PUBLIC tensorscope_test_support tensorscope_proto)
+target_precompile_headers(tensorscope_fuzz_harness REUSE_FROM tensorscope_test_support)
+if(TENSORSCOPE_SANITIZE MATCHES address)
+    add_executable(fuzzer fuzz/fuzzer.cpp)
+    target_link_libraries(fuzzer PRIVATE tensorscope_fuzz_harness -fsanitize=fuzzer)
+endif()
+
 # Each *_test.cpp is a program of its own, named after its path: ops/basic_test.cpp is ops_basic_test.
 function(add_qt_test source support)
     string(REGEX REPLACE "\\.cpp$" "" stem ${source})
@@ -31,6 +40,8 @@ foreach(source IN LISTS sources)
         add_qt_test(${source} tensorscope_test_support)
     endif()
 endforeach()
+
+target_link_libraries(fuzz_findings_test PRIVATE tensorscope_fuzz_harness)
 
 add_dependencies(app_commands_test tensorscope)
 target_compile_definitions(app_commands_test PRIVATE TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>")

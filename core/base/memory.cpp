@@ -6,8 +6,9 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <fstream>
 #include <limits>
@@ -16,20 +17,59 @@ namespace tensorscope {
 namespace {
 
 constexpr std::int64_t vectorAlignment = 64;
+#ifdef TENSORSCOPE_SANITIZED
+/// The address sanitizer sees the end only of a block that stands alone.
+constexpr std::int64_t smallRequest = -1;
+#else
 constexpr std::int64_t smallRequest = 960;
+#endif
 constexpr std::int64_t hugePageSize = std::int64_t{2} << 20;
-/// Smaller requests are not worth asking the system about.
-constexpr std::int64_t largeRequest = std::int64_t{256} << 20;
+/// A thread takes this much before the system is asked again, and this much is left free for that.
+constexpr std::int64_t askingInterval = std::int64_t{64} << 20;
+constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
 
-std::int64_t availableMemory() {
-    std::ifstream info("/proc/meminfo");
-    std::string field;
-    for (std::int64_t kibibytes = 0; info >> field >> kibibytes; std::getline(info, field)) {
-        if (field == "MemAvailable:") {
-            return kibibytes * 1024;
+thread_local std::int64_t allowance = askingInterval;
+std::atomic<std::int64_t> largestRequest = unlimited;
+/// The system counts these only once they are written.
+std::atomic<std::int64_t> tensorBytes = 0;
+
+/// The number after `label` in a file that has one on each line; with no label, the file's only number.
+std::optional<std::int64_t> numberIn(const std::string& path, std::string_view label = {}) {
+    std::ifstream file(path);
+    for (std::string word; !label.empty() && file >> word && word != label;) {
+        file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+    }
+    std::int64_t number = 0;
+    return file >> number ? std::optional(number) : std::nullopt;
+}
+
+/// As "/a/b", or empty.
+std::string controlGroup(const std::string& root) {
+    constexpr std::string_view unified = "0::";
+    std::ifstream file(root + "/proc/self/cgroup");
+    for (std::string line; std::getline(file, line);) {
+        if (line.starts_with(unified)) {
+            return line.substr(unified.size());
         }
     }
-    return std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+    return {};
+}
+
+/// Cached files count as used, but give way.
+std::int64_t availableInGroup(const std::string& folder) {
+    const auto limit = numberIn(folder + "/memory.max");
+    if (!limit) {
+        return unlimited;
+    }
+    const auto cached = [&](std::string_view label) { return numberIn(folder + "/memory.stat", label).value_or(0); };
+    return *limit - numberIn(folder + "/memory.current").value_or(0) + cached("active_file") + cached("inactive_file");
+}
+
+std::int64_t unwrittenTensorBytes() {
+    const std::int64_t promised = tensorBytes;
+    return promised < askingInterval
+               ? 0
+               : std::max<std::int64_t>(promised - numberIn("/proc/self/status", "RssAnon:").value_or(0) * 1024, 0);
 }
 
 /// Touching new memory in small pages takes longer than filling it.
@@ -56,12 +96,40 @@ void tuneHeap() {
     mallopt(M_TOP_PAD, step);
 }
 
-// The system grants more than it has and kills the process when the pages are used, so ask first.
+std::int64_t availableMemory(const std::string& root) {
+    const auto kibibytes = numberIn(root + "/proc/meminfo", "MemAvailable:");
+    std::int64_t available = kibibytes ? *kibibytes * 1024 : unlimited;
+    const std::string group = controlGroup(root) + "/";
+    for (std::size_t end = group.find('/'); end != std::string::npos; end = group.find('/', end + 1)) {
+        available = std::min(available, availableInGroup(root + "/sys/fs/cgroup" + group.substr(0, end)));
+    }
+    return available;
+}
+
+std::optional<std::int64_t> shortageFor(std::int64_t size) {
+    if (const std::int64_t largest = largestRequest.load(std::memory_order_relaxed); size > largest) {
+        return largest;
+    }
+    if (size <= allowance) {
+        allowance -= std::max<std::int64_t>(size, 0);
+        return std::nullopt;
+    }
+    allowance = askingInterval;  // first, since asking allocates too
+    const std::int64_t left = std::max<std::int64_t>(availableMemory() - unwrittenTensorBytes() - askingInterval, 0);
+    return size > left ? std::optional(left) : std::nullopt;
+}
+
+void spareThisThread() {
+    allowance = unlimited;
+}
+
+std::int64_t limitAllocations(std::int64_t largest) {
+    return largestRequest.exchange(largest);
+}
+
 void requireMemory(std::int64_t size) {
-    if (size >= largeRequest) {
-        const std::int64_t available = availableMemory();
-        require(size <= available, "{} of memory are needed, but only {} are available", byteCountText(size),
-                byteCountText(available));
+    if (const auto left = shortageFor(size)) {
+        fail("{} of memory are needed, but only {} are available", byteCountText(size), byteCountText(*left));
     }
 }
 
@@ -79,7 +147,11 @@ std::shared_ptr<std::byte> allocateBytes(std::int64_t size) {
     if (size >= hugePageSize) {
         preferHugePages(memory, size);
     }
-    return {static_cast<std::byte*>(memory), std::free};
+    tensorBytes.fetch_add(size, std::memory_order_relaxed);
+    return {static_cast<std::byte*>(memory), [size](void* block) {
+                tensorBytes.fetch_sub(size, std::memory_order_relaxed);
+                std::free(block);
+            }};
 }
 
 }  // namespace tensorscope

@@ -13,6 +13,8 @@ Failure currentFailure() {
         return {cancelled.what(), true};
     } catch (const std::bad_alloc&) {
         return {"there is not enough memory"};
+    } catch (const std::length_error&) {
+        return {"there is not enough memory"};
     } catch (const std::exception& error) {
         return {error.what()};
     }

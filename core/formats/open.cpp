@@ -112,7 +112,11 @@ Model readPath(const fs::path& path, Progress& progress) {
 
 Snapshot openModel(const std::string& path, Progress& progress) {
     require(!path.empty(), "no file is named");
-    return std::make_shared<const Model>(readPath(path, progress));
+    try {
+        return std::make_shared<const Model>(readPath(path, progress));
+    } catch (const std::bad_alloc&) {
+        fail("{}: there is not enough memory to open it", path);
+    }
 }
 
 Snapshot withCheckpoint(const Snapshot& model, const std::string& path, Progress& progress) {

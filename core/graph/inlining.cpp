@@ -4,6 +4,7 @@
 #include "core/graph/routing.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace tensorscope {
@@ -38,7 +39,7 @@ public:
 
     std::vector<Node> run() && {
         for (NodeId id = 0; id < std::ssize(nodes_); ++id) {
-            if (const Function* function = calleeOf(id)) {
+            if (const Function* function = calleeOf(nodes_[id])) {
                 if (mayExpand(id, *function)) {
                     expand(id, *function);
                 } else if (nodes_[id].op == nullptr) {
@@ -56,8 +57,7 @@ private:
         const Function* function = nullptr;
     };
 
-    const Function* calleeOf(NodeId id) const {
-        const Node& node = nodes_[id];
+    const Function* calleeOf(const Node& node) const {
         if (!isPlainCall(node, library_) || !node.missingInputs.empty()) {
             return nullptr;
         }
@@ -69,7 +69,24 @@ private:
         }
     }
 
-    bool mayExpand(NodeId id, const Function& function) const {
+    /// With all its own calls inlined, but for those that recur or lie too deep.
+    std::size_t expandedSize(const Function& function, int depth = 0) {
+        if (depth >= deepestNesting) {
+            return 0;
+        }
+        if (const auto [known, isNew] = expandedSizes_.try_emplace(&function, 0); !isNew) {
+            return known->second;
+        }
+        std::size_t size = function.body->size();
+        for (const Node& node : function.body->nodes()) {
+            if (const Function* callee = calleeOf(node)) {
+                size = std::min(size + expandedSize(*callee, depth + 1), mostNodes);
+            }
+        }
+        return expandedSizes_[&function] = size;
+    }
+
+    bool mayExpand(NodeId id, const Function& function) {
         int depth = 0;
         for (Origin origin = origins_[id]; origin.call != noNode; origin = origins_[origin.call]) {
             if (origin.function == &function || ++depth >= deepestNesting) {
@@ -77,7 +94,7 @@ private:
             }
         }
         return std::ssize(nodes_[id].inputs) == function.argumentCount &&
-               nodes_.size() + function.body->size() <= mostNodes;
+               nodes_.size() + expandedSize(function) <= mostNodes;
     }
 
     void setOp(Node& node, std::string_view name) const {
@@ -153,6 +170,7 @@ private:
     std::vector<Node> nodes_;
     std::vector<Origin> origins_;
     std::unordered_set<std::string> names_;
+    std::unordered_map<const Function*, std::size_t> expandedSizes_;
     bool hasRouting_;
 };
 

@@ -1,4 +1,5 @@
 #include "core/base/error.h"
+#include "core/base/heap.h"
 #include "core/base/input_file.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
@@ -6,7 +7,9 @@
 #include "core/base/result.h"
 #include "core/base/text.h"
 #include "tests/support/checks.h"
+#include "tests/support/scratch_folder.h"
 
+#include <QScopeGuard>
 #include <QTemporaryFile>
 
 #include <thread>
@@ -62,6 +65,34 @@ private slots:
     }
 
     void impossibleMemoryIsRefused() { VERIFY_ERROR(allocateBytes(Index{1} << 50), "1.0 PiB of memory"); }
+
+    void aContainerIsRefusedLikeATensor() {
+        const auto restore = qScopeGuard([usual = limitAllocations(1 << 20)] { limitAllocations(usual); });
+        const auto grown = attempt([] {
+            for (std::string text = "ab"; text.size() < 1 << 24;) {
+                text += text;
+            }
+        });
+        QCOMPARE(grown ? "" : grown.error().message, "there is not enough memory");
+    }
+
+    void unwrittenTensorsCountAsTaken() {
+        const Index share = availableMemory() / 5 * 3;
+        const auto first = allocateBytes(share);
+        VERIFY_ERROR(requireMemory(share), "of memory are needed, but only");
+    }
+
+    void theTightestControlGroupDecides() {
+        const ScratchFolder root;
+        root.write("proc/meminfo", "MemTotal: 900 kB\nMemAvailable: 100 kB\n");
+        QCOMPARE(availableMemory(root.path()), 102400);
+        root.write("proc/self/cgroup", "1:cpu:/x\n0::/a/b\n");
+        root.write("sys/fs/cgroup/a/b/memory.max", "max\n");
+        root.write("sys/fs/cgroup/a/memory.max", "5000\n");
+        root.write("sys/fs/cgroup/a/memory.current", "4000\n");
+        root.write("sys/fs/cgroup/a/memory.stat", "anon 3000\ninactive_file 200\nactive_file 30\n");
+        QCOMPARE(availableMemory(root.path()), 1230);
+    }
 
     void aFileThatShrinksWhileOpenGivesAnError() {
         QTemporaryFile file;

@@ -282,6 +282,19 @@ private slots:
         VERIFY_ERROR(save(loadContents(text), scratch("g.pb")), "'colour' on line 2");
     }
 
+    void anUnknownEnumNameIsKeptLikeAnUnknownField() {
+        const std::string text =
+            "# DT_NEW's\nnode { name: 'DT_NEW' attr { key: 'T' value { list { type: [DT_NEW, DT_FLOAT, DT_X] } } } }";
+        const Snapshot model = loadContents(text);
+        const Node& node = (*model->metaGraphs[0].graph)[0];
+        QCOMPARE(node.name, "DT_NEW");
+        QCOMPARE(node.types("T")[1], DType::Float32);
+        QVERIFY(sizeOf(node.types("T")[0]) == 0 && node.types("T")[0] != node.types("T")[2]);
+        save(model, scratch("g.pbtxt"));
+        QCOMPARE(bytesOf(scratch("g.pbtxt")), text);
+        VERIFY_ERROR(save(model, scratch("g.pb")), "'DT_NEW' on line 2");
+    }
+
     void aSavedModelSavesOntoItself() {
         save(load(twoTags), scratch("copy"));
         save(load(scratch("copy")), scratch("copy/saved_model.pbtxt"));

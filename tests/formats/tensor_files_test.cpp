@@ -119,6 +119,14 @@ private slots:
         QCOMPARE(folder.read("s.csv"), "\"'=1+1\",\"a,\"\"b\"\"\"\n");
     }
 
+    void noNameLeadsOutOfAnArchive() {
+        const ScratchFolder folder;
+        const std::vector<NamedTensor> tensors{{"../a/..\\b../..", Tensor::scalar(1)}};
+        VERIFY_ERROR(save(folder.path("a.npz"), tensors), "gets the name");
+        QVERIFY(save(folder.path("a.npz"), tensors, OnLoss::Notify).contains("gets the name"));
+        QCOMPARE(open(folder.path("a.npz"))->tensors().front().name, ".._a/.._b../..");
+    }
+
     void anImageSpansTheFiniteValues() {
         const ScratchFolder folder;
         save(folder.path("w.png"), {{"w", Tensor::of<float>({1, 1, 5, 1}, {-1, 0, 3, NAN, INFINITY})}}, OnLoss::Notify);
@@ -202,6 +210,19 @@ private slots:
         QVERIFY(identical(matrix, Tensor::of<float>({2, 2}, {-1.5, 2, 300, 4})));
     }
 
+    void saysWhatATableLeavesOut() {
+        const ScratchFolder folder;
+        const auto noticesFor = [&](std::string_view text) {
+            Progress progress;
+            return QString::fromStdString(
+                fmt::to_string(fmt::join(openModel(folder.write("w", text), progress)->notices, "\n")));
+        };
+        QVERIFY(noticesFor("1,2,\n3,4,\n").endsWith("column 3 has no values, and is left out"));
+        QVERIFY(noticesFor("1,2\n,\n3,4\n").endsWith("as on line 2, are left out"));
+        QVERIFY(noticesFor("1\n\"\"\n3\n").endsWith("as on line 2, are left out"));
+        QCOMPARE(noticesFor("1 2 \n\n3 4 \n"), "");
+    }
+
     void refusesUnclearText_data() {
         QTest::addColumn<QString>("text");
         QTest::addColumn<QString>("message");
@@ -210,6 +231,7 @@ private slots:
         QTest::newRow("a typo in the first row") << "1,2x\n3,4\n" << "line 1, column 2: '2x'";
         QTest::newRow("a spreadsheet's error") << "1,2\n#N/A,4\n" << "line 2, column 1: '#N/A'";
         QTest::newRow("an empty cell") << "1,2,3\n4,,6\n" << "line 2, column 2 is empty";
+        QTest::newRow("an empty first cell") << ",2,3\n4,5,6\n" << "line 1, column 1 is empty";
         QTest::newRow("too large") << "1,2\n3,1e39\n" << "'1e39' is not a float32";
         QTest::newRow("two decimal marks") << "1.234;2,5\n" << "different decimal marks";
         QTest::newRow("perhaps one column") << "weight\n1,5\n2,25\n" << "line 2: one heading";

@@ -2,6 +2,7 @@
 
 #include "core/base/atomic_files.h"
 #include "core/base/error.h"
+#include "core/base/heap.h"
 #include "ui/shell/main_window.h"
 #include "ui/views/graph_view.h"
 
@@ -32,6 +33,7 @@ std::unique_ptr<QApplication> startQt() {
     static int argumentCount = 1;
     static char name[] = "tensorscope";
     static char* arguments[] = {name, nullptr};
+    spareThisThread();
     qInstallMessageHandler(explainMissingDisplay);
     auto application = std::make_unique<QApplication>(argumentCount, arguments);
     qInstallMessageHandler(nullptr);

@@ -41,16 +41,20 @@ std::optional<std::string> recordedPrefix(const std::string& path) {
     tensorflow::CheckpointState state;
     // An error further down does not matter.
     parser.ParseFromString(text, &state);
-    return state.model_checkpoint_path().empty() ? std::nullopt : std::optional(state.model_checkpoint_path());
+    const std::string& recorded = state.model_checkpoint_path();
+    return recorded.empty() || recorded.find('\0') != std::string::npos ? std::nullopt : std::optional(recorded);
 }
 
-/// A path that leads out of the folder is stale once the folder is copied, so the files beside it come first.
+/// A path that leads out of the folder is not followed: it is stale once the folder is copied, and a downloaded
+/// model must not open other files. Its last part is looked for in the folder.
 std::optional<std::string> followRecord(const fs::path& folder, const std::string& recorded) {
     const fs::path asRecorded = (folder / recorded).lexically_normal();
     const fs::path beside = folder / recorded.substr(recorded.find_last_of("/\\") + 1);
-    const bool staysInside = fs::path(recorded).is_relative() ||
-                             asRecorded.native().starts_with(fs::absolute(folder / ".").lexically_normal().native());
-    for (const fs::path& candidate : staysInside ? std::array{asRecorded, beside} : std::array{beside, asRecorded}) {
+    const bool staysInside = fs::absolute(asRecorded)
+                                 .lexically_normal()
+                                 .native()
+                                 .starts_with(fs::absolute(folder / ".").lexically_normal().native());
+    for (const fs::path& candidate : {staysInside ? asRecorded : beside, beside}) {
         if (const std::string prefix = prefixOfFile(candidate); isCheckpointPrefix(prefix)) {
             return prefix;
         }
@@ -82,7 +86,7 @@ std::optional<CheckpointLocation> findInFolder(const fs::path& folder, const std
     } else {
         location.prefix = location.choices.back();
         if (recorded) {
-            location.notice = fmt::format("{}: names the checkpoint '{}', which is missing, so {} was opened",
+            location.notice = fmt::format("{}: names the checkpoint '{}', which is not in its folder, so {} was opened",
                                           stateFile, *recorded, location.prefix);
         }
     }
@@ -110,8 +114,9 @@ std::optional<CheckpointLocation> findByFile(const std::string& path) {
         return std::nullopt;
     }
     auto location = findInFolder(fs::path(path).parent_path(), path, recorded);
-    require(location.has_value(), "{}: is a checkpoint state file, but the checkpoint that it names, '{}', is missing",
-            path, *recorded);
+    require(location.has_value(),
+            "{}: is a checkpoint state file, but the checkpoint that it names, '{}', is missing from its folder", path,
+            *recorded);
     return location;
 }
 

@@ -5,6 +5,7 @@
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/base/text_encoding.h"
+#include "core/formats/graphs/enum_names.h"
 #include "core/formats/wire.h"
 
 #include <google/protobuf/empty.pb.h>
@@ -22,16 +23,15 @@ constexpr int readBlockSize = 1 << 18;
 constexpr Index longestByteOrderMark = 3;
 /// The limit that binary messages have by default.
 constexpr int deepestNesting = 100;
+constexpr int mostUnknownEnums = 16;
 
 /// Feeds a parser in blocks, so that each constant is in memory once: in the message, and not in a copy of the file.
 class FileRange final : public pb::io::CopyingInputStream {
 public:
-    FileRange(const InputFile& file, Index offset, Index size, const pb::Arena& target, Progress& progress)
-        : file_(file), position_(offset), end_(offset + size), target_(target), progress_(progress) {}
+    FileRange(const InputFile& file, Index offset, Index size, Progress& progress)
+        : file_(file), position_(offset), end_(offset + size), progress_(progress) {}
 
     int Read(void* buffer, int capacity) override {
-        // Two bytes can stand for a whole node, so the file's size does not tell how much memory it takes.
-        withSubject(file_.path(), [&] { requireMemory(static_cast<Index>(target_.SpaceAllocated())); });
         const Index count = std::min<Index>(capacity, end_ - position_);
         file_.read(position_, std::span(static_cast<std::byte*>(buffer), count));
         position_ += count;
@@ -43,7 +43,6 @@ private:
     const InputFile& file_;
     Index position_;
     Index end_;
-    const pb::Arena& target_;
     Progress& progress_;
 };
 
@@ -56,9 +55,19 @@ struct AnyTypeFinder final : pb::TextFormat::Finder {
     }
 };
 
-struct FirstComplaints final : pb::io::ErrorCollector {
+/// The first of each kind.
+struct Complaints {
+    std::string error;
+    int errorLine = 0;
+    std::optional<std::string> unknownEnum;
+    std::string unknownField;
+};
+
+struct ComplaintCollector final : pb::io::ErrorCollector, Complaints {
     void AddError(int line, int column, const std::string& message) override {
         if (error.empty()) {
+            unknownEnum = unknownEnumIn(message);
+            errorLine = line + 1;
             const std::string_view cause = std::string_view(message).substr(0, longestQuote);
             error = fmt::format("line {}, column {}: {}", line + 1, column + 1,
                                 printable(cause.substr(0, cause.find_last_not_of('.') + 1)));
@@ -73,9 +82,38 @@ struct FirstComplaints final : pb::io::ErrorCollector {
     }
 
     static constexpr std::size_t longestQuote = 200;
-    std::string error;
-    std::string unknownField;
 };
+
+/// It has an `error` if the text does not parse.
+Complaints parseTextInto(pb::Message& message, pb::io::ZeroCopyInputStream& text) {
+    ComplaintCollector complaints;
+    const AnyTypeFinder finder;
+    pb::TextFormat::Parser parser;
+    parser.SetFinder(&finder);
+    parser.RecordErrorsTo(&complaints);
+    parser.AllowUnknownField(true);
+    parser.SetRecursionLimit(deepestNesting);
+    message.Clear();
+    if (!parser.Merge(&text, &message) && complaints.error.empty()) {
+        complaints.error = "its end";
+    }
+    return static_cast<Complaints&>(complaints);
+}
+
+/// Parses again for each name, which gets a number that no enum has.
+Complaints parseWithUnknownEnums(pb::Message& message, std::string text, Complaints complaints, Progress& progress) {
+    constexpr int firstNumber = 10'000;
+    const std::string first = fmt::format("'{}' on line {}", *complaints.unknownEnum, complaints.errorLine);
+    for (int names = 0; complaints.unknownEnum && names < mostUnknownEnums; ++names) {
+        progress.check();
+        replaceEnumName(text, *complaints.unknownEnum, firstNumber + names);
+        require(std::ssize(text) <= largestMessage, "the limit for one message is 2 GiB");
+        pb::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
+        complaints = parseTextInto(message, stream);
+    }
+    complaints.unknownField = first;
+    return complaints;
+}
 
 std::string describeDamage(std::string_view message) {
     for (WireReader reader(message); const auto field = reader.next();) {
@@ -91,7 +129,7 @@ std::string describeDamage(std::string_view message) {
 Index firstBlockSizeFor(Index fileSize) {
     constexpr Index largest = Index{64} << 20;
     constexpr Index smallest = Index{4} << 10;
-    return std::clamp(std::min(fileSize, largest) * 8, smallest, largest);
+    return fileSize > largestMessage ? smallest : std::clamp(fileSize * 8, smallest, largest);
 }
 
 }  // namespace
@@ -115,6 +153,10 @@ FileMessage::FileMessage(const InputFile& file, Index offset, Index size, Format
     } else {
         parseText(file, offset, size, progress);
     }
+    // An event file, of which this is only a part, grows while training runs.
+    if (encoding_) {
+        file.requireUnchanged();
+    }
 }
 
 FileMessage::FileMessage(std::string path, Format format, std::optional<Encoding> encoding, FileMessagePointer base)
@@ -126,7 +168,7 @@ FileMessage::FileMessage(std::string path, Format format, std::optional<Encoding
       root_(kind_.lazy.New(&arena_)) {}
 
 void FileMessage::parseBinary(const InputFile& file, Index offset, Index size, Progress& progress) {
-    FileRange range(file, offset, size, arena_, progress);
+    FileRange range(file, offset, size, progress);
     pb::io::CopyingInputStreamAdaptor stream(&range, readBlockSize);
     if (!root_->ParseFromZeroCopyStream(&stream)) {
         fail("{}: is a binary {} that {}", path_, kind_.name, describeDamage(file.read(offset, size)));
@@ -134,22 +176,18 @@ void FileMessage::parseBinary(const InputFile& file, Index offset, Index size, P
 }
 
 void FileMessage::parseText(const InputFile& file, Index offset, Index size, Progress& progress) {
-    FirstComplaints complaints;
-    const AnyTypeFinder finder;
-    pb::TextFormat::Parser parser;
-    parser.SetFinder(&finder);
-    parser.RecordErrorsTo(&complaints);
-    parser.AllowUnknownField(true);
-    parser.SetRecursionLimit(deepestNesting);
-
     pb::Arena scratch;
     pb::Message& full = *kind_.full.New(&scratch);
     const std::string start = file.read(offset, std::min<Index>(size, longestByteOrderMark));
     const Index markSize = std::ssize(start) - std::ssize(withoutByteOrderMark(start));
-    FileRange range(file, offset + markSize, size - markSize, scratch, progress);
+    FileRange range(file, offset + markSize, size - markSize, progress);
     pb::io::CopyingInputStreamAdaptor stream(&range, readBlockSize);
-    const bool isParsed = parser.Merge(&stream, &full);
-    require(isParsed, "{}: is a text {} that is malformed or cut short at {}", path_, kind_.name, complaints.error);
+    Complaints complaints = parseTextInto(full, stream);
+    if (complaints.unknownEnum) {
+        complaints = parseWithUnknownEnums(full, file.read(offset + markSize, size - markSize), complaints, progress);
+    }
+    require(complaints.error.empty(), "{}: is a text {} that is malformed or cut short at {}", path_, kind_.name,
+            complaints.error);
     if (!complaints.unknownField.empty()) {
         unknownText_ = {complaints.unknownField, file.read(offset, size)};
     }

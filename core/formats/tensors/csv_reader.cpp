@@ -55,6 +55,14 @@ bool looksGrouped(std::string_view cell) {
            cell.find_first_not_of(digits, comma + 1) == std::string_view::npos;
 }
 
+/// pandas numbers its unnamed columns, as in ",0,1,2". Any other numbers after an empty cell are a row that lacks one.
+bool isDefaultHeading(std::span<const std::string_view> cells) {
+    Index column = 0;
+    return cells.front().empty() && std::ranges::all_of(cells.subspan(1), [&](std::string_view cell) {
+               return cell == std::to_string(column++);
+           });
+}
+
 /// Turns rows into a matrix, and refuses whatever could be read in two ways.
 class MatrixParser {
 public:
@@ -64,7 +72,12 @@ public:
         skipHeadings();
         const Index firstLine = rows_.line();
         const std::size_t cellCount = rows_.cells().size();
+        if (nameCount_ <= cellCount && rows_.endsEmpty()) {
+            notices.push_back(fmt::format("column {} has no values, and is left out", cellCount + 1));
+        }
+        Index emptyRow = 0;
         do {
+            emptyRow = emptyRow == 0 && !values_.empty() ? rows_.emptyRowBefore() : emptyRow;
             require(rows_.cells().size() == cellCount, "line {} has {} values, but line {} has {}", rows_.line(),
                     rows_.cells().size(), firstLine, cellCount);
             for (std::size_t column = labelColumns_; column < cellCount; ++column) {
@@ -72,6 +85,9 @@ public:
             }
             progress.check();
         } while (rows_.next());
+        if (emptyRow != 0) {
+            notices.push_back(fmt::format("rows without values, as on line {}, are left out", emptyRow));
+        }
         requireClearDecimalMark();
         require(!(separator_ == ',' && nameCount_ == 1 && cellCount == 2 && !withPoint_),
                 "line {}: one heading stands over numbers with a comma, which could be a decimal mark or a separator; "
@@ -96,8 +112,7 @@ private:
         while (true) {
             require(rows_.next(), "it holds no numbers");
             const auto& cells = rows_.cells();
-            const bool namesRowLabels = cells.front().empty() && names.empty();
-            if (!namesRowLabels && std::ranges::any_of(cells, isNumber)) {
+            if (!(names.empty() && isDefaultHeading(cells)) && std::ranges::any_of(cells, isNumber)) {
                 break;
             }
             names = cells;

@@ -25,20 +25,27 @@ std::string_view withoutPadding(std::string_view cell) {
 
 bool CsvRows::next() {
     cells_.clear();
+    emptyRowBefore_ = 0;
     while (cells_.empty() && !rest_.empty()) {
         line_ = nextLine_;
         skipBlanks();
         if (isAtComment()) {
             rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
         }
+        bool endsWithSeparator = false;
         while (!isAtLineEnd()) {
             cells_.push_back(withoutPadding(takeCell()));
+            endsWithSeparator = !isAtLineEnd() && separator_ != ' ';
             rest_.remove_prefix(isAtLineEnd() ? 0 : 1);
             skipBlanks();
         }
         takeLineEnd();
+        endsEmpty_ = endsWithSeparator || (!cells_.empty() && cells_.back().empty());
         while (!cells_.empty() && cells_.back().empty()) {
             cells_.pop_back();
+        }
+        if (cells_.empty() && endsEmpty_) {
+            emptyRowBefore_ = line_;
         }
     }
     return !cells_.empty();

@@ -18,6 +18,10 @@ public:
     const std::vector<std::string_view>& cells() const { return cells_; }
     /// Where the row starts, counted from 1.
     std::int64_t line() const { return line_; }
+    /// Whether cells() lacks any.
+    bool endsEmpty() const { return endsEmpty_; }
+    /// The line of a row of empty cells that was passed over on the way here; else 0.
+    std::int64_t emptyRowBefore() const { return emptyRowBefore_; }
 
 private:
     std::string_view takeCell();
@@ -31,6 +35,8 @@ private:
     std::vector<std::string_view> cells_;
     std::int64_t line_ = 0;
     std::int64_t nextLine_ = 1;
+    bool endsEmpty_ = false;
+    std::int64_t emptyRowBefore_ = 0;
 };
 
 }  // namespace tensorscope

@@ -6,6 +6,8 @@
 
 #include <isa-l/crc.h>
 
+#include <unordered_set>
+
 namespace tensorscope {
 namespace {
 
@@ -70,17 +72,35 @@ void writeDirectory(OutputFile& file, const std::string& directory, std::size_t 
     file.write("PK\5\6" + u32(0) + u32(seeZip64) + u32(seeZip64) + u32(seeZip64) + u16(0));
 }
 
+/// An unpacker would follow `..` out of its folder.
+std::string memberNameFor(std::string_view tensorName) {
+    std::string name(tensorName);
+    for (std::size_t start = 0, end = 0; (end = name.find_first_of("/\\", start)) != std::string::npos;
+         start = end + 1) {
+        if (name.compare(start, end - start, "..") == 0) {
+            name[end] = '_';
+        }
+    }
+    return name;
+}
+
 Fit fitInNpz(const StoredTensor& tensor) {
     if (!isUtf8(tensor.name) || tensor.name.find('\0') != std::string::npos || tensor.name.size() > longestName) {
         return {DType::Invalid, "cannot have that name"};
     }
-    return fitInNpy(tensor);
+    Fit fit = fitInNpy(tensor);
+    if (const std::string name = memberNameFor(tensor.name); fit.dtype != DType::Invalid && name != tensor.name) {
+        fit.loss += fmt::format("{}gets the name '{}'", fit.loss.empty() ? "" : " and ", name);
+    }
+    return fit;
 }
 
 void writeNpz(OutputFile& file, std::span<const OutgoingTensor> tensors, Progress& progress) {
     std::string directory;
+    std::unordered_set<std::string> names;
     for (const OutgoingTensor& tensor : tensors) {
-        Member member{fmt::format("{}.npy", tensor.name), file.position()};
+        Member member{memberNameFor(tensor.name) + ".npy", file.position()};
+        require(names.insert(member.name).second, "{}: two tensors would be named '{}'", file.path(), member.name);
         file.write(member.localHeader());
         encodeNpy(tensor, progress, [&](std::span<const std::byte> bytes) {
             member.crc =

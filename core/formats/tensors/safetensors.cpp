@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr Index lengthSize = sizeof(std::uint64_t);
-constexpr std::uint64_t longestHeader = 100'000'000;  // the format's own limit
+constexpr Index longestHeader = 100'000'000;  // the format's own limit
 constexpr std::string_view metadataKey = "__metadata__";
 
 struct TypeName {
@@ -89,18 +89,36 @@ std::string metadataIn(const Json& header) {
     return isFlat ? found->dump() : "";
 }
 
+/// The parser has no limit of its own, and takes 50 bytes of memory for each bracket.
+bool nestsTooDeep(std::string_view json) {
+    constexpr int deepestNesting = 100;
+    int depth = 0;
+    bool isInString = false;
+    for (std::size_t i = 0; i < json.size() && depth <= deepestNesting && depth >= 0; ++i) {
+        const char letter = json[i];
+        isInString ^= letter == '"';
+        i += letter == '\\' ? 1 : 0;
+        depth += isInString ? 0 : (letter == '[' || letter == '{') - (letter == ']' || letter == '}');
+    }
+    return depth > deepestNesting;
+}
+
 class SafetensorsReader final : public FormatReader {
 public:
     Match sniff(const InputFile& file) const override {
         const std::string head = headOf(file, lengthSize + 2);
         const bool opensObject = head.size() == lengthSize + 2 && head[lengthSize] == '{' &&
                                  std::string_view("\"} \r\n\t").find(head.back()) != std::string_view::npos;
-        return opensObject && readLittleEndian<std::uint64_t>(head, 0) <= longestHeader ? Match::Certain : Match::No;
+        return opensObject && readLittleEndian<std::uint32_t>(head, 4) == 0 ? Match::Certain : Match::No;
     }
 
     Model read(const std::shared_ptr<const InputFile>& file, Progress& /*progress*/) const override {
         const auto length = readLittleEndian<Index>(file->read(0, lengthSize), 0);
-        const Json header = Json::parse(file->read(lengthSize, length), nullptr, /*allow_exceptions=*/false);
+        require(length <= longestHeader, "{}: is a safetensors file whose header is past the limit of 100 MB",
+                file->path());
+        const std::string text = file->read(lengthSize, length);
+        require(!nestsTooDeep(text), "{}: is a damaged safetensors file: its header nests too deep", file->path());
+        const Json header = Json::parse(text, nullptr, /*allow_exceptions=*/false);
         require(header.is_object(), "{}: is a damaged safetensors file: its header is not valid JSON", file->path());
         const auto metadata = std::make_shared<const std::string>(metadataIn(header));
 
@@ -164,7 +182,7 @@ void writeSafetensors(OutputFile& file, std::span<const OutgoingTensor> tensors,
     std::ranges::sort(ordered, {}, [](const auto* tensor) { return std::pair(-sizeOf(tensor->dtype), tensor); });
 
     const std::string header = headerFor(ordered);
-    require(header.size() <= longestHeader, "{}: the names and shapes take {}, more than the format allows",
+    require(std::ssize(header) <= longestHeader, "{}: the names and shapes take {}, more than the format allows",
             file.path(), byteCountText(std::ssize(header)));
     file.write(bytesOfInteger<std::uint64_t>(header.size()) + header);
     for (const OutgoingTensor* tensor : ordered) {

@@ -27,6 +27,7 @@ std::string stemOf(const InputFile& file) {
 }
 
 Model modelOfTensors(const InputFile& file, std::string description, std::vector<StoredTensor> tensors) {
+    file.requireUnchanged();
     Model model;
     model.path = file.path();
     model.format = Format::Tensors;
