@@ -68,6 +68,10 @@ ElementProgram::Input ElementProgram::patternOf(const Shape& input, const Shape&
 }
 
 void ElementProgram::gather(const float* values, const Input& pattern, Index start, Index count, float* block) {
+    if (pattern.outer == 1 && pattern.period == 1) {
+        std::fill_n(block, count, *values);
+        return;
+    }
     const Index span = pattern.repeats * pattern.period;
     for (Index done = 0; done < count;) {
         const Index position = start + done;

@@ -8,6 +8,8 @@ namespace {
 
 /// What should stay in a core's second-level cache beside the rest.
 constexpr Index cacheBudget = 128 << 10;
+/// With fewer bytes, working out the blocks would take longer than a tile.
+constexpr Index tinyWeights = 16 << 10;
 
 void runBlock(const ProductJob& job, Index firstRow, Index endRow, Index firstPanel, Index endPanel,
               bool weightsStayCached) {
@@ -58,6 +60,10 @@ void runBlock(const ProductJob& job, Index firstRow, Index endRow, Index firstPa
 
 // The job is cut into blocks of rows and of panels that workers take.
 void multiplyInTiles(const ProductJob& job) {
+    if (job.rowCount <= tileRows && job.panelCount * job.panelBytes <= tinyWeights) {
+        runBlock(job, 0, job.rowCount, 0, job.panelCount, true);
+        return;
+    }
     const Index rowBytes = (job.depth + 1) * job.elementSize;
     const Index tiles = divideRoundingUp(job.rowCount, tileRows);
     // Large weights come from memory, so each worker takes its own panels and uses them on many rows.
