@@ -105,6 +105,9 @@ ExitStatus parseAndRun(const Command& command, std::vector<std::string> words, C
 
 ExitStatus dispatchCommand(std::span<const Command> commands, std::vector<std::string> words, Console& console) {
     const std::string first = words.empty() ? "" : words.front();
+    if (const Command* asked = first == "help" && words.size() == 2 ? findCommand(commands, words.back()) : nullptr) {
+        return parseAndRun(*asked, {"--help"}, console);
+    }
     if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
         console.print(first == "--version" ? "tensorscope " TENSORSCOPE_VERSION "\n" : overview(commands));
         return ExitStatus::Fine;

@@ -1,6 +1,6 @@
 #include "app/commands.h"
 #include "app/model_options.h"
-#include "app/output/json.h"
+#include "app/output/wording.h"
 #include "core/base/text.h"
 #include "core/edit/extraction.h"
 #include "core/formats/save.h"
@@ -43,8 +43,7 @@ Snapshot modelToWrite(const Arguments& arguments, Console& console) {
 ExitStatus convert(const Arguments& arguments, Console& console) {
     const std::string path = arguments.text(targetOption);
     saveModel(*modelToWrite(arguments, console), path, console.progress());
-    console.print(arguments.has(jsonOption) ? Json::object({{"written", path}}).line()
-                                            : fmt::format("Wrote {}\n", printable(path)));
+    console.print(writtenReport(path, arguments.has(jsonOption)));
     return ExitStatus::Fine;
 }
 

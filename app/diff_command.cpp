@@ -5,7 +5,6 @@
 #include "core/analysis/history.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/formats/open.h"
 
 #include <charconv>
 #include <cmath>
@@ -53,6 +52,9 @@ Json changesOf(const Diff& diff) {
             continue;
         }
         Json object = Json::object({{"name", difference.name}, {"changes", Json::array(difference.changes)}});
+        if (!difference.iterations.empty()) {
+            object.add("iterations", Json::array(difference.iterations));
+        }
         if (const std::optional<ValueDifference>& values = difference.values) {
             object.add("differing", values->differing);
             object.add("index", values->differing > 0 ? Json::array(values->where) : Json());
@@ -88,6 +90,7 @@ Json jsonReport(const Diff& diff, const std::optional<Divergence>& divergence, b
 
 std::string tableOf(const Diff& diff, const std::string& title) {
     Table table({{title},
+                 {"Known as"},
                  {"Largest", right},
                  {"At"},
                  {"Mean", right},
@@ -95,14 +98,14 @@ std::string tableOf(const Diff& diff, const std::string& title) {
                  {"Cosine", right},
                  {"Difference"}});
     for (const Difference& difference : diff.differences) {
-        std::vector<std::string> cells{difference.name, "", "", "", "", "", describe(difference)};
+        std::vector<std::string> cells{difference.name, difference.alias, "", "", "", "", "", describe(difference)};
         if (const auto& values = difference.values; values && values->differing > 0) {
-            cells[2] = values->where.empty() ? "" : fmt::format("[{}]", fmt::join(values->where, ", "));
+            cells[3] = values->where.empty() ? "" : fmt::format("[{}]", fmt::join(values->where, ", "));
             if (const auto& measures = values->measures) {
-                cells[1] = numberText(measures->largest);
-                cells[3] = numberText(measures->mean);
-                cells[4] = numberText(measures->relativeNorm);
-                cells[5] = numberText(measures->cosine);
+                cells[2] = numberText(measures->largest);
+                cells[4] = numberText(measures->mean);
+                cells[5] = numberText(measures->relativeNorm);
+                cells[6] = std::isnan(measures->cosine) ? "" : numberText(measures->cosine);
             }
         }
         table.add(std::move(cells));
@@ -182,27 +185,26 @@ ExitStatus diffSteps(const Model& model, const Arguments& arguments, Console& co
     return history.firstNan() ? ExitStatus::Finding : ExitStatus::Fine;
 }
 
-DiffSide openSide(const std::string& path, Console& console) {
-    const OpenedModel opened = openWithNetwork(path, "", {}, console.progress());
+OpenedModel openSide(const std::string& path, Console& console) {
+    OpenedModel opened = openWithNetwork(path, "", {}, console.progress());
     console.notices(opened.model->notices);
     keepUntilExit(std::make_shared<OpenedModel>(opened));
-    return {opened.model, opened.network};
+    return opened;
 }
 
 ExitStatus diff(const Arguments& arguments, Console& console) {
     const Tolerance tolerance{toleranceOf(arguments, relativeOption), toleranceOf(arguments, absoluteOption), true};
-    const DiffSide a = openSide(arguments.text(firstOption), console);
+    const OpenedModel a = openSide(arguments.text(firstOption), console);
     if (!arguments.has(secondOption)) {
         return diffSteps(*a.model, arguments, console);
     }
-    const DiffSide b = openSide(arguments.text(secondOption), console);
+    const OpenedModel b = openSide(arguments.text(secondOption), console);
     Progress& progress = console.progress();
     std::optional<Divergence> divergence;
     if (arguments.has(inputsOption)) {
-        const Snapshot inputs = openModel(arguments.text(inputsOption), progress);
-        require(inputs->stored != nullptr, "{} holds no input tensors: its format is {}", inputs->path,
-                inputs->description);
-        divergence = diffRuns(a, b, inputs->stored->tensors(), arguments.text(signatureOption), tolerance, progress);
+        const TensorStorePointer inputs = openInputs(arguments.text(inputsOption), progress);
+        divergence = diffRuns(a, b, inputs->tensors(), arguments.text(signatureOption), tolerance, progress);
+        keepUntilExit(std::make_shared<Divergence>(*divergence));
         console.notices(divergence->computed.notices);
     }
     const bool isOfReference = divergence && comparesWithReference(a, b);

@@ -1,7 +1,6 @@
 #include "app/commands.h"
 #include "app/dumped_tensors.h"
 #include "app/output/wording.h"
-#include "core/base/text.h"
 #include "core/formats/tensors/tensor_files.h"
 
 namespace tensorscope {
@@ -26,8 +25,7 @@ ExitStatus dump(const Arguments& arguments, Console& console) {
     if (arguments.has(outputOption)) {
         const std::string path = arguments.text(outputOption);
         console.notices(writeTensors(path, tensors, OnLoss::Notify, console.progress()));
-        console.print(arguments.has(jsonOption) ? Json::object({{"written", path}}).line()
-                                                : fmt::format("Wrote {}\n", printable(path)));
+        console.print(writtenReport(path, arguments.has(jsonOption)));
     } else if (arguments.has(jsonOption)) {
         console.print(Json::object({{"tensors", Json::array(tensors, withValues)}}).line());
     } else {

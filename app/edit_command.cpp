@@ -1,6 +1,6 @@
 #include "app/commands.h"
 #include "app/model_options.h"
-#include "app/output/json.h"
+#include "app/output/wording.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/edit/attribute_edits.h"
@@ -129,8 +129,7 @@ ExitStatus editModel(const Arguments& arguments, Console& console) {
     }
     const std::string path = arguments.text(targetOption);
     saveAsOwnKind(*model, path, console.progress());
-    console.print(arguments.has(jsonOption) ? Json::object({{"written", path}}).line()
-                                            : fmt::format("Wrote {}\n", printable(path)));
+    console.print(writtenReport(path, arguments.has(jsonOption)));
     return ExitStatus::Fine;
 }
 

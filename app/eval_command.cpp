@@ -2,7 +2,6 @@
 #include "app/model_options.h"
 #include "app/output/wording.h"
 #include "app/run_options.h"
-#include "core/base/text.h"
 #include "core/expression/expression.h"
 #include "core/expression/tensor_names.h"
 #include "core/formats/tensors/tensor_files.h"
@@ -63,7 +62,7 @@ ExitStatus eval(const Arguments& arguments, Console& console) {
     if (arguments.has(jsonOption)) {
         console.print(tensorSummary(result).line());
     } else {
-        console.print(path.empty() ? tensorListing(text, result.tensor) : fmt::format("Wrote {}\n", printable(path)));
+        console.print(path.empty() ? tensorListing(text, result.tensor) : writtenText(path));
     }
     return ExitStatus::Fine;
 }
@@ -73,9 +72,9 @@ ExitStatus eval(const Arguments& arguments, Console& console) {
 Command evalCommand() {
     return {"eval",
             "Evaluate an expression over a file's tensors",
-            {expressionOption, optionalFileOption, signatureOption, tagsOption, inputOption, inputsOption, pixelsOption,
-             bgrOption, rateOption, featureOption, targetOption, initOption, checkpointOption, threadsOption,
-             outputOption, jsonOption},
+            {expressionOption, optionalFileOption, signatureOption, tagsOption, inputOption, inputsOption, shapeOption,
+             pixelsOption, bgrOption, rateOption, featureOption, targetOption, initOption, checkpointOption,
+             threadsOption, outputOption, jsonOption},
             "  tensorscope eval 'std(@dense/kernel)' model.ckpt\n"
             "  tensorscope eval 'mean(@conv1/Relu == 0)' frozen.pb --input image=cat.npy\n"
             "  tensorscope eval 'he_normal([3, 4], seed=1)' -o kernel.npy",

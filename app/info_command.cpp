@@ -20,7 +20,7 @@ InfoReport infoReport(const OpenedModel& opened, const Arguments& arguments) {
     const Network& network = *requireNetwork(opened);
     EntryPoint entry = arguments.has(signatureOption) ? network.entryPoint(arguments.text(signatureOption))
                                                       : network.entryPoints().front();
-    entry.inputs = withGivenShapes(network, entry, arguments);
+    entry.inputs = withGivenShapes(network, entry, arguments.all(shapeOption));
     return {*opened.model, &network, entry.key, summarize(network, entry)};
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tensorscope {
 namespace {
@@ -121,6 +122,31 @@ std::string unrunnableText(std::span<const UnrunnableOp> ops) {
     return ops.empty() ? "\nEvery op on this path can run.\n" : section("Ops on this path that cannot run", table);
 }
 
+std::string shellWord(const std::string& text) {
+    const auto isPlain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::strchr("_-./:=", letter) != nullptr;
+    };
+    return std::ranges::all_of(text, isPlain) ? text : fmt::format("'{}'", fmt::join(split(text, '\''), "'\\''"));
+}
+
+std::string runHint(const InfoReport& report) {
+    constexpr std::size_t mostInputs = 4;
+    const Summary& summary = report.summary;
+    if (!summary.unrunnable.empty() || summary.inputs.size() > mostInputs) {
+        return {};
+    }
+    std::string line = "tensorscope run " + shellWord(report.model.path);
+    if (report.network->entryPoints().size() > 1 && report.summarizedKey != "serving_default") {
+        line += " --signature " + shellWord(report.summarizedKey);
+    }
+    line += !report.model.stored && !report.network->variables().empty() ? " --init" : "";
+    for (const Endpoint& input : summary.inputs) {
+        line += input.hasDefault ? "" : " --input " + shellWord(input.name + "=VALUE");
+    }
+    const char* values = summary.inputs.empty() ? "" : ", with a file, numbers or 'random' for a VALUE";
+    return fmt::format("To run it{}:\n  {}\n", values, printable(line));
+}
+
 }  // namespace
 
 std::string infoText(const InfoReport& report) {
@@ -139,7 +165,7 @@ std::string infoText(const InfoReport& report) {
         for (const EntryPoint& entry : report.network->entryPoints()) {
             text += entryPointText(entry);
         }
-        text += costsText(report) + unrunnableText(report.summary.unrunnable);
+        text += costsText(report) + unrunnableText(report.summary.unrunnable) + runHint(report);
     }
     return text;
 }

@@ -2,25 +2,13 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/expression/typed_value.h"
 #include "core/formats/open.h"
+#include "core/model/input_search.h"
+#include "core/model/input_values.h"
 
 #include <algorithm>
 
 namespace tensorscope {
-
-OpenedModel openWithNetwork(const std::string& path, const std::string& checkpoint, std::span<const std::string> tags,
-                            Progress& progress) {
-    Snapshot model = openModel(path, progress);
-    if (!checkpoint.empty()) {
-        model = withCheckpoint(model, checkpoint, progress);
-    }
-    if (!tags.empty()) {
-        return {model, std::make_shared<const Network>(model, tags)};
-    }
-    const MetaGraph* metaGraph = defaultMetaGraph(*model);
-    return {model, metaGraph != nullptr ? std::make_shared<const Network>(model, *metaGraph) : nullptr};
-}
 
 OpenedModel openNamedModel(const Arguments& arguments, Console& console) {
     std::vector<std::string> tags;
@@ -42,6 +30,13 @@ OpenedModel openNamedModel(const Arguments& arguments, Console& console) {
     return opened;
 }
 
+TensorStorePointer openInputs(const std::string& path, Progress& progress) {
+    const Snapshot archive = openModel(path, progress);
+    require(archive->stored != nullptr, "{} holds no input tensors: its format is {}", archive->path,
+            archive->description);
+    return archive->stored;
+}
+
 const NetworkPointer& requireNetwork(const OpenedModel& opened) {
     requireGraph(*opened.model);
     return opened.network;
@@ -52,24 +47,16 @@ void keepUntilExit(std::shared_ptr<const void> structure) {
     kept->push_back(std::move(structure));
 }
 
-Endpoint findInput(const Network& network, std::string_view name, const EntryPoint& entry) {
-    if (const auto named = std::ranges::find(entry.inputs, name, &Endpoint::name); named != entry.inputs.end()) {
-        return *named;
-    }
-    std::vector<Endpoint> endpoints = entry.inputs;
-    endpoints.insert(endpoints.end(), entry.outputs.begin(), entry.outputs.end());
-    return network.asInput(network.findTensor(name, endpoints));
-}
-
-std::vector<Endpoint> withGivenShapes(const Network& network, const EntryPoint& entry, const Arguments& arguments) {
+std::vector<Endpoint> withGivenShapes(const Network& network, const EntryPoint& entry,
+                                      std::span<const std::string> shapes) {
     std::vector<Endpoint> inputs = entry.inputs;
-    for (const std::string& given : arguments.all(shapeOption)) {
+    for (const std::string& given : shapes) {
         withSubject("--shape " + given, [&] {
             const std::size_t equals = given.rfind('=');
             require(equals != std::string::npos, "expected NAME=SIZES, such as image=1,224,224,3");
             const Endpoint input = findInput(network, given.substr(0, equals), entry);
-            const std::string sizes = given.substr(equals + 1);
-            const Shape shape = parseShape(sizes.starts_with('[') ? sizes : "[" + sizes + "]");
+            require(input.tensor.node != noNode, "only a tensor outside functions can be given a shape");
+            const Shape shape = shapeFromText(given.substr(equals + 1));
             const auto listed = std::ranges::find(inputs, input.tensor, &Endpoint::tensor);
             (listed != inputs.end() ? *listed : inputs.emplace_back(input)).shape = merge(input.shape, shape);
         });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/command.h"
-#include "core/model/network.h"
+#include "core/formats/opened_model.h"
 
 namespace tensorscope {
 
@@ -13,28 +13,20 @@ inline constexpr Option tagsOption{"--tags", "A,B", "The SavedModel's graph with
 inline constexpr Option signatureOption{"--signature", "KEY", "The signature (default: serving_default)"};
 inline constexpr Option checkpointOption{"--checkpoint", "PATH", "Take the weights from this checkpoint"};
 inline constexpr Option shapeOption{
-    .name = "--shape", .value = "NAME=1,2,3", .help = "Assume this shape for an input", .repeats = true};
+    .name = "--shape", .value = "NAME=1,?,3", .help = "Assume this shape for an input", .repeats = true};
 
-struct OpenedModel {
-    Snapshot model;
-    /// Null for a model without a graph.
-    NetworkPointer network;
-};
-
-/// With no tags, the graph is defaultMetaGraph(). `checkpoint` may be empty.
-OpenedModel openWithNetwork(const std::string& path, const std::string& checkpoint, std::span<const std::string> tags,
-                            Progress& progress);
 /// Opens what FILE, --checkpoint and --tags name, shows its notices, and keeps it until the program ends.
 OpenedModel openNamedModel(const Arguments& arguments, Console& console);
+/// The tensors of the file that --inputs names.
+TensorStorePointer openInputs(const std::string& path, Progress& progress);
 /// Throws, saying what the model is instead, if it has no graph.
 const NetworkPointer& requireNetwork(const OpenedModel& opened);
 
 /// Spares a command the time that freeing a large structure takes just before the program ends.
 void keepUntilExit(std::shared_ptr<const void> structure);
 
-/// One of the entry point's inputs by its name, else any tensor as findTensor() resolves it.
-Endpoint findInput(const Network& network, std::string_view name, const EntryPoint& entry);
 /// The entry point's inputs with the shapes that --shape gives, and after them any other tensors that it names.
-std::vector<Endpoint> withGivenShapes(const Network& network, const EntryPoint& entry, const Arguments& arguments);
+std::vector<Endpoint> withGivenShapes(const Network& network, const EntryPoint& entry,
+                                      std::span<const std::string> shapes);
 
 }  // namespace tensorscope

@@ -20,10 +20,11 @@ Listing listingOf(const Network& network, const Arguments& arguments) {
     if (!arguments.has(inlinedOption)) {
         const Graph& graph = *network.metaGraph().graph;
         const EntryPoint entry = arguments.has(shapeOption) ? network.entryPoints().front() : EntryPoint();
-        return {graph, allNodes(graph), network.factsGiven(withGivenShapes(network, entry, arguments))};
+        return {graph, allNodes(graph),
+                network.factsGiven(withGivenShapes(network, entry, arguments.all(shapeOption)))};
     }
     EntryPoint entry = network.entryPoint(arguments.text(inlinedOption));
-    entry.inputs = withGivenShapes(network, entry, arguments);
+    entry.inputs = withGivenShapes(network, entry, arguments.all(shapeOption));
     return {network.graph(), pathOf(network, entry), network.factsGiven(entry.inputs)};
 }
 

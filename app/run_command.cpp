@@ -4,6 +4,7 @@
 #include "app/run_findings.h"
 #include "app/run_options.h"
 #include "core/analysis/case_recording.h"
+#include "core/base/paths.h"
 #include "core/formats/tensors/tensor_files.h"
 
 #include <algorithm>
@@ -94,6 +95,7 @@ Repeats runRepeatedly(RunSetup& setup, int count, RunFindings& findings, Progres
         }
         repeats.seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
+    findings.lostNan = tracer && !findings.fault ? tracer->lostNan() : std::nullopt;
     return repeats;
 }
 
@@ -101,6 +103,11 @@ ExitStatus run(const Arguments& arguments, Console& console) {
     const int repeats = arguments.count(repeatOption, 1, mostRepeats);
     applyThreadsOption(arguments);
     const std::string outputPath = tensorOutputPath(arguments, outputOption);
+    for (const Option& option : {outputOption, traceOption}) {
+        const std::string path = arguments.text(option);
+        require(path.empty() || (isFolder(folderOf(path)) && !isFolder(path)), "cannot write {}: {}", path,
+                isFolder(path) ? "it is a folder" : "its folder does not exist");
+    }
     Progress& progress = console.progress();
     const NetworkPointer network = requireNetwork(openNamedModel(arguments, console));
     const auto setup = std::make_shared<RunSetup>(network, describe(arguments), progress);
@@ -119,20 +126,24 @@ ExitStatus run(const Arguments& arguments, Console& console) {
     }
     const auto [outputs, seconds] = runRepeatedly(*setup, repeats, findings, progress);
 
+    std::string written;
     if (arguments.has(saveCaseOption)) {
+        written += writtenText(arguments.text(saveCaseOption));
         console.notices(recordCase(arguments.text(saveCaseOption), network, recipe, progress));
     }
     if (!outputPath.empty() && !(findings.fault && outputs.empty())) {
+        written += writtenText(outputPath);
         console.notices(writeTensors(outputPath, outputs, OnLoss::Notify, progress));
     }
     if (arguments.has(traceOption)) {
+        written += writtenText(arguments.text(traceOption));
         writeTrace(arguments.text(traceOption), *findings.profile);
     }
     const bool listsValues = outputPath.empty() && outputs.size() <= mostListedTensors && !findings.fault &&
                              !findings.profile && !findings.activations;
     console.print(arguments.has(jsonOption)
                       ? jsonReport(outputs, seconds, findings).line()
-                      : textReport(outputs, listsValues) + findingsText(findings) + timingText(seconds));
+                      : textReport(outputs, listsValues) + findingsText(findings) + timingText(seconds) + written);
     return findings.fault ? ExitStatus::Finding : ExitStatus::Fine;
 }
 
@@ -141,11 +152,11 @@ ExitStatus run(const Arguments& arguments, Console& console) {
 Command runCommand() {
     return {"run",
             "Run a model, and print or save any of its tensors",
-            {fileOption,    signatureOption,  tagsOption,     inputOption,   inputsOption,    pixelsOption,
-             bgrOption,     rateOption,       featureOption,  fetchOption,   allOption,       targetOption,
-             initOption,    checkpointOption, repeatOption,   threadsOption, stopOnNanOption, activationsOption,
-             profileOption, traceOption,      saveCaseOption, outputOption,  jsonOption},
-            "  tensorscope run saved_model --input image=cat.jpg --pixels imagenet\n"
+            {fileOption,        signatureOption, tagsOption,       inputOption,    inputsOption,  shapeOption,
+             pixelsOption,      bgrOption,       rateOption,       featureOption,  fetchOption,   allOption,
+             targetOption,      initOption,      checkpointOption, repeatOption,   threadsOption, stopOnNanOption,
+             activationsOption, profileOption,   traceOption,      saveCaseOption, outputOption,  jsonOption},
+            "  tensorscope run saved_model --input cat.jpg --pixels imagenet\n"
             "  tensorscope run frozen.pb --input x=random --fetch conv1/Relu -o relu.npy\n"
             "  tensorscope run model.meta --init --inputs batch.npz --target train --fetch loss",
             run};

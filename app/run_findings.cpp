@@ -71,7 +71,7 @@ Json profileRowJson(const ProfileRow& row) {
 
 std::string faultText(const NonFiniteFault& fault) {
     std::string text = printable(describe(fault)) + "\n";
-    if (!fault.sourceKey.empty()) {
+    if (!fault.sourceKey.empty() && fault.sourceKey != fault.source) {
         text += printable(fmt::format("In the checkpoint, '{}' is '{}'", fault.source, fault.sourceKey)) + "\n";
     }
     Table inputs(withStatisticsColumns({{"Its input"}, {"Dtype"}, {"Shape"}, {"At that index", right}}));
@@ -104,10 +104,10 @@ Json operandJson(const Culprit::Operand& operand) {
 void addFault(Json& report, const NonFiniteFault& fault) {
     const Culprit& culprit = fault.culprit;
     if (!fault.source.empty()) {
-        report.add("source", fault.source);
+        report.add("source", fault.sourceKey.empty() ? fault.source : fault.sourceKey);
     }
     if (!fault.sourceKey.empty()) {
-        report.add("source_key", fault.sourceKey);
+        report.add("source_variable", fault.source);
     }
     report.add("non_finite", Json::object({{"op", culprit.opName},
                                            {"value", culprit.value},
@@ -125,6 +125,7 @@ std::string findingsText(const RunFindings& findings) {
     text += findings.profile ? profileText(*findings.profile) : "";
     if (findings.seeksNonFinite) {
         text += findings.fault ? faultText(*findings.fault) + "\n" : "No NaN or infinity reaches a fetch\n";
+        text += findings.lostNan ? printable(describe(*findings.lostNan)) + "\n" : "";
     }
     return text;
 }
@@ -140,6 +141,7 @@ void addFindings(Json& report, const RunFindings& findings) {
     }
     if (findings.seeksNonFinite) {
         report.add("first_non_finite", findings.fault ? Json(findings.fault->culprit.name) : Json());
+        report.add("lost_nan", findings.lostNan ? Json(findings.lostNan->culprit.name) : Json());
     }
     if (findings.fault) {
         addFault(report, *findings.fault);

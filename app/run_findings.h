@@ -13,6 +13,8 @@ struct RunFindings {
     std::optional<Profile> profile = {};
     bool seeksNonFinite = false;
     std::optional<NonFiniteFault> fault = {};
+    /// Without a fault, a NaN that came to nothing.
+    std::optional<NonFiniteFault> lostNan = {};
 };
 
 std::string findingsText(const RunFindings& findings);

@@ -23,6 +23,7 @@ RunDescription describeInputs(const Arguments& arguments) {
     return {.signature = arguments.text(signatureOption),
             .inputsFile = arguments.text(inputsOption),
             .inputs = arguments.all(inputOption),
+            .shapes = arguments.all(shapeOption),
             .media = mediaOptions(arguments),
             .features = arguments.all(featureOption),
             .targets = arguments.all(targetOption),

@@ -6,11 +6,12 @@
 namespace tensorscope {
 
 /// Options that `run` and `eval` share.
-inline constexpr Option inputOption{
-    .name = "--input",
-    .value = "NAME=VALUE",
-    .help = "Feed a signature input or any tensor: a file, or an expression such as [[1, 2]], zeros or random",
-    .repeats = true};
+inline constexpr Option inputOption{.name = "--input",
+                                    .value = "[NAME=]VALUE",
+                                    .help =
+                                        "Feed the only input, or any tensor by its name: a picture, sound or tensor "
+                                        "file, or an expression such as [[1, 2]], zeros or random",
+                                    .repeats = true};
 inline constexpr Option inputsOption{"--inputs", "FILE", "Feed each tensor of an archive to the input of its name"};
 inline constexpr Option pixelsOption{
     "--pixels", "SCALE", "Scale pictures to 0-255, 0-1, -1-1, imagenet or caffe (default: what suits the model)"};

@@ -1,10 +1,11 @@
 #include "app/run_setup.h"
 
 #include "app/model_options.h"
+#include "core/base/paths.h"
 #include "core/expression/typed_value.h"
 #include "core/formats/example_input.h"
-#include "core/formats/open.h"
 #include "core/model/graph_view.h"
+#include "core/model/input_search.h"
 #include "core/model/tracing.h"
 
 #include <algorithm>
@@ -27,6 +28,24 @@ EntryPoint entryPointFor(const Network& network, const RunDescription& descripti
         return network.entryPoint(description.signature);
     }
     return {};
+}
+
+/// Where the `=` of NAME=VALUE is. One in a file's name or after an initializer's keyword does not count.
+std::size_t endOfName(const std::string& given) {
+    const std::size_t equals = given.find('=');
+    const std::string name = given.substr(0, equals);
+    return isFile(given) || std::ranges::count(name, '(') != std::ranges::count(name, ')') ? std::string::npos : equals;
+}
+
+std::string inputsText(const EntryPoint& entry) {
+    constexpr std::size_t mostListed = 8;
+    std::vector<std::string_view> names;
+    for (const Endpoint& input : std::span(entry.inputs).first(std::min(entry.inputs.size(), mostListed))) {
+        names.push_back(input.name);
+    }
+    return names.empty() ? "The model has no inputs"
+                         : fmt::format("The model takes '{}'{}", fmt::join(names, "', '"),
+                                       entry.inputs.size() > mostListed ? " and more" : "");
 }
 
 /// Speaks of the entry point's names, where the engine knows only nodes.
@@ -103,24 +122,33 @@ void RunSetup::addInputs(const RunDescription& description, Progress& progress) 
     MediaOptions media = description.media;
     media.graph = network.graphPointer();
     media.tell = [this](const std::string& notice) { notices_.push_back(notice); };
+    const std::vector<Endpoint> shaped = withGivenShapes(network, entry_, description.shapes);
     for (const std::string& given : description.inputs) {
-        const std::size_t equals = given.find('=');
-        require(equals != std::string::npos, "--input takes NAME=VALUE, not '{}'", given);
-        const Endpoint input = findInput(network, given.substr(0, equals), entry_);
-        job_.inputs.push_back({input, inputValue(given.substr(equals + 1), input, progress, media, network.model())});
+        const std::size_t equals = endOfName(given);
+        const bool isNamed = equals != std::string::npos;
+        Endpoint input = isNamed ? inputNamed(given.substr(0, equals)) : onlyInput(given);
+        if (const auto same = std::ranges::find(shaped, input.tensor, &Endpoint::tensor); same != shaped.end()) {
+            input.shape = same->shape;
+        }
+        const std::string value = isNamed ? given.substr(equals + 1) : given;
+        job_.inputs.push_back({input, inputValue(value, input, progress, media, network.model())});
     }
-    if (description.inputsFile.empty()) {
-        return;
+    if (!description.inputsFile.empty()) {
+        addInputsFile(description.inputsFile, progress);
     }
-    const Snapshot archive = openModel(description.inputsFile, progress);
-    require(archive->stored != nullptr, "{} holds no input tensors: its format is {}", archive->path,
-            archive->description);
-    const std::vector<Output> overridden = fedTensors();
-    for (const StoredTensor& stored : archive->stored->tensors()) {
-        const Endpoint input =
-            withSubject(description.inputsFile, [&] { return findInput(network, stored.name, entry_); });
-        if (std::ranges::find(overridden, input.tensor) == overridden.end()) {
-            job_.inputs.push_back({input, stored.source->read()});
+}
+
+void RunSetup::addInputsFile(const std::string& path, Progress& progress) {
+    const TensorStorePointer archive = openInputs(path, progress);
+    const std::vector<Input> given = job_.inputs;
+    for (const Input& input :
+         withSubject(path, [&] { return inputsFrom(archive->tensors(), session_.network(), entry_); })) {
+        const auto isSame = [&](const Input& other) {
+            return other.endpoint.tensor == input.endpoint.tensor &&
+                   (input.endpoint.tensor.node != noNode || other.endpoint.name == input.endpoint.name);
+        };
+        if (std::ranges::none_of(given, isSame)) {
+            job_.inputs.push_back(input);
         }
     }
 }
@@ -134,8 +162,8 @@ void RunSetup::addExample(const RunDescription& description) {
     }
     const Network& network = session_.network();
     const std::map<Output, ExampleForm> forms = exampleFormsOf(network.graph());
-    const std::vector<Output> fed = fedTensors();
-    for (const Endpoint& input : (entry_.inputs.empty() ? network.entryPoints().front() : entry_).inputs) {
+    const std::vector<Output> fed = fedTensorsOf(job_);
+    for (const Endpoint& input : usualEntry().inputs) {
         if (forms.contains(input.tensor) && std::ranges::find(fed, input.tensor) == fed.end()) {
             job_.inputs.push_back({input, forms.at(input.tensor).filledIn(texts, input)});
             return;
@@ -167,7 +195,7 @@ void RunSetup::addFetches(const RunDescription& description) {
     if (description.fetchesAll) {
         job_.allowDeadFetches = true;
         const std::unordered_set<std::string_view> isWanted(wanted.begin(), wanted.end());
-        for (const Output tensor : tensorsOnTheWay(network, outputs, fedTensors())) {
+        for (const Output tensor : tensorsOnTheWay(network, outputs, fedTensorsOf(job_))) {
             if (const std::string name = network.graph().tensorName(tensor); !isWanted.contains(name)) {
                 add(name, tensor);
             }
@@ -178,12 +206,26 @@ void RunSetup::addFetches(const RunDescription& description) {
     }
 }
 
-std::vector<Output> RunSetup::fedTensors() const {
-    std::vector<Output> tensors;
-    for (const Input& input : job_.inputs) {
-        tensors.push_back(input.endpoint.tensor);
+const EntryPoint& RunSetup::usualEntry() const {
+    return entry_.inputs.empty() ? session_.network().entryPoints().front() : entry_;
+}
+
+Endpoint RunSetup::inputNamed(const std::string& name) const {
+    try {
+        return findInput(session_.network(), name, entry_);
+    } catch (const Error& error) {
+        const std::string_view message = error.what();
+        fail("{}{} {}", message, message.ends_with('?') ? "" : ".", inputsText(usualEntry()));
     }
-    return tensors;
+}
+
+Endpoint RunSetup::onlyInput(const std::string& value) const {
+    std::vector<Endpoint> needed = usualEntry().inputs;
+    if (needed.size() > 1) {
+        std::erase_if(needed, [](const Endpoint& input) { return input.hasDefault; });
+    }
+    require(needed.size() == 1, "--input needs a name here, as in NAME={}. {}", value, inputsText(usualEntry()));
+    return needed.front();
 }
 
 }  // namespace tensorscope

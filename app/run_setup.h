@@ -13,8 +13,10 @@ struct RunDescription {
     std::string signature = {};
     /// A tensor archive whose keys name inputs.
     std::string inputsFile = {};
-    /// Each is NAME=VALUE, and overrides the file.
+    /// Each is NAME=VALUE, or for the only input just VALUE, and overrides the file.
     std::vector<std::string> inputs = {};
+    /// Each is NAME=SIZES, to which a picture or an initializer for that input is made.
+    std::vector<std::string> shapes = {};
     MediaOptions media = {};
     /// Each is NAME=VALUES, for the tf.Example record that the graph parses.
     std::vector<std::string> features = {};
@@ -52,9 +54,13 @@ public:
 
 private:
     void addInputs(const RunDescription& description, Progress& progress);
+    void addInputsFile(const std::string& path, Progress& progress);
     void addExample(const RunDescription& description);
     void addFetches(const RunDescription& description);
-    std::vector<Output> fedTensors() const;
+    /// The entry point or, for a run that was spared one, the likeliest.
+    const EntryPoint& usualEntry() const;
+    Endpoint inputNamed(const std::string& name) const;
+    Endpoint onlyInput(const std::string& value) const;
 
     Session session_;
     EntryPoint entry_;

@@ -1,5 +1,6 @@
 #include "app/output/table.h"
 
+#include "core/base/terminal.h"
 #include "core/base/text.h"
 
 #include <algorithm>
@@ -9,10 +10,6 @@ namespace {
 
 /// A longer cell sticks out, rather than push every other row aside.
 constexpr std::size_t widestColumn = 120;
-
-std::size_t widthOf(std::string_view utf8) {
-    return std::ranges::count_if(utf8, [](char byte) { return (byte & 0xc0) != 0x80; });
-}
 
 }  // namespace
 
@@ -30,10 +27,10 @@ std::string Table::text(int indent) const {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         std::size_t width = 0;
         for (const std::vector<std::string>& row : rows_) {
-            width = std::max(width, std::min(widthOf(row[i]), widestColumn));
+            width = std::max(width, std::min(terminalWidthOf(row[i]), widestColumn));
         }
         titles.push_back(columns_[i].title);
-        widths.push_back(width == 0 ? 0 : std::max(width, widthOf(titles.back())));
+        widths.push_back(width == 0 ? 0 : std::max(width, terminalWidthOf(titles.back())));
     }
 
     std::string text;
@@ -41,7 +38,7 @@ std::string Table::text(int indent) const {
         std::string line(indent, ' ');
         for (std::size_t i = 0; i < cells.size(); ++i) {
             if (widths[i] > 0) {
-                const std::string gap(widths[i] - std::min(widths[i], widthOf(cells[i])), ' ');
+                const std::string gap(widths[i] - std::min(widths[i], terminalWidthOf(cells[i])), ' ');
                 line += (columns_[i].align == Align::Right ? gap + cells[i] : cells[i] + gap) + "  ";
             }
         }

@@ -26,6 +26,14 @@ std::string dtypeText(DType dtype) {
     return dtype == DType::Invalid ? "?" : nameOf(dtype);
 }
 
+std::string writtenText(const std::string& path) {
+    return fmt::format("Wrote {}\n", printable(path));
+}
+
+std::string writtenReport(const std::string& path, bool asJson) {
+    return asJson ? Json::object({{"written", path}}).line() : writtenText(path);
+}
+
 std::string tensorListing(std::string_view name, const Tensor& tensor) {
     return fmt::format("{}  {} {}\n{}\n", printable(name), tensor.dtype(), tensor.shape(), tensorText(tensor));
 }

@@ -17,6 +17,10 @@ std::string magnitudeText(double amount);
 /// "?" when unknown.
 std::string dtypeText(DType dtype);
 
+std::string writtenText(const std::string& path);
+/// All that a command says which only writes a file.
+std::string writtenReport(const std::string& path, bool asJson);
+
 /// The name, dtype and shape, and then the values.
 std::string tensorListing(std::string_view name, const Tensor& tensor);
 /// The name, dtype, shape and statistics, and the values if they are few.

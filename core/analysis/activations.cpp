@@ -10,11 +10,6 @@
 namespace tensorscope {
 namespace {
 
-bool computes(const ObservedStep& step) {
-    return !step.hasCalled && !step.readsRef() && routingOf(step.node) == Routing::None &&
-           !isOneOf(step.node, {"Const", "ReadVariableOp"});
-}
-
 class ActivationRecorder final : public StepObserver {
 public:
     void after(const ObservedStep& step) override {
@@ -58,7 +53,7 @@ public:
 
     void before(const ObservedStep& step) override {
         inputs_.clear();
-        for (int i = 0; runsToSkip_ == 0 && isAt(step) && i < std::ssize(step.inputs); ++i) {
+        for (int i = 0; runsToSkip_ == 0 && step.isNamed(tensor_.node) && i < std::ssize(step.inputs); ++i) {
             if (const Tensor& input = *step.inputs[i]; storageOf(input.dtype()) != DType::Variant) {
                 inputs_.push_back({step.inputName(i), input});
             }
@@ -66,16 +61,12 @@ public:
     }
 
     void after(const ObservedStep& step) override {
-        if (isAt(step) && tensor_.index < std::ssize(step.outputs) && runsToSkip_-- == 0) {
+        if (step.makes(tensor_.node, tensor_.index) && runsToSkip_-- == 0) {
             throw StepValues{step.iterations(), std::move(inputs_), step.outputs[tensor_.index]};
         }
     }
 
 private:
-    bool isAt(const ObservedStep& step) const {
-        return tensor_.node.ends_with(step.node.name) && computes(step) && step.name() == tensor_.node;
-    }
-
     TensorName tensor_;
     Index runsToSkip_;
     std::vector<NamedTensor> inputs_;
@@ -88,6 +79,11 @@ void rehearseEveryNode(Session& session, Job job, StepObserver& observer, Progre
 }
 
 }  // namespace
+
+bool computes(const ObservedStep& step) {
+    return !step.hasCalled && !step.readsRef() && routingOf(step.node) == Routing::None &&
+           !isOneOf(step.node, {"Const", "ReadVariableOp"});
+}
 
 std::vector<Activation> activationsOf(Session& session, Job job, Progress& progress) {
     ActivationRecorder recorder;

@@ -8,6 +8,11 @@
 
 namespace tensorscope {
 
+struct ObservedStep;
+
+/// After a step: whether its outputs are new, and neither weights nor what it was given or a function gave it.
+bool computes(const ObservedStep& step);
+
 /// A tensor that a run computes: no weight, no handle, and nothing that is only passed on.
 struct Activation {
     std::string name;
@@ -32,7 +37,7 @@ struct StepValues {
     Tensor output;
 };
 
-/// Rehearses the job until an activation has been computed `earlierRuns` times and then once more.
+/// Rehearses the job until a tensor has been computed `earlierRuns` times and then once more.
 StepValues valuesAt(Session& session, Job job, const std::string& activation, Index earlierRuns, Progress& progress);
 
 }  // namespace tensorscope

@@ -43,6 +43,10 @@ std::vector<const ModelPart*> matchParts(const Parts& a, const Parts& b) {
     return matches;
 }
 
+std::string aliasOf(const ModelPart& part) {
+    return part.aliases.empty() || part.name.starts_with(part.aliases.front()) ? "" : part.aliases.front();
+}
+
 /// Such a tensor has no name but its file's.
 bool isLoneTensor(const Model& model, const Parts& parts) {
     return model.format == Format::Tensors && parts.size() == 1 &&
@@ -121,7 +125,7 @@ void findTwins(std::vector<Difference>& differences, Progress& progress) {
 
 }  // namespace
 
-Diff diffModels(const DiffSide& a, const DiffSide& b, const Tolerance& tolerance, Progress& progress) {
+Diff diffModels(const OpenedModel& a, const OpenedModel& b, const Tolerance& tolerance, Progress& progress) {
     progress.begin("Comparing structure");
     const bool comparesNodes = a.network && b.network;
     const Parts partsOfA = partsOf(*a.model, a.network.get(), comparesNodes);
@@ -136,8 +140,11 @@ Diff diffModels(const DiffSide& a, const DiffSide& b, const Tolerance& tolerance
     std::vector<bool> isMatched(partsOfB.size());
     for (std::size_t i = 0; i < partsOfA.size(); ++i) {
         const ModelPart& part = partsOfA[i];
-        Difference& candidate = candidates.emplace_back(
-            Difference{.kind = Kind::Removed, .name = part.name, .sources = {part.values, {}}, .node = part.node});
+        Difference& candidate = candidates.emplace_back(Difference{.kind = Kind::Removed,
+                                                                   .name = part.name,
+                                                                   .alias = aliasOf(part),
+                                                                   .sources = {part.values, {}},
+                                                                   .node = part.node});
         if (const ModelPart* match = matches[i]) {
             isMatched[match - partsOfB.data()] = true;
             candidate.kind = Kind::Changed;
@@ -147,7 +154,10 @@ Diff diffModels(const DiffSide& a, const DiffSide& b, const Tolerance& tolerance
     }
     for (std::size_t j = 0; j < partsOfB.size(); ++j) {
         if (!isMatched[j]) {
-            candidates.push_back({.kind = Kind::Added, .name = partsOfB[j].name, .sources = {{}, partsOfB[j].values}});
+            candidates.push_back({.kind = Kind::Added,
+                                  .name = partsOfB[j].name,
+                                  .alias = aliasOf(partsOfB[j]),
+                                  .sources = {{}, partsOfB[j].values}});
         }
     }
     Diff diff = keepDiffering(std::move(candidates), tolerance, progress);
@@ -213,7 +223,9 @@ std::string describe(const Difference& difference) {
         changes.push_back(
             fmt::format("{} of {} values", difference.values->differing, difference.sources.a->shape().count()));
     }
-    return fmt::to_string(fmt::join(changes, "; "));
+    const std::string when =
+        difference.iterations.empty() ? "" : fmt::format(" in iteration {}", fmt::join(difference.iterations, ", "));
+    return fmt::format("{}{}", fmt::join(changes, "; "), when);
 }
 
 }  // namespace tensorscope

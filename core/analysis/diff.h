@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/value_difference.h"
-#include "core/model/network.h"
+#include "core/formats/opened_model.h"
 
 #include <optional>
 #include <string>
@@ -16,6 +16,8 @@ struct Difference {
     Kind kind = Kind::Changed;
     /// As a has it, unless it was added.
     std::string name;
+    /// Its variable's name, where that is another.
+    std::string alias = {};
     /// For the user, such as "shape: [3] → [4]". Empty if only values differ.
     std::vector<std::string> changes = {};
     /// For what was removed or added, what was added or removed with the same values; else empty.
@@ -26,6 +28,9 @@ struct Difference {
     std::optional<ValueDifference> values = {};
     /// Its node in a's Network, else noNode.
     NodeId node = noNode;
+    /// For a computed tensor: where in the loops around it it first differs, and how often it was computed before.
+    Indices iterations = {};
+    Index earlierRuns = 0;
 };
 
 struct Diff {
@@ -36,14 +41,8 @@ struct Diff {
     std::vector<std::string> notices = {};
 };
 
-/// A model with the graph to compare; `network` is null if it has none.
-struct DiffSide {
-    Snapshot model;
-    NetworkPointer network;
-};
-
 /// Stored values, and where both have a graph, nodes and signatures. Throws if a tensor is damaged.
-Diff diffModels(const DiffSide& a, const DiffSide& b, const Tolerance& tolerance, Progress& progress);
+Diff diffModels(const OpenedModel& a, const OpenedModel& b, const Tolerance& tolerance, Progress& progress);
 
 /// Compares the candidates' `sources`, and keeps those with any change, in their order.
 Diff keepDiffering(std::vector<Difference> candidates, const Tolerance& tolerance, Progress& progress);

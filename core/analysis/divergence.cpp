@@ -1,104 +1,256 @@
 #include "core/analysis/divergence.h"
 
+#include "core/analysis/activations.h"
+#include "core/analysis/compared_run.h"
+#include "core/analysis/tensor_stream.h"
 #include "core/base/progress.h"
-#include "core/model/graph_view.h"
-#include "core/model/session.h"
-#include "core/model/tracing.h"
+#include "core/base/text.h"
+#include "core/model/input_search.h"
+
+#include <list>
+#include <unordered_map>
 
 namespace tensorscope {
 namespace {
 
-struct Computed {
-    std::string name;
-    /// Null in a branch that was not taken.
-    TensorSourcePointer value;
-    NodeId node = noNode;
-    /// Its op only hands on a weight or another tensor, so that a difference never starts there.
-    bool isHandedOn = false;
+/// What a first rehearsal shows of one side, so that the second need keep only what the other side will ask for.
+struct Side {
+    struct Tally {
+        /// In the order in which the tensors first appear.
+        std::size_t rank = 0;
+        Index runs = 0;
+        /// Else its op only hands on a weight or another tensor, so that a difference never starts there.
+        bool isComputed = false;
+        /// Its position among the pairs, if it has one.
+        std::optional<std::size_t> pair = {};
+    };
+
+    std::shared_ptr<ComparedRun> run;
+    std::unordered_map<std::string, Tally> tallies = {};
+    std::vector<NamedTensor> results = {};
+
+    std::optional<std::size_t> pairOf(const std::string& name) const {
+        const auto found = tallies.find(name);
+        return found != tallies.end() ? found->second.pair : std::nullopt;
+    }
+
+    /// A fetch that was fed comes first.
+    std::size_t rankOfFetch(const std::string& name) const {
+        const auto found = tallies.find(run->network().graph().tensorName(*run->fetched(name)));
+        return found != tallies.end() ? found->second.rank + 1 : 0;
+    }
+
+    void linkToNodes(Diff& diff) const {
+        for (Difference& difference : diff.differences) {
+            const std::optional<Output> fetch = run->fetched(difference.name);
+            difference.node = fetch ? fetch->node : nodeAround(run->network().graph(), difference.name);
+        }
+    }
 };
 
-using Trace = std::vector<Computed>;
+void survey(Side& side, Progress& progress) {
+    const auto count = [&](const ObservedStep& step, int output) {
+        Side::Tally& tally =
+            side.tallies.try_emplace(step.outputName(output), Side::Tally{side.tallies.size()}).first->second;
+        ++tally.runs;
+        tally.isComputed |= computes(step);
+    };
+    side.results = side.run->run(count, progress);
+}
 
-/// One side's run.
-class Tracer {
+/// The calls that package a TF2 model are numbered anew on each save, and freezing may drop them.
+std::string withoutCalls(std::string_view name) {
+    std::vector<std::string_view> parts = split(name, '/');
+    const auto isCall = [](std::string_view part) {
+        return part.starts_with("StatefulPartitionedCall") || part.starts_with("PartitionedCall");
+    };
+    parts.erase(std::remove_if(parts.begin(), parts.end() - 1, isCall), parts.end() - 1);
+    return fmt::to_string(fmt::join(parts, "/"));
+}
+
+Difference candidateOf(const std::string& name, const TensorSourcePointer& a, const TensorSourcePointer& b) {
+    Difference candidate{.name = name, .sources = {a, b}};
+    if (!a || !b) {
+        noteChange(candidate.changes, "branch", a ? "taken" : "not taken", b ? "taken" : "not taken");
+    } else if (a->dtype() != b->dtype() || a->shape() != b->shape()) {
+        noteChange(candidate.changes, "dtype", nameOf(a->dtype()), nameOf(b->dtype()));
+        noteChange(candidate.changes, "shape", a->shape().text(), b->shape().text());
+    }
+    return candidate;
+}
+
+TensorSourcePointer sourceIfAlive(const Tensor& tensor) {
+    return tensor ? sourceOf(tensor) : nullptr;
+}
+
+/// Runs both sides at once, and compares each tensor as soon as both have it. In a loop, the first iteration in
+/// which a tensor differs stands for it.
+class SideBySide {
 public:
-    Tracer(const NetworkPointer& network, std::span<const StoredTensor> inputs, std::string_view signature)
-        : network_(network), entry_(network->entryPoint(signature)) {
-        for (const StoredTensor& stored : inputs) {
-            const bool isTheOnlyInput = inputs.size() == 1 && entry_.inputs.size() == 1 &&
-                                        network->graph().find(parseTensorName(stored.name).node) == noNode;
-            const auto named =
-                isTheOnlyInput ? entry_.inputs.begin() : std::ranges::find(entry_.inputs, stored.name, &Endpoint::name);
-            job_.inputs.push_back(
-                {named != entry_.inputs.end() ? *named : network->asInput(network->findTensor(stored.name)),
-                 stored.source->read()});
-        }
-        job_.allowDeadFetches = true;
-    }
+    SideBySide(Side& a, Side& b, const Tolerance& tolerance) : a_(a), b_(b), tolerance_(tolerance) { pairByName(); }
 
-    void fetchAll() {
-        const Graph& graph = network_->graph();
-        for (const Output tensor : onTheWayTo(tensorsOf(entry_.outputs))) {
-            const Node& node = graph[tensor.node];
-            fetch(graph.tensorName(tensor), tensor);
-            trace_.back().isHandedOn =
-                isIdentity(node) || isPlaceholder(node) || isOneOf(node, {"Const", "ReadVariableOp"});
-        }
-        for (const Endpoint& output : entry_.outputs) {
-            if (const auto listed = std::ranges::find(trace_, output.name, &Computed::name); listed != trace_.end()) {
-                listed->isHandedOn = false;
-            } else {
-                fetch(output.name, network_->findTensor(output.name, entry_.outputs));
-            }
-        }
-    }
-
-    void fetchNamesOf(const TensorStore& reference) {
-        std::multimap<Output, std::string> wanted;
-        std::vector<Output> tensors;
-        for (const StoredTensor& stored : reference.tensors()) {
-            tensors.push_back(network_->findTensor(stored.name, entry_.outputs));
-            wanted.emplace(tensors.back(), stored.name);
-        }
-        std::vector<Output> order = onTheWayTo(tensors);
-        order.insert(order.end(), tensors.begin(), tensors.end());
-        for (const Output tensor : order) {
-            while (const auto entry = wanted.extract(tensor)) {
-                fetch(entry.mapped(), tensor);
-            }
-        }
-    }
-
-    Trace run(Progress& progress) && {
-        const Tensors results = Session(network_).run(job_, progress);
-        for (std::size_t i = 0; i < trace_.size(); ++i) {
-            trace_[i].value = results[i] ? sourceOf(results[i]) : nullptr;
-        }
-        return std::move(trace_);
+    Diff compare(Progress& progress) && {
+        TensorStream stream([this](TensorStream::Sink give, Progress& own) {
+            const auto givePaired = [&](const ObservedStep& step, int output) {
+                if (const auto pair = b_.pairOf(step.outputName(output))) {
+                    give({*pair, step.outputs[output]});
+                }
+            };
+            b_.run->run(givePaired, own);
+        });
+        a_.run->run([&](const ObservedStep& step, int output) { meet(step, output, stream); }, progress);
+        compareBatch();
+        diff_.comparedTensors = std::ssize(pairs_);
+        return std::move(diff_);
     }
 
 private:
-    std::vector<Output> onTheWayTo(std::span<const Output> outputs) const {
-        std::vector<Output> fed;
-        for (const Input& input : job_.inputs) {
-            fed.push_back(input.endpoint.tensor);
+    struct Pair {
+        std::string_view nameInB;
+        /// How often both compute it, and how often each has so far.
+        Index runs;
+        Index runsOfA = 0;
+        Index runsOfB = 0;
+        /// What b has computed ahead of a.
+        std::list<Tensor> waiting = {};
+        bool differs = false;
+    };
+
+    void pairByName() {
+        using Entry = std::pair<const std::string, Side::Tally>;
+        const auto join = [&](Entry& a, Entry& b) {
+            if (!b.second.pair && (a.second.isComputed || b.second.isComputed)) {
+                a.second.pair = b.second.pair = pairs_.size();
+                pairs_.push_back({b.first, std::min(a.second.runs, b.second.runs)});
+            }
+        };
+        // Null for a name that several have.
+        std::unordered_map<std::string, Entry*> leftInB;
+        for (Entry& b : b_.tallies) {
+            if (const auto a = a_.tallies.find(b.first); a != a_.tallies.end()) {
+                join(*a, b);
+            } else if (const auto [left, isNew] = leftInB.emplace(withoutCalls(b.first), &b); !isNew) {
+                left->second = nullptr;
+            }
         }
-        return tensorsOnTheWay(*network_, outputs, fed);
+        std::unordered_map<Entry*, std::vector<Entry*>> suitors;
+        for (Entry& a : a_.tallies) {
+            const auto b = b_.tallies.contains(a.first) ? leftInB.end() : leftInB.find(withoutCalls(a.first));
+            if (b != leftInB.end() && b->second != nullptr) {
+                suitors[b->second].push_back(&a);
+            }
+        }
+        for (const auto& [b, inA] : suitors) {
+            if (inA.size() == 1) {
+                join(*inA.front(), *b);
+            }
+        }
     }
 
-    void fetch(const std::string& name, Output tensor) {
-        job_.fetches.push_back(tensor);
-        trace_.push_back({name, nullptr, tensor.node});
+    void meet(const ObservedStep& step, int output, TensorStream& stream) {
+        const std::string name = step.outputName(output);
+        const std::optional<std::size_t> position = a_.pairOf(name);
+        if (!position || pairs_[*position].runsOfA == pairs_[*position].runs) {
+            return;
+        }
+        Pair& pair = pairs_[*position];
+        while (pair.waiting.empty()) {
+            receive(stream.take());
+        }
+        if (!pair.differs) {
+            Difference& candidate =
+                batch_.emplace_back(candidateOf(name, sourceOf(step.outputs[output]), sourceOf(pair.waiting.front())));
+            candidate.iterations = step.iterations();
+            candidate.earlierRuns = pair.runsOfA;
+            batchBytes_ += step.outputs[output].byteCount() + Index{sizeof(Difference)};
+        }
+        pair.waiting.pop_front();
+        ++pair.runsOfA;
+        if (batchBytes_ >= TensorStream::batchBytes) {
+            compareBatch();
+        }
     }
 
-    NetworkPointer network_;
-    const EntryPoint& entry_;
-    Job job_;
-    Trace trace_;
+    void receive(const std::vector<TensorStream::Item>& items) {
+        require(!items.empty(), "the other model does not compute the same tensors each time");
+        for (const auto& [position, value] : items) {
+            if (Pair& pair = pairs_[position]; pair.runsOfB++ < pair.runs) {
+                pair.waiting.push_back(value);
+            }
+        }
+    }
+
+    void compareBatch() {
+        Progress unseen;
+        batchBytes_ = 0;
+        for (Difference& difference : keepDiffering(std::exchange(batch_, {}), tolerance_, unseen).differences) {
+            Pair& pair = pairs_[*a_.pairOf(difference.name)];
+            if (!std::exchange(pair.differs, true)) {
+                auto& [a, b] = difference.sources;
+                a = a_.run->recomputed(difference.name, difference.earlierRuns, *a);
+                b = b_.run->recomputed(std::string(pair.nameInB), difference.earlierRuns, *b);
+                diff_.differences.push_back(std::move(difference));
+            }
+        }
+    }
+
+    Side& a_;
+    Side& b_;
+    const Tolerance& tolerance_;
+    std::vector<Pair> pairs_;
+    std::vector<Difference> batch_;
+    Index batchBytes_ = 0;
+    Diff diff_;
 };
 
+/// The fetches that both name alike, and that were not compared on the way.
+std::vector<Difference> pairResults(const Side& a, const Side& b) {
+    std::unordered_map<std::string_view, const Tensor*> inB;
+    for (const auto& [name, value] : b.results) {
+        inB.emplace(name, &value);
+    }
+    std::vector<Difference> candidates;
+    for (const auto& [name, value] : a.results) {
+        if (const auto other = inB.find(name); other != inB.end() && !a.pairOf(name)) {
+            candidates.push_back(candidateOf(name, sourceIfAlive(value), sourceIfAlive(*other->second)));
+        }
+    }
+    return candidates;
+}
+
+Diff compareRuns(Side a, Side b, const Tolerance& tolerance, Progress& progress) {
+    Diff diff = SideBySide(a, b, tolerance).compare(progress);
+    Diff results = keepDiffering(pairResults(a, b), tolerance, progress);
+    std::ranges::move(results.differences, std::back_inserter(diff.differences));
+    diff.comparedTensors += results.comparedTensors;
+    diff.notices = std::move(results.notices);
+    a.linkToNodes(diff);
+    return diff;
+}
+
+Diff compareWithReference(const Side& side, const TensorStore& reference, bool referenceIsFirst,
+                          const Tolerance& tolerance, Progress& progress) {
+    std::vector<Difference> candidates;
+    for (const auto& [name, value] : side.results) {
+        const TensorSourcePointer computed = sourceIfAlive(value);
+        const TensorSourcePointer& expected = reference.find(name)->source;
+        candidates.push_back(referenceIsFirst ? candidateOf(name, expected, computed)
+                                              : candidateOf(name, computed, expected));
+        // A reference is often kept in a wider dtype.
+        if (computed && areComparable(*computed, *expected)) {
+            candidates.back().changes.clear();
+        }
+    }
+    Diff diff = keepDiffering(std::move(candidates), tolerance, progress);
+    std::ranges::stable_sort(diff.differences, {}, [&](const Difference& each) { return side.rankOfFetch(each.name); });
+    if (!referenceIsFirst) {
+        side.linkToNodes(diff);
+    }
+    return diff;
+}
+
 /// The side's own graph, or the other's with this side's weights.
-NetworkPointer networkOf(const DiffSide& side, const DiffSide& other) {
+NetworkPointer networkOf(const OpenedModel& side, const OpenedModel& other) {
     if (side.network) {
         return side.network;
     }
@@ -110,72 +262,38 @@ NetworkPointer networkOf(const DiffSide& side, const DiffSide& other) {
     return std::make_shared<const Network>(model, model->metaGraphs[index]);
 }
 
-Difference candidateOf(const Computed& a, const Computed& b) {
-    Difference candidate{.name = a.name, .sources = {a.value, b.value}, .node = a.node};
-    if (a.value && b.value) {
-        noteChange(candidate.changes, "dtype", nameOf(a.value->dtype()), nameOf(b.value->dtype()));
-        noteChange(candidate.changes, "shape", a.value->shape().text(), b.value->shape().text());
-    } else {
-        noteChange(candidate.changes, "branch", a.value ? "taken" : "not taken", b.value ? "taken" : "not taken");
-    }
-    return candidate;
-}
-
-std::vector<Difference> pairByName(const Trace& a, const Trace& b) {
-    std::unordered_map<std::string_view, const Computed*> byName;
-    for (const Computed& tensor : b) {
-        byName.emplace(tensor.name, &tensor);
-    }
-    std::vector<Difference> candidates;
-    for (const Computed& tensor : a) {
-        if (const auto found = byName.find(tensor.name);
-            found != byName.end() && !(tensor.isHandedOn && found->second->isHandedOn)) {
-            candidates.push_back(candidateOf(tensor, *found->second));
-        }
-    }
-    return candidates;
-}
-
 }  // namespace
 
-bool comparesWithReference(const DiffSide& a, const DiffSide& b) {
+bool comparesWithReference(const OpenedModel& a, const OpenedModel& b) {
     return (a.network && b.model->format == Format::Tensors) || (b.network && a.model->format == Format::Tensors);
 }
 
-Divergence diffRuns(const DiffSide& a, const DiffSide& b, std::span<const StoredTensor> inputs,
+Divergence diffRuns(const OpenedModel& a, const OpenedModel& b, std::span<const StoredTensor> inputs,
                     std::string_view signature, const Tolerance& tolerance, Progress& progress) {
     const TensorStore* reference = comparesWithReference(a, b) ? (a.network ? b : a).model->stored.get() : nullptr;
-    const auto traceOf = [&](const NetworkPointer& network, const std::string& path) {
-        return withSubject(path, [&] {
-            Tracer tracer(network, inputs, signature);
-            reference != nullptr ? tracer.fetchNamesOf(*reference) : tracer.fetchAll();
-            return std::move(tracer).run(progress);
+    const State blank;
+    const auto surveyed = [&](const OpenedModel& own, const OpenedModel& other) {
+        const NetworkPointer network = networkOf(own, other);
+        return withSubject(own.model->path, [&] {
+            Side side{std::make_shared<ComparedRun>(network, inputs, signature, blank, progress)};
+            reference != nullptr ? side.run->fetchNamesOf(*reference) : side.run->fetchOutputs();
+            survey(side, progress);
+            return side;
         });
     };
-
-    std::vector<Difference> candidates;
-    if (reference == nullptr) {
-        const Trace first = traceOf(networkOf(a, b), a.model->path);
-        candidates = pairByName(first, traceOf(networkOf(b, a), b.model->path));
+    Divergence divergence;
+    Diff& diff = divergence.computed;
+    if (reference != nullptr) {
+        const Side side = a.network ? surveyed(a, b) : surveyed(b, a);
+        diff = compareWithReference(side, *reference, !a.network, tolerance, progress);
     } else {
-        const DiffSide& runnable = a.network ? a : b;
-        for (const Computed& computed : traceOf(runnable.network, runnable.model->path)) {
-            const Computed expected{computed.name, reference->find(computed.name)->source};
-            candidates.push_back(a.network ? candidateOf(computed, expected) : candidateOf(expected, computed));
-            // A reference is often kept in a wider dtype.
-            std::erase_if(candidates.back().changes, [&](const std::string& change) {
-                return change.starts_with("dtype") && areComparable(*computed.value, *expected.value);
-            });
-        }
+        Side first = surveyed(a, b);
+        diff = compareRuns(std::move(first), surveyed(b, a), tolerance, progress);
     }
-    require(!candidates.empty(), "{} and {} compute no tensor of the same name", a.model->path, b.model->path);
-
-    Divergence divergence{keepDiffering(std::move(candidates), tolerance, progress), {}};
-    for (Difference& difference : divergence.computed.differences) {
-        difference.node = a.network ? difference.node : noNode;
-    }
-    if (!divergence.computed.differences.empty()) {
-        divergence.firstNode = parseTensorName(divergence.computed.differences.front().name).node;
+    require(diff.comparedTensors > 0 || !diff.differences.empty(), "{} and {} compute no tensor of the same name",
+            a.model->path, b.model->path);
+    if (!diff.differences.empty()) {
+        divergence.firstNode = parseTensorName(diff.differences.front().name).node;
     }
     return divergence;
 }

@@ -13,11 +13,12 @@ struct Divergence {
 };
 
 /// Whether one side is a graph and the other a tensor file, which then holds reference values of its tensors.
-bool comparesWithReference(const DiffSide& a, const DiffSide& b);
+bool comparesWithReference(const OpenedModel& a, const OpenedModel& b);
 
 /// Feeds each tensor of `inputs` to the input of its name, and compares the outputs and every tensor on the way that
-/// both sides name alike. One side may be reference values, or a checkpoint, which runs in the other's graph.
-Divergence diffRuns(const DiffSide& a, const DiffSide& b, std::span<const StoredTensor> inputs,
+/// both sides name alike, also in loops. It holds few of them at a time: a Difference's are computed again when read.
+/// One side may be reference values, or a checkpoint, which runs in the other's graph.
+Divergence diffRuns(const OpenedModel& a, const OpenedModel& b, std::span<const StoredTensor> inputs,
                     std::string_view signature, const Tolerance& tolerance, Progress& progress);
 
 }  // namespace tensorscope

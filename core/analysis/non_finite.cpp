@@ -1,6 +1,7 @@
 #include "core/analysis/non_finite.h"
 
 #include "core/analysis/blame.h"
+#include "core/analysis/comparison.h"
 #include "core/analysis/non_finite_elements.h"
 #include "core/base/result.h"
 #include "core/graph/routing.h"
@@ -9,6 +10,7 @@
 
 #include <cmath>
 #include <map>
+#include <unordered_map>
 
 namespace tensorscope {
 namespace {
@@ -67,12 +69,9 @@ std::optional<Index> positionBehind(const Indices& index, const Shape& result, c
 void noteFirstElement(Culprit& culprit, const Tensor& tensor, const Strand& strand) {
     // What is at fault and yet finite is a NaN in disguise.
     constexpr std::array<double, 4> values{NAN, NAN, INFINITY, -INFINITY};
-    Index position = std::find(strand.elements.begin(), strand.elements.end(), true) - strand.elements.begin();
+    const Index position = std::find(strand.elements.begin(), strand.elements.end(), true) - strand.elements.begin();
     culprit.value = values.at(static_cast<int>(finitenessOf(tensor.part(position, {})).front()));
-    culprit.index.resize(tensor.rank());
-    for (int axis = tensor.rank() - 1; axis >= 0; position /= tensor.dim(axis--)) {
-        culprit.index[axis] = position % tensor.dim(axis);
-    }
+    culprit.index = indexAt(tensor.shape(), position);
 }
 
 }  // namespace
@@ -118,6 +117,7 @@ public:
                 traceOutput(step, i);
             }
             traceHolders(step);
+            traceChoice(step);
             runs_[step.name()] += step.readsRef() ? 0 : 1;
         }
         inputs_.clear();
@@ -127,7 +127,10 @@ public:
         std::optional<NonFiniteFault> fault;
         Index earliest = 0;
         for (const NamedTensor& result : results) {
-            for (const Strand& strand : strandsOf(result.tensor, [&] { return result.name; })) {
+            const auto choice = choices_.find(placeOf(result.tensor));
+            for (const Strand& strand : choice != choices_.end()
+                                            ? choice->second.strands
+                                            : strandsOf(result.tensor, [&] { return result.name; })) {
                 if (const Origin& origin = *strand.trail->origin; !fault || origin.order < earliest) {
                     earliest = origin.order;
                     fault = faultAlong(strand, result);
@@ -144,6 +147,10 @@ public:
         }
         const auto& [value, strands] = inputs_.front();
         return faultAlong(strands.front(), {checker_, value});
+    }
+
+    std::optional<NonFiniteFault> lostNan() const {
+        return firstNan_ ? std::optional(faultAlong({firstNan_, {}}, {})) : std::nullopt;
     }
 
 private:
@@ -219,6 +226,17 @@ private:
         }
     }
 
+    /// An index that was chosen among NaNs is as wrong as they are, if it is fetched.
+    void traceChoice(const ObservedStep& step) {
+        if (!isOneOf(step.node, {"ArgMax", "ArgMin"}) || !likeliestInput()) {
+            return;
+        }
+        if (const Tensor& scores = inputs_.front().value; statisticsOf(scores).nans > 0) {
+            const TrailPointer trail = through(step, scores, wholeStrand(scores, likeliestInput()));
+            choices_[placeOf(step.outputs[0])] = {step.outputs[0], {{trail, {}}}};
+        }
+    }
+
     /// What a step is given may end up in any list or array that it touches, and shows in a variable at once.
     void traceHolders(const ObservedStep& step) {
         const TrailPointer carried = likelier(likeliestHeld(), likeliestInput());
@@ -257,9 +275,14 @@ private:
         const std::string name = step.name();
         if (!trail || !trail->origin->culprit) {
             const Origin origin{trail ? trail->origin->source : "", culpritAt(step, output, strand), culprits_++};
-            return std::make_shared<Trail>(Trail{std::make_shared<Origin>(origin), name});
+            auto start = std::make_shared<const Trail>(Trail{std::make_shared<Origin>(origin), name});
+            if (!firstNan_ && std::isnan(origin.culprit->value)) {
+                firstNan_ = start;
+            }
+            return start;
         }
-        const Trail* earlier = trail.get();
+        const bool mayBeOnTrail = runs_[name] > 0 || trail->op == name;
+        const Trail* earlier = mayBeOnTrail ? trail.get() : nullptr;
         while (earlier != nullptr && earlier->op != name) {
             earlier = earlier->previous.get();
         }
@@ -308,7 +331,10 @@ private:
     std::map<Holder, TrailPointer> held_;
     /// The tensors with huge numbers that stem from NaNs.
     std::map<Place, TrailPointer> disguised_;
-    std::map<std::string, Index> runs_;
+    /// Each keeps its tensor, so that no other takes its place.
+    std::map<Place, TracedTensor> choices_;
+    std::unordered_map<std::string, Index> runs_;
+    TrailPointer firstNan_;
     Index culprits_ = 0;
 
     /// These are of the step that is running: first its name, if it is a CheckNumerics.
@@ -344,6 +370,10 @@ std::optional<NonFiniteFault> NonFiniteTracer::faultIn(Callback<std::vector<Name
     }
 }
 
+std::optional<NonFiniteFault> NonFiniteTracer::lostNan() const {
+    return tracing_->lostNan();
+}
+
 std::string describe(const NonFiniteFault& fault) {
     const Culprit& culprit = fault.culprit;
     const std::string what = fmt::format("{} at [{}]", culprit.value, fmt::join(culprit.index, ", "));
@@ -353,8 +383,9 @@ std::string describe(const NonFiniteFault& fault) {
     const std::string when =
         culprit.iterations.empty() ? "" : fmt::format(" in iteration {}", fmt::join(culprit.iterations, ", "));
     const std::string why = fault.source.empty() ? "" : fmt::format(" from '{}', which was not finite", fault.source);
-    return fmt::format("'{}' ({}) makes {}{}{}, and that reaches '{}'", culprit.name, culprit.opName, what, when, why,
-                       fault.reached);
+    const std::string outcome =
+        fault.reached.empty() ? "but a later op removes it" : fmt::format("and that reaches '{}'", fault.reached);
+    return fmt::format("'{}' ({}) makes {}{}{}, {}", culprit.name, culprit.opName, what, when, why, outcome);
 }
 
 }  // namespace tensorscope

@@ -42,7 +42,7 @@ struct NonFiniteFault {
     std::string sourceKey;
     /// The ops through which it goes, from the culprit on, each once.
     std::vector<std::string> path;
-    /// The fetch that it reaches, or the CheckNumerics.
+    /// The fetch that it reaches, or the CheckNumerics; empty if it comes to nothing.
     std::string reached;
 };
 
@@ -62,6 +62,8 @@ public:
 
     /// Calls `run`, which runs the job and gives its results. Nothing if all of those are finite.
     std::optional<NonFiniteFault> faultIn(Callback<std::vector<NamedTensor>()> run);
+    /// Where faultIn() found nothing: the first NaN that a later op removed, as pooling or a Select may.
+    std::optional<NonFiniteFault> lostNan() const;
 
 private:
     class Tracing;

@@ -14,6 +14,9 @@
 namespace tensorscope {
 namespace {
 
+/// Bounds the names in deeply nested functions.
+constexpr std::size_t longestPrefix = 1000;
+
 /// For each of these nodes that closes a cycle, the input through which it does. A loop's way back is no cycle.
 std::unordered_map<NodeId, NodeId> cyclesAmong(const Graph& graph, std::span<const NodeId> nodes) {
     std::vector<Output> waysBack;
@@ -55,36 +58,39 @@ public:
     }
 
     void checkAll(std::span<const NodeId> reached) {
-        check(network_.graph(), reached, network_.facts(), {});
+        check(network_.graph(), reached, network_.facts(), {}, {});
         for (; !waiting_.empty(); waiting_.pop_front()) {
-            const auto& [function, arguments] = waiting_.front();
+            const auto& [function, prefix, arguments] = waiting_.front();
             std::vector<NodeId> roots = nodesOf(function->results);
             roots.insert(roots.end(), function->controlResults.begin(), function->controlResults.end());
             std::erase(roots, noNode);
             std::vector<NodeId> nodes = dependencyOrder(function->body->nodes(), roots);
             std::erase_if(nodes, [count = function->argumentCount](NodeId id) { return id < count; });
-            check(*function->body, nodes, inferShapes(*function->body, network_.library(), arguments), function->name);
+            check(*function->body, nodes, inferShapes(*function->body, network_.library(), arguments), function->name,
+                  prefix);
         }
     }
 
 private:
     struct Call {
         const Function* function;
+        /// Its first caller's name and a slash, as a run puts before the names of its nodes.
+        std::string prefix;
         std::vector<GivenFact> arguments;
     };
 
     void check(const Graph& graph, std::span<const NodeId> nodes, const std::vector<NodeFacts>& facts,
-               const std::string& function) {
+               const std::string& function, const std::string& prefix) {
         const std::unordered_map<NodeId, NodeId> cycles = cyclesAmong(graph, nodes);
         for (const NodeId id : nodes) {
             const Node& node = graph[id];
             const auto report = [&](const std::string& message) {
                 if (!message.empty()) {
                     const std::string place = function.empty() ? "" : fmt::format("in function '{}', ", function);
-                    problems_.push_back({node.name, place + message, id, function});
+                    problems_.push_back({prefix + node.name, place + message, id, function});
                 }
             };
-            const std::string malformed = followCalls(node, facts);
+            const std::string malformed = followCalls(node, prefix, facts);
             report(facts[id].problem.empty() ? malformed : facts[id].problem);
             if (const auto cycle = cycles.find(id); cycle != cycles.end()) {
                 report(fmt::format("it is in a cycle: its input '{}' depends on it", graph[cycle->second].name));
@@ -95,7 +101,7 @@ private:
     }
 
     /// Gives why a function cannot be read; else nothing.
-    std::string followCalls(const Node& caller, const std::vector<NodeFacts>& facts) {
+    std::string followCalls(const Node& caller, const std::string& prefix, const std::vector<NodeFacts>& facts) {
         for (const std::string& name : calledFunctions(caller, network_.library())) {
             if (!seen_.insert(name).second) {
                 continue;
@@ -104,7 +110,9 @@ private:
             if (!function) {
                 return function.error().message;
             }
-            waiting_.push_back({*function, argumentsOf(caller, **function, facts)});
+            const std::string_view outer = prefix.size() <= longestPrefix ? prefix : std::string_view();
+            waiting_.push_back(
+                {*function, fmt::format("{}{}/", outer, caller.name), argumentsOf(caller, **function, facts)});
         }
         return {};
     }

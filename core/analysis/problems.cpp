@@ -178,14 +178,35 @@ bool isNamedVariance(const TensorRow& row) {
     return name == "variance" || name.ends_with("moving_variance") || name.ends_with("running_var");
 }
 
+/// The weights of products, convolutions and normalizations.
+NodeSet learnedAmong(const Graph& graph, std::span<const NodeId> reached) {
+    NodeSet weights;
+    for (const NodeId id : reached) {
+        const Node& node = graph[id];
+        const auto isKind = [&](std::string_view kind) { return node.opName.find(kind) != std::string::npos; };
+        if (std::ranges::any_of(std::array{"MatMul", "Conv", "BiasAdd", "BatchNorm"}, isKind)) {
+            for (std::size_t input = 0; input < node.inputs.size(); ++input) {
+                weights.insert(weightBehind(graph, node, input));
+            }
+        }
+    }
+    return weights;
+}
+
+/// What the reached ops take their weights for.
+struct Roles {
+    NodeSet variances;
+    NodeSet learned;
+};
+
 /// A constant may hold a NaN or an infinity on purpose: as a limit, a filler or a mask, which has one other value.
-bool isDeliberate(const TensorRow& row, const Statistics& statistics) {
-    return row.stored == nullptr &&
-           (row.shape.count() == 1 || (statistics.nans == 0 && !(statistics.min < statistics.max)));
+bool isDeliberate(const TensorRow& row, const Statistics& statistics, const Roles& roles) {
+    return row.stored == nullptr && !roles.learned.contains(row.node) &&
+           (row.shape.rank() == 0 || (statistics.nans == 0 && !(statistics.min < statistics.max)));
 }
 
 /// `rows` all have values.
-void checkValues(std::span<const TensorRow> rows, const NodeSet& variances, Progress& progress, Problems& problems) {
+void checkValues(std::span<const TensorRow> rows, const Roles& roles, Progress& progress, Problems& problems) {
     std::vector<TensorSourcePointer> sources;
     std::ranges::transform(rows, std::back_inserter(sources), &TensorRow::source);
     const std::vector<Result<Statistics>> results = statisticsOfEach(sources, progress);
@@ -201,12 +222,13 @@ void checkValues(std::span<const TensorRow> rows, const NodeSet& variances, Prog
         const Statistics& statistics = *results[i];
         for (const auto& [count, what] :
              {std::pair(statistics.nans, "NaN"), std::pair(statistics.infinities, "infinite")}) {
-            if (count > 0 && !isDeliberate(row, statistics)) {
-                report(fmt::format("{} of its {} values {} {}", count, row.shape.count(), count == 1 ? "is" : "are",
-                                   what));
+            if (count > 0 && !isDeliberate(row, statistics, roles)) {
+                report(row.shape.count() == 1 ? fmt::format("its value is {}", what)
+                                              : fmt::format("{} of its {} values {} {}", count, row.shape.count(),
+                                                            count == 1 ? "is" : "are", what));
             }
         }
-        if (statistics.min < 0 && (variances.contains(row.node) || isNamedVariance(row))) {
+        if (statistics.min < 0 && (roles.variances.contains(row.node) || isNamedVariance(row))) {
             report(fmt::format("it is a variance, but has negative values, down to {:.6g}", statistics.min));
         }
     }
@@ -232,16 +254,16 @@ Problems findProblems(const Model& model, const Network* network, Progress& prog
     const CancelScope cancellable(progress);
     Problems problems;
     std::vector<NodeId> reached;
-    NodeSet variances;
+    Roles roles;
     if (network != nullptr) {
         progress.begin("Checking the graph");
         reached = reachedNodes(*network);
-        variances = variancesAmong(network->graph(), reached);
+        roles = {variancesAmong(network->graph(), reached), learnedAmong(network->graph(), reached)};
         checkRestoring(*network, reached, problems);
         checkDefinitions(network->metaGraph(), problems);
         std::ranges::move(findOpProblems(*network, reached), std::back_inserter(problems));
     }
-    checkValues(weightsOf(model, network, reached), variances, progress, problems);
+    checkValues(weightsOf(model, network, reached), roles, progress, problems);
     return problems;
 }
 

@@ -8,7 +8,7 @@
 #include "core/ops/builtin_ops.h"
 #include "core/runtime/observer.h"
 
-#include <cmath>
+#include <algorithm>
 #include <map>
 #include <numeric>
 #include <unordered_map>
@@ -71,7 +71,7 @@ public:
             profile_.ops[rows.back()].bytes += isMade ? static_cast<double>(output.byteCount()) : 0;
         }
         clock_ += step.seconds;
-        if (profile_.events.size() < mostEvents) {
+        if (profile_.events.size() < mostEvents || (step.hasCalled && start <= profile_.events[mostEvents - 1].start)) {
             profile_.events.push_back({rows[leader], start, clock_ - start});
         }
     }
@@ -158,16 +158,20 @@ std::vector<ProfileRow> slowestFirst(std::vector<ProfileRow> rows) {
 }
 
 void writeTrace(const std::string& path, const Profile& profile) {
+    // Of two events that start together, Perfetto puts the later in the file inside the earlier.
+    std::vector<ProfileEvent> events = profile.events;
+    std::ranges::stable_sort(events, {},
+                             [](const ProfileEvent& event) { return std::pair(event.start, -event.seconds); });
     std::string text = R"({"displayTimeUnit": "ns", "traceEvents": [
 {"ph": "M", "pid": 1, "tid": 1, "name": "thread_name", "args": {"name": "Steps"}})";
-    // Rounding both ends alike keeps the steps of a body inside their caller.
-    const auto microseconds = [](double seconds) { return std::round(seconds * 1e9) / 1e3; };
-    for (const auto& [op, start, seconds] : profile.events) {
+    for (const auto& [op, start, seconds] : events) {
+        // It cuts times down to whole nanoseconds, and drops an event that then overlaps its neighbour.
+        constexpr double gap = 3e-9;
         const ProfileRow& row = profile.ops[op];
-        text += fmt::format(R"(,
+        text +=
+            fmt::format(R"(,
 {{"ph": "X", "pid": 1, "tid": 1, "name": {}, "cat": {}, "ts": {:.3f}, "dur": {:.3f}}})",
-                            jsonString(row.name), jsonString(row.opName), microseconds(start),
-                            microseconds(start + seconds) - microseconds(start));
+                        jsonString(row.name), jsonString(row.opName), start * 1e6, std::max(seconds - gap, 0.0) * 1e6);
     }
     writeAtomically(path, std::string_view(text += "\n]}\n"));
 }

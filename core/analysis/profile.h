@@ -37,7 +37,7 @@ struct Profile {
     std::vector<ProfileRow> scopes;
     std::vector<ProfileRow> opTypes;
     ProfileRow total;
-    /// The first 200,000.
+    /// The first 200,000 to end, and the calls around those.
     std::vector<ProfileEvent> events;
 };
 

@@ -1,7 +1,7 @@
 #include "core/analysis/statistics.h"
 
+#include "core/analysis/tensor_work.h"
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/formats/stored_sources.h"
 #include "core/kernels/summary.h"
@@ -13,15 +13,10 @@
 namespace tensorscope {
 namespace {
 
-/// A few bytes of a graph can claim more values than could ever be visited.
-constexpr Index mostValues = Index{1} << 36;
-/// From here on, one tensor has enough pieces for all workers.
-constexpr Index largeTensor = Index{1} << 20;
-
 void forEachPieceOfNumbers(const TensorSource& source, Progress& progress, TensorSource::PieceVisitor visit) {
     requireIntact(source);
-    require(source.shape().count() <= mostValues, "shape {} has too many values for statistics: the limit is {}",
-            source.shape(), mostValues);
+    require(source.shape().count() <= mostVisitedValues, "shape {} has too many values for statistics: the limit is {}",
+            source.shape(), mostVisitedValues);
     if (sizeOf(source.dtype()) > 0) {
         // Strings and objects are read too, for their checksum.
         source.forEachPiece(TensorSource::Order::Concurrent, progress, [&](Index offset, const Tensor& piece) {
@@ -30,10 +25,6 @@ void forEachPieceOfNumbers(const TensorSource& source, Progress& progress, Tenso
             }
         });
     }
-}
-
-Index workFor(const TensorSource& source) {
-    return std::clamp<Index>(attempt([&] { return source.shape().count(); }).value_or(0), 0, mostValues);
 }
 
 }  // namespace
@@ -72,24 +63,15 @@ Statistics statisticsOf(const Tensor& tensor) {
 }
 
 std::vector<Result<Statistics>> statisticsOfEach(std::span<const TensorSourcePointer> sources, Progress& progress) {
-    Index total = 0;
-    Indices small;
-    Indices large;
-    for (Index i = 0; i < std::ssize(sources); ++i) {
-        const Index work = workFor(*sources[i]);
-        total += work;
-        (work < largeTensor ? small : large).push_back(i);
+    Indices counts;
+    for (const TensorSourcePointer& source : sources) {
+        counts.push_back(attempt([&] { return source->shape().count(); }).value_or(0));
     }
-    progress.begin("Computing statistics", total);
-
     std::vector<Result<Statistics>> results(sources.size());
-    const auto compute = [&](Index i) {
+    forEachTensor(counts, "Computing statistics", progress, [&](Index i) {
         results[i] = attempt([&] { return statisticsOf(*sources[i], progress); });
         progress.check();
-    };
-    parallelFor(std::ssize(small), largeTensor,
-                [&](Index begin, Index end) { std::for_each(small.begin() + begin, small.begin() + end, compute); });
-    std::ranges::for_each(large, compute);
+    });
     return results;
 }
 

@@ -1,7 +1,7 @@
 #include "core/analysis/value_difference.h"
 
+#include "core/analysis/tensor_work.h"
 #include "core/base/error.h"
-#include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/formats/paired_pieces.h"
 #include "core/kernels/distance.h"
@@ -12,11 +12,6 @@
 
 namespace tensorscope {
 namespace {
-
-/// A few bytes of a graph can claim more values than could ever be visited.
-constexpr Index mostValues = Index{1} << 36;
-/// From here on, one tensor has enough pieces for all workers.
-constexpr Index largeTensor = Index{1} << 20;
 
 kernels::Distance distanceOfStrings(const Tensor& a, const Tensor& b) {
     kernels::Distance distance;
@@ -90,23 +85,15 @@ bool areComparable(const TensorSource& a, const TensorSource& b) {
 
 std::vector<ValueDifference> compareValues(std::span<const SourcePair> pairs, const Tolerance& tolerance,
                                            Progress& progress) {
-    Index total = 0;
-    Indices small;
-    Indices large;
-    for (Index i = 0; i < std::ssize(pairs); ++i) {
-        const Shape& shape = pairs[i].a->shape();
-        require(shape.count() <= mostValues, "shape {} has too many values to compare: the limit is {}", shape,
-                mostValues);
-        total += shape.count();
-        (shape.count() < largeTensor ? small : large).push_back(i);
+    Indices counts;
+    for (const SourcePair& pair : pairs) {
+        counts.push_back(pair.a->shape().count());
+        require(counts.back() <= mostVisitedValues, "shape {} has too many values to compare: the limit is {}",
+                pair.a->shape(), mostVisitedValues);
     }
-    progress.begin("Comparing values", total);
-
     std::vector<ValueDifference> differences(pairs.size());
-    const auto compare = [&](Index i) { differences[i] = comparePair(pairs[i], tolerance, progress); };
-    parallelFor(std::ssize(small), largeTensor,
-                [&](Index begin, Index end) { std::for_each(small.begin() + begin, small.begin() + end, compare); });
-    std::ranges::for_each(large, compare);
+    forEachTensor(counts, "Comparing values", progress,
+                  [&](Index i) { differences[i] = comparePair(pairs[i], tolerance, progress); });
     return differences;
 }
 

@@ -52,13 +52,4 @@ Tensor inputValue(const std::string& text, const Endpoint& input, Progress& prog
     });
 }
 
-Shape parseShape(std::string_view text) {
-    Progress progress;
-    const Tensor sizes = evaluate(text, {.dtype = DType::Int64}, progress);
-    require(isInteger(sizes.dtype()) && sizes.rank() <= 1 &&
-                std::ranges::all_of(sizes.toIndices(), [](Index size) { return size >= 0; }),
-            "a shape is a list of sizes, such as [2, 3]");
-    return Shape(sizes.toIndices());
-}
-
 }  // namespace tensorscope

@@ -21,7 +21,4 @@ bool namesFile(const std::string& text);
 Tensor inputValue(const std::string& text, const Endpoint& input, Progress& progress, const MediaOptions& media = {},
                   const Snapshot& model = {});
 
-/// Reads a complete shape, such as `[2, 3]`.
-Shape parseShape(std::string_view text);
-
 }  // namespace tensorscope

@@ -3,6 +3,7 @@
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
 #include "core/base/result.h"
+#include "core/tensor/ranges.h"
 #include "proto/tensor.pb.h"
 
 #include <cstring>
@@ -155,6 +156,19 @@ public:
             const Tensor whole = borrowWhole();
             return whole ? whole.part(offset, {count}) : decodeRange(*proto_, dtype(), shape(), offset, count);
         });
+    }
+
+    /// A few listed values may stand for more than memory holds.
+    void forEachPiece(Order order, Progress& progress, PieceVisitor visit) const override {
+        if (!isPlain(dtype())) {
+            return TensorSource::forEachPiece(order, progress, visit);
+        }
+        const Index total = withSubject(subject_, [&] {
+            requireReadable(*proto_, dtype(), shape());
+            return shape().count();
+        });
+        forEachRange(total, order, progress,
+                     [&](Index offset, Index count) { visit(offset, readRange(offset, count)); });
     }
 
     std::string knownDamage() const override {

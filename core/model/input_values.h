@@ -11,6 +11,9 @@ enum class Fill { Zeros, Ones, Random };
 /// The input's shape, with 1 for an unknown batch size and a workable size for other unknown axes.
 Shape suggestedShape(const Endpoint& input);
 
+/// Sizes as a user types them: "[1, ?, 3]", "1x224x224x3", "(None, 8)".
+Shape shapeFromText(std::string text);
+
 /// Random floats are uniform in [0, 1), and the same each time. Random integers are 0 or 1, which is a valid index
 /// or token in nearly any model; uint8 takes its whole range.
 Tensor filledTensor(Fill fill, DType dtype, const Shape& shape);

@@ -1,6 +1,7 @@
 #include "core/model/likely_outputs.h"
 
 #include "core/base/text.h"
+#include "core/graph/routing.h"
 #include "core/model/tracing.h"
 #include "core/runtime/engine.h"
 
@@ -51,6 +52,7 @@ bool isData(const Node& node) {
 }
 
 struct Traits {
+    bool isSeen = false;
     /// Part of training, saving or summaries.
     bool isAside = false;
     bool isUsed = false;
@@ -102,7 +104,9 @@ private:
         const bool observes = isObserver(node);
         traits.isAside = observes || isUpkeep(node);
         traits.followsVariable = isVariable(node);
+        bool isCutOff = std::ranges::count(node.inputs, noNode, &Output::node) > 0;
         for (const Output input : presentInputs(id)) {
+            isCutOff |= !traits_[input.node].isSeen && routingOf(graph_[input.node]) != Routing::NextIteration;
             traits_[input.node].isUsed |= !observes;
             traits.isAside |= traits_[input.node].isAside;
             if (!isShapeQuery(node) && !hasEffect(node, Effect::InputPipeline)) {
@@ -113,10 +117,12 @@ private:
         for (const NodeId control : node.controlInputs) {
             traits_[control].isUsed |= node.opName != "NoOp";
         }
-        if (isData(node)) {
+        // A dangling input or a cycle stands where data once came in, and what follows is still the model.
+        if (isData(node) || (isCutOff && traits.inputs == 0)) {
             traits.inputs = nextBit_;
             nextBit_ = std::rotl(nextBit_, static_cast<int>(knownOutputs(node).size()));
         }
+        traits.isSeen = true;
     }
 
     void findLoss(NodeId id) {

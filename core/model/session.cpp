@@ -1,9 +1,12 @@
 #include "core/model/session.h"
 
+#include "core/base/lazy.h"
 #include "core/base/progress.h"
 #include "core/base/result.h"
 #include "core/model/initialization.h"
+#include "core/model/input_search.h"
 #include "core/model/input_values.h"
+#include "core/model/overrider.h"
 #include "core/model/tracing.h"
 #include "core/model/unreadable_source.h"
 
@@ -12,40 +15,46 @@
 namespace tensorscope {
 namespace {
 
-std::vector<Feed> feedsOf(const std::vector<Input>& inputs) {
+struct GivenValues {
     std::vector<Feed> feeds;
-    std::set<Output> fed;
-    for (const auto& [endpoint, value] : inputs) {
-        require(endpoint.tensor.node != noNode, "input '{}' names a tensor that is not in the graph", endpoint.name);
-        require(fed.insert(endpoint.tensor).second, "input '{}' was given twice", endpoint.name);
-        feeds.push_back({endpoint.tensor, convertInput(value, endpoint)});
-    }
-    return feeds;
-}
+    std::vector<NamedTensor> overrides;
+};
 
-/// One for each target, then one for the fetches.
-std::vector<RunRequest> requestsOf(const Job& job) {
-    const RunRequest common{.feeds = feedsOf(job.inputs),
-                            .allowDeadFetches = job.allowDeadFetches,
-                            .optimize = job.optimize,
-                            .observer = job.observer};
-    std::vector<RunRequest> requests;
-    for (const NodeId target : job.targets) {
-        requests.emplace_back(common).targets = {target};
+GivenValues valuesOf(const Graph& graph, const std::vector<Input>& inputs) {
+    const Lazy<std::vector<bool>> inLoop;
+    const auto canBeFed = [&](NodeId id) {
+        return id != noNode && (isPlaceholder(graph[id]) || !inLoop.get([&] { return insideLoops(graph); })[id]);
+    };
+    GivenValues given;
+    std::set<std::string> taken;
+    for (const auto& [endpoint, value] : inputs) {
+        const NodeId id = endpoint.tensor.node;
+        require(id != noNode || nodeAround(graph, endpoint.name) != graph.find(parseTensorName(endpoint.name).node),
+                "input '{}' names a tensor that is not in the graph", endpoint.name);
+        const std::string name = id != noNode ? graph.tensorName(endpoint.tensor) : endpoint.name;
+        require(taken.insert(name).second, "input '{}' was given twice", endpoint.name);
+        if (canBeFed(id)) {
+            given.feeds.push_back({endpoint.tensor, convertInput(value, endpoint)});
+        } else {
+            given.overrides.push_back({name, convertInput(value, {endpoint.name, {}, endpoint.dtype})});
+        }
     }
-    if (!job.fetches.empty() || requests.empty()) {
-        requests.emplace_back(common).fetches = job.fetches;
-    }
-    return requests;
+    return given;
 }
 
 }  // namespace
 
-Session::Session(NetworkPointer network, Replay replay)
+std::vector<Output> fedTensorsOf(const Job& job) {
+    std::vector<Endpoint> endpoints;
+    std::ranges::transform(job.inputs, std::back_inserter(endpoints), &Input::endpoint);
+    return tensorsOf(endpoints);
+}
+
+Session::Session(NetworkPointer network, Replay replay, const State& blank)
     : network_(std::move(network)),
       replay_(replay),
       engine_(network_->graphPointer(), network_->metaGraph().library),
-      now_{State(), ResourceSetup(*network_)} {
+      now_{blank, ResourceSetup(*network_)} {
     now_.state.setAssetFolder(network_->model()->folder);
     restore();
 }
@@ -59,7 +68,7 @@ void Session::restore() {
 }
 
 std::vector<std::string> Session::initialize(Progress& progress, const std::vector<Input>& inputs) {
-    const std::vector<Feed> feeds = feedsOf(inputs);
+    const std::vector<Feed> feeds = valuesOf(network_->graph(), inputs).feeds;
     // Each attempt works on a copy, so that a failure or a cancellation leaves nothing half done.
     Moment next = now_;
     const auto runInitializers = [&](std::span<const Variable* const> variables) -> std::string {
@@ -95,14 +104,13 @@ std::vector<std::string> Session::initialize(Progress& progress, const std::vect
 }
 
 Tensors Session::run(const Job& job, Progress& progress) {
-    std::vector<RunRequest> steps = requestsOf(job);
+    last_ = stepsOf(job);
     before_.reset();
-    steps_ = std::move(steps);
 
-    for (RunRequest& step : std::span(steps_).first(steps_.size() - 1)) {
+    for (RunRequest& step : std::span(last_.requests).first(last_.requests.size() - 1)) {
         runStep(step, now_, progress);
     }
-    RunRequest& last = steps_.back();
+    RunRequest& last = last_.requests.back();
     now_.setup.prepare(last, engine_, now_.state, progress);
     std::optional<Moment> before;
     if (replay_ == Replay::On) {
@@ -116,20 +124,20 @@ Tensors Session::run(const Job& job, Progress& progress) {
 
 Tensors Session::repeat(Progress& progress) {
     Tensors results;
-    for (const RunRequest& step : steps_) {
+    for (const RunRequest& step : last_.requests) {
         results = engine_.run(step, now_.state, progress);
     }
     return results;
 }
 
 Tensors Session::rehearse(const Job& job, Progress& progress) {
-    std::vector<RunRequest> steps = requestsOf(job);
-    for (const RunRequest& step : steps) {
+    Steps steps = stepsOf(job);
+    for (const RunRequest& step : steps.requests) {
         preload(step, now_.state, progress);
     }
     Moment copy = now_;
     Tensors results;
-    for (RunRequest& step : steps) {
+    for (RunRequest& step : steps.requests) {
         results = runStep(step, copy, progress);
     }
     return results;
@@ -137,9 +145,10 @@ Tensors Session::rehearse(const Job& job, Progress& progress) {
 
 Tensor Session::look(Output tensor, Progress& progress) {
     require(canLook(), "nothing has been run yet");
-    RunRequest step = steps_.back();
+    RunRequest step = last_.requests.back();
     step.allowDeadFetches = true;
-    step.observer = nullptr;
+    Overrider overrider(last_.overrider ? last_.overrider->values() : std::vector<NamedTensor>(), nullptr);
+    step.observer = last_.overrider ? &overrider : nullptr;
     step.fetches.push_back(tensor);
     // Where nothing has an effect, the tensor alone gives the same value as the whole run, and sooner.
     if (std::ranges::none_of(nodesNeededBy(network_->graph(), step), [&](NodeId id) {
@@ -156,6 +165,22 @@ Tensor Session::look(Output tensor, Progress& progress) {
 
 TensorSourcePointer Session::valueOf(const Variable& variable) const {
     return now_.state.peek(variable.name);
+}
+
+Session::Steps Session::stepsOf(const Job& job) const {
+    auto [feeds, overrides] = valuesOf(network_->graph(), job.inputs);
+    Steps steps{{}, overrides.empty() ? nullptr : std::make_shared<Overrider>(std::move(overrides), job.observer)};
+    const RunRequest common{.feeds = std::move(feeds),
+                            .allowDeadFetches = job.allowDeadFetches,
+                            .optimize = job.optimize && !steps.overrider,
+                            .observer = steps.overrider ? steps.overrider.get() : job.observer};
+    for (const NodeId target : job.targets) {
+        steps.requests.emplace_back(common).targets = {target};
+    }
+    if (!job.fetches.empty() || steps.requests.empty()) {
+        steps.requests.emplace_back(common).fetches = job.fetches;
+    }
+    return steps;
 }
 
 Tensors Session::runStep(RunRequest& step, Moment& moment, Progress& progress) {

@@ -11,6 +11,9 @@
 
 namespace tensorscope {
 
+class Overrider;
+
+/// A tensor inside a loop or a function is overridden each time, and the run then goes node by node.
 struct Input {
     Endpoint endpoint;
     /// Any dtype that convertInput() accepts.
@@ -29,6 +32,9 @@ struct Job {
     StepObserver* observer = nullptr;
 };
 
+/// The tensors of those inputs that are in the graph itself.
+std::vector<Output> fedTensorsOf(const Job& job);
+
 /// A Network with values. Variables start as the checkpoint has them, and are read from it when first needed;
 /// tables are filled when a run first needs them. One thread uses a Session at a time.
 class Session {
@@ -36,7 +42,8 @@ public:
     /// To keep a run for look() costs a copy of each variable that the run changes.
     enum class Replay { Off, On };
 
-    explicit Session(NetworkPointer network, Replay replay = Replay::Off);
+    /// Sessions that start from copies of one `blank` State draw the same random numbers.
+    explicit Session(NetworkPointer network, Replay replay = Replay::Off, const State& blank = {});
 
     const Network& network() const { return *network_; }
 
@@ -69,6 +76,15 @@ private:
         ResourceSetup setup;
     };
 
+    /// A job as the engine takes it.
+    struct Steps {
+        /// One for each target, then one for the fetches.
+        std::vector<RunRequest> requests;
+        /// Their observer, where an input cannot be fed.
+        std::shared_ptr<Overrider> overrider;
+    };
+
+    Steps stepsOf(const Job& job) const;
     Tensors runStep(RunRequest& step, Moment& moment, Progress& progress);
     void preload(const RunRequest& step, State& state, Progress& progress) const;
 
@@ -76,9 +92,8 @@ private:
     Replay replay_;
     Engine engine_;
     Moment now_;
-    /// The last job: a request for each target, then one for the fetches.
-    std::vector<RunRequest> steps_;
-    /// Before the last of those steps.
+    Steps last_;
+    /// Before the last of its requests.
     std::optional<Moment> before_;
 };
 

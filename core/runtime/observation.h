@@ -13,7 +13,7 @@ public:
     explicit Observation(StepObserver& observer) : observer_(observer) {}
 
     /// Shows the step to the observer before and after `work`, which fills `outputs`.
-    void watch(ObservedStep step, std::span<const Tensor> outputs, Callback<void()> work);
+    void watch(ObservedStep step, std::span<Tensor> outputs, Callback<void()> work);
     /// A function that the current step called has ended.
     void returnFrom(const FunctionName& function);
 

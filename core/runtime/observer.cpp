@@ -50,7 +50,15 @@ Indices ObservedStep::iterations() const {
     return counts;
 }
 
-void Observation::watch(ObservedStep step, std::span<const Tensor> outputs, Callback<void()> work) {
+bool ObservedStep::makes(std::string_view nodeName, int output) const {
+    return output < std::ssize(outputs) && outputs[output] && isNamed(nodeName);
+}
+
+bool ObservedStep::isNamed(std::string_view nodeName) const {
+    return nodeName.ends_with(node.name) && !readsRef() && name() == nodeName;
+}
+
+void Observation::watch(ObservedStep step, std::span<Tensor> outputs, Callback<void()> work) {
     const Clock::time_point entered = Clock::now();
     step.enclosures = enclosures_;
     observer_.before(step);

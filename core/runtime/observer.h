@@ -39,8 +39,9 @@ struct ObservedStep {
     /// Before the step only, since it may take them. A dead input, as a Merge has, is no tensor.
     std::span<Tensor* const> inputs = {};
 
-    /// The rest is set after the step. A Switch's dead output is no tensor.
-    std::span<const Tensor> outputs = {};
+    /// The rest is set after the step. A Switch's dead output is no tensor. An output may be replaced by another
+    /// of its dtype and shape.
+    std::span<Tensor> outputs = {};
     /// Without the steps of the functions that it called.
     double seconds = 0;
     bool hasCalled = false;
@@ -55,6 +56,9 @@ struct ObservedStep {
     Indices iterations() const;
     /// The engine's read of a Ref variable, which bears the name of the node that it reads for.
     bool readsRef() const { return node.op->name == "_ReadRef"; }
+    /// After the step: whether it gave that output of the node with that full name.
+    bool makes(std::string_view nodeName, int output) const;
+    bool isNamed(std::string_view nodeName) const;
 };
 
 /// Sees every step that runs, on the thread that runs it. The steps of a function's body come between the two calls

@@ -1,8 +1,6 @@
 #include "core/tensor/tensor_source.h"
 
-#include "core/base/checked_math.h"
-#include "core/base/parallel.h"
-#include "core/base/progress.h"
+#include "core/tensor/ranges.h"
 
 namespace tensorscope {
 namespace {
@@ -24,22 +22,9 @@ Tensor TensorSource::readRange(Index offset, Index count) const {
 }
 
 void TensorSource::forEachPiece(Order order, Progress& progress, PieceVisitor visit) const {
-    constexpr Index pieceCount = 1 << 16;
     const Tensor whole = read();
-    const auto visitPieces = [&](Index begin, Index end) {
-        for (Index piece = begin; piece < end; ++piece) {
-            const Index offset = piece * pieceCount;
-            const Index count = std::min(pieceCount, whole.count() - offset);
-            visit(offset, whole.part(offset, {count}));
-            progress.advance(count);
-        }
-    };
-    const Index pieces = divideRoundingUp(whole.count(), pieceCount);
-    if (order == Order::Concurrent) {
-        parallelFor(pieces, pieceCount, visitPieces);
-    } else {
-        visitPieces(0, pieces);
-    }
+    forEachRange(whole.count(), order, progress,
+                 [&](Index offset, Index count) { visit(offset, whole.part(offset, {count})); });
 }
 
 TensorSourcePointer sourceOf(Tensor tensor) {

@@ -1,14 +1,19 @@
 #include "core/analysis/activations.h"
 #include "core/analysis/case_recording.h"
+#include "core/analysis/divergence.h"
 #include "core/analysis/non_finite.h"
 #include "core/analysis/profile.h"
 #include "core/base/progress.h"
 #include "core/formats/open.h"
+#include "core/model/input_search.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
 #include "tests/support/scratch_folder.h"
 
 #include <cmath>
+
+#include <QJsonArray>
+#include <QJsonDocument>
 
 using namespace tensorscope;
 
@@ -64,18 +69,36 @@ Operation floats(TestGraph& g, const std::vector<float>& values, std::string_vie
 }
 
 /// From 3 down to -1, it adds up the square roots of its counter.
-Operation functionalLoop(TestGraph& g) {
+Operation functionalLoop(TestGraph& g, const char* op = "Sqrt") {
     using Arguments = const std::vector<Operation>&;
     const std::vector dtypes(2, DType::Float32);
     const FunctionName goesOn = g.define("goes_on", dtypes, [](TestGraph& f, Arguments x) {
         return std::vector<Operand>{f.add("Greater", {x[0], f.scalar(-2.0F)})};
     });
-    const FunctionName body = g.define("body", dtypes, [](TestGraph& f, Arguments x) {
+    const FunctionName body = g.define("body", dtypes, [op](TestGraph& f, Arguments x) {
         return std::vector<Operand>{f.add("Sub", {x[0], f.scalar(1.0F)}),
-                                    f.add("AddV2", {x[1], f.add("Sqrt", {x[0]}, {}, "root")}, {}, "sum")};
+                                    f.add("AddV2", {x[1], f.add(op, {x[0]}, {}, "root")}, {}, "sum")};
     });
     const std::vector start{g.scalar(3.0F).asOutput(), g.scalar(0.0F).asOutput()};
     return g.op("While", "loop").addInputList(start).set("cond", goesOn).set("body", body).build();
+}
+
+/// From 1, it takes the exponential until that is not finite.
+Operation loopOfNodes(TestGraph& g) {
+    const Operation enter = g.add("Enter", {g.scalar(1.0F)}, {{"frame_name", std::string("loop")}});
+    const Operation merge = g.op("Merge").addInputList(std::vector(2, enter.asOutput())).build();
+    const Operation turn = g.add("Switch", {merge, g.add("LoopCond", {g.add("IsFinite", {merge})})});
+    g.replaceInput(merge, 1, g.add("NextIteration", {g.add("Exp", {turn.output(1)}, {}, "fault")}));
+    return g.add("Exit", {turn.output(0)});
+}
+
+/// The subject's output, with `value` in place of the tensor of that name.
+double overridden(Subject subject, std::string_view name, const Tensor& value) {
+    Progress progress;
+    subject.job.inputs.push_back({findInput(*subject.network, name, {}), value});
+    Session session(subject.network, Session::Replay::On);
+    session.run(subject.job, progress);
+    return session.look(subject.job.fetches[0], progress).toDouble();
 }
 
 }  // namespace
@@ -113,6 +136,15 @@ private slots:
     }
 
     void aWeightThatOnlyMasksIsNoFault() { QCOMPARE(digits("scores/bias", -INFINITY).fault().culprit.name, ""); }
+
+    void aChoiceAmongNansIsAFault() {
+        const auto choosing = [](Subject subject) {
+            subject.job.fetches = {subject.network->findTensor("digit", subject.network->entryPoint().outputs)};
+            return subject.fault().source;
+        };
+        QCOMPARE(choosing(digits("scores/bias", NAN)), "scores/bias");
+        QCOMPARE(choosing(digits("scores/bias", -INFINITY)), "");
+    }
 
     void aMaskDoesNotHideTheFault_data() {
         QTest::addColumn<QString>("op");
@@ -174,11 +206,7 @@ private slots:
 
     void namesTheIterationOfALoopOfNodes() {
         TestGraph g;
-        const Operation enter = g.add("Enter", {g.scalar(1.0F)}, {{"frame_name", std::string("loop")}});
-        const Operation merge = g.op("Merge").addInputList(std::vector(2, enter.asOutput())).build();
-        const Operation turn = g.add("Switch", {merge, g.add("LoopCond", {g.add("IsFinite", {merge})})});
-        g.replaceInput(merge, 1, g.add("NextIteration", {g.add("Exp", {turn.output(1)}, {}, "fault")}));
-        const NonFiniteFault fault = subjectOf(g, g.add("Exit", {turn.output(0)})).fault();
+        const NonFiniteFault fault = subjectOf(g, loopOfNodes(g)).fault();
         QCOMPARE(fault.culprit.name, "fault");
         QCOMPARE(fault.culprit.iterations, Indices{3});
     }
@@ -199,6 +227,63 @@ private slots:
         QCOMPARE(values.inputs.at(0).tensor.toDouble(), 2);
         QCOMPARE(values.output.only<float>(), std::sqrt(2.0F));
         VERIFY_ERROR(valuesAt(session, job, "loop/root", 5, progress), "does not compute");
+    }
+
+    void overridesATensorInEveryIteration() {
+        TestGraph g;
+        const Subject functional = subjectOf(g, functionalLoop(g).output(1));
+        QCOMPARE(overridden(functional, "loop/root", Tensor::scalar(2)), 10);
+        QCOMPARE(overridden(functional, "sum", Tensor::scalar(7.0F)), 7);
+        VERIFY_ERROR(overridden(functional, "root", Tensor::vector<float>({1, 2})), "float32 [2] cannot override");
+        VERIFY_ERROR(overridden(functional, "loop/rot", Tensor::scalar(2)), "nothing named 'loop/rot'");
+        QCOMPARE(overridden(subjectOf(g, loopOfNodes(g)), "fault", Tensor::scalar(-INFINITY)), -INFINITY);
+    }
+
+    void runsPartInsideALoop() {
+        const auto modelOf = [](const TestGraph& g, Operand output) {
+            const NetworkPointer network = subjectOf(g, output).network;
+            return OpenedModel{network->model(), network};
+        };
+        TestGraph a;
+        TestGraph b;
+        Progress progress;
+        const Divergence divergence =
+            diffRuns(modelOf(a, a.add("Neg", {functionalLoop(a, "Abs").output(1)})),
+                     modelOf(b, b.add("Neg", {functionalLoop(b, "Relu").output(1)})), {}, "", noTolerance, progress);
+        QCOMPARE(divergence.firstNode, "loop/root");
+        const Difference& first = divergence.computed.differences.at(0);
+        QCOMPARE(describe(first), "1 of 1 values in iteration 4");
+        QCOMPARE(first.sources.a->read().toDouble(), 1);
+        QCOMPARE(first.sources.b->read().toDouble(), 0);
+    }
+
+    void aTraceNestsABodyInItsLoop() {
+        TestGraph g;
+        const Operation start = g.placeholder(DType::Float32, {});
+        const Operation loop = functionalLoop(g);
+        Subject subject = subjectOf(g, g.add("AddV2", {start, loop.output(1)}));
+        subject.job.inputs.push_back({subject.network->asInput(start.asOutput()), Tensor::scalar(1.0F)});
+        Session session(subject.network);
+        Progress progress;
+        const ScratchFolder folder;
+        writeTrace(folder.path("trace.json"), profileOf(session, subject.job, 1, progress));
+
+        // As Perfetto reads it: in whole nanoseconds, and with the events that are still open on a stack.
+        std::vector<Index> ends;
+        std::size_t deepest = 0;
+        Index previous = 0;
+        for (const QJsonValue event :
+             QJsonDocument::fromJson(folder.read("trace.json").c_str())["traceEvents"].toArray()) {
+            if (event["ph"] == "X") {
+                const auto begin = static_cast<Index>(event["ts"].toDouble() * 1000);
+                const Index end = begin + static_cast<Index>(event["dur"].toDouble() * 1000);
+                std::erase_if(ends, [&](Index open) { return open <= begin; });
+                QVERIFY(begin >= std::exchange(previous, begin) && (ends.empty() || end <= ends.back()));
+                ends.push_back(end);
+                deepest = std::max(deepest, ends.size());
+            }
+        }
+        QCOMPARE(deepest, 2U);
     }
 
     void creditsFusedStepsToTheirNodes() {

@@ -31,8 +31,15 @@ Snapshot digits() {
     return opened("resources/samples/digits");
 }
 
-DiffSide sideOf(const Snapshot& model) {
+OpenedModel sideOf(const Snapshot& model) {
     return {model, model->metaGraphs.empty() ? nullptr : std::make_shared<const Network>(model)};
+}
+
+Snapshot modelOf(const TestGraph& g) {
+    const auto model = std::make_shared<Model>();
+    model->metaGraphs.emplace_back().graph = g.finish();
+    model->metaGraphs[0].library = std::make_shared<FunctionLibrary>();
+    return model;
 }
 
 Snapshot withTensor(const Snapshot& model, std::string_view key, Callback<void(StoredTensor&)> change) {
@@ -242,6 +249,36 @@ private slots:
         QCOMPARE(textOf(diffOf(before, strided)), fullName("conv2/Conv2D") + R"(: padding: "SAME" → "VALID")");
     }
 
+    void namesARewiredNode() {
+        const Snapshot before = withOp(digits(), "conv2/Relu", "Relu");
+        const Snapshot after = withNode(digits(), "conv2/Relu", [](Node& node, const Network& in) {
+            node.inputs = {in.findTensor("conv2/Conv2D")};
+        });
+        const QString text = textOf(diffOf(before, after));
+        QCOMPARE(text, QString("%1: inputs: [%2] → [%3]")
+                           .arg(fullName("conv2/Relu"), fullName("conv2/BiasAdd"), fullName("conv2/Conv2D")));
+        QCOMPARE(firstDivergence(before, after), fullName("conv2/Relu"));
+    }
+
+    void comparesRunsAsFarAsTheInputsGo() {
+        // Its tensors are larger than what the two runs hand over at once, and its noise has no seed.
+        const auto trainer = [](const char* activation) {
+            TestGraph g;
+            const Shape shape{1 << 21};
+            const Operation x = g.placeholder(DType::Float32, {}, "x");
+            const Operation noise =
+                g.add("RandomUniform", {g.constant(Tensor::vector<int>({1 << 21}))}, {{"dtype", DType::Float32}});
+            const Operation prediction = g.add(activation, {g.add("Sub", {noise, x})}, {}, "prediction");
+            g.add("Mul", {prediction, g.placeholder(DType::Float32, shape, "labels")}, {}, "loss");
+            return sideOf(modelOf(g));
+        };
+        Progress progress;
+        const std::array inputs{StoredTensor{"x", sourceOf(Tensor::scalar(0.5F))}};
+        const Divergence divergence = diffRuns(trainer("Relu"), trainer("Abs"), inputs, "", noTolerance, progress);
+        QCOMPARE(divergence.firstNode, "prediction");
+        QCOMPARE(divergence.computed.comparedTensors, 3);
+    }
+
     void comparesOutputsWithAReference() {
         const ScratchFolder folder;
         Progress progress;
@@ -313,6 +350,49 @@ private slots:
             node.missingInputs = {"gone"};
         });
         QCOMPARE(problemsOf(dangling), relu + "its input 'gone' is missing from the graph");
+    }
+
+    void aBrokenGraphKeepsItsLikelyOutputs() {
+        const auto rewired = [](const char* input) {
+            const auto model =
+                std::make_shared<Model>(*withNode(digits(), "hidden/Relu", [&](Node& node, const Network& in) {
+                    node.inputs = {input != nullptr ? in.findTensor(input) : Output{}};
+                    node.missingInputs.assign(input != nullptr ? 0 : 1, "gone");
+                }));
+            model->metaGraphs[0].signatures.clear();
+            return problemsOf(model);
+        };
+        QCOMPARE(rewired(nullptr), fullName("hidden/Relu") + ": its input 'gone' is missing from the graph");
+        QVERIFY(rewired("hidden/Relu").startsWith(fullName("hidden/Relu") + ": it is in a cycle"));
+    }
+
+    void tellsBadConstantsFromDeliberateOnes() {
+        const auto problemsWith = [](const char* op, const Tensor& constant) {
+            TestGraph g;
+            g.add(op, {g.placeholder(DType::Float32, Shape::ofRank(2)), g.constant(constant, "c")});
+            return problemsOf(modelOf(g));
+        };
+        QCOMPARE(problemsWith("AddV2", Tensor::vector<float>({0, -infinity})), "");
+        QCOMPARE(problemsWith("Maximum", Tensor::scalar(-infinity)), "");
+        QCOMPARE(problemsWith("BiasAdd", Tensor::vector<float>({0, -infinity})), "c: 1 of its 2 values is infinite");
+        QCOMPARE(problemsWith("AddV2", Tensor::vector<float>({notANumber})), "c: its value is NaN");
+    }
+
+    void aRepeatedValueIsReadInPieces() {
+        const ScratchFolder folder;
+        const Snapshot model =
+            opened(folder.write("huge.pbtxt", R"(node { name: "c" op: "Const" attr { key: "value" value {
+            tensor { dtype: DT_FLOAT tensor_shape { dim { size: 1000000000000 } } float_val: [1, 2] } } } })"));
+        Progress progress;
+        double last = 0;
+        const auto readOnePiece = [&](Index /*offset*/, const Tensor& piece) {
+            last = piece.toDouble(piece.count() - 1);
+            progress.cancel();
+        };
+        const TensorSourcePointer& value = (*model->metaGraphs[0].graph)[0].tensor("value");
+        QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                 value->forEachPiece(TensorSource::Order::Sequential, progress, readOnePiece));
+        QCOMPARE(last, 2);
     }
 
     void namesAVariableDefWithAMissingOp() {

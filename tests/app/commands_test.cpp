@@ -31,11 +31,12 @@ class CommandsTest : public QObject {
 
 private:
     /// `@` stands for the folder of the test data, and `$` for an expression's `@`.
-    Outcome run(const QString& line) const {
+    Outcome run(const QString& line, const char* locale = "C.UTF-8") const {
         QProcess process;
         process.setWorkingDirectory(folder_->path().c_str());
         QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
         environment.insert("QT_QPA_PLATFORM", "none");
+        environment.insert("LC_ALL", locale);
         process.setProcessEnvironment(environment);
         process.start(
             TENSORSCOPE_PROGRAM,
@@ -61,6 +62,10 @@ private slots:
         row("eval $dense/bias @models/trainer.meta --input batch=zeros --input batch:1=zeros --target train", "[0.49]");
         row("eval $dense/bias @models/trainer.meta --init", "[1] [1]");
         row("run --help", "--fetch NAME");
+        row("help diff", "--rtol R");
+        row("info @graphs/module", "/graphs/module --input x=VALUE");
+        row("run @graphs/module --input ones --fetch mul", "[[2 3]]");
+        row("run @graphs/module --input constant(value=2) --shape x=3,? --fetch mul", "float32 [3, 2] [[4 6]");
         row("info @graphs/two_tags", "input word string [?]");
         row("info @models/trainer.meta", "batch:1 float32 [1, 1] feed it in place of the input pipeline");
         row("info @checkpoints/objects", "optimizer values");
@@ -98,6 +103,9 @@ private slots:
         row("dump @models/initializers.meta -o out.npz", "no stored tensors");
         row("run @graphs/module -o out.npz", "input 'x' (float32 [?, 2])");
         row("run @graphs/module --input x=[1,2,3] -o out.npz", "takes the shape [?, 2], but was given [3]");
+        row("run @graphs/module --input image=ones", "The model takes 'x'");
+        row("run @graphs/two_tags --input ones", "needs a name here");
+        row("run @graphs/module --input ones -o out.npz --trace absent/t.json", "its folder does not exist");
         row("eval 1+* -o out.npy", "column 3");
         row("eval $mul @graphs/module", "no value was given for the input 'x'");
         row("eval 1 --init", "needs a FILE");
@@ -179,13 +187,67 @@ private slots:
         QCOMPARE(compact(outcome["outputs"][1]["values"]), "[[8.5,3.5]]");
     }
 
-    void textFromAModelCannotSteerTheTerminal() {
-        folder_->write("graph.pbtxt", "node { name: 'a\\033[2J' op: 'Odd\\033[2J' }");
-        for (const char* command : {"info", "ops", "ops --json", "run"}) {
-            const Outcome outcome = run(command + QString(" graph.pbtxt"));
-            const QString shown = outcome.out + outcome.error;
-            QVERIFY2(shown.contains("[2J") && !shown.contains('\033'), command);
+    void namesStayText_data() {
+        QTest::addColumn<QString>("line");
+        for (const char* line :
+             {"info a.pbtxt", "ops a.pbtxt", "vars a.pbtxt --stats", "dump a.pbtxt", "check a.pbtxt",
+              "diff a.pbtxt b.pbtxt", "diff a.pbtxt b.pbtxt --inputs x.csv", "run a.pbtxt --input 1 --all",
+              "run a.pbtxt --input 1 --stop-on-nan", "run a.pbtxt --input 1 --activations",
+              "run a.pbtxt --input 1 --profile", "run a.pbtxt", "run odd.pbtxt", "eval $sum[2J a.pbtxt",
+              "dump a.pbtxt -o x.npy w[2J", "edit a.pbtxt -o c.pbtxt --remove w[2J", "test ."}) {
+            QTest::newRow(line) << line;
         }
+    }
+
+    void namesStayText() {
+        QFETCH(QString, line);
+        QString graph = R"(
+            node { name: "x%1" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+            node { name: "w%1" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } } attr { key: "value" value {
+                   tensor { dtype: DT_FLOAT tensor_shape { dim { size: 2 } } float_val: [1, nan] } } } }
+            node { name: "sum%1" op: "AddV2" input: ["x%1", "w%1"] attr { key: "T" value { type: DT_FLOAT } } })";
+        graph = graph.arg(R"(\033[2J\377)");
+        folder_->write("a.pbtxt", graph.toStdString());
+        folder_->write("b.pbtxt", graph.replace("nan", "2").toStdString());
+        folder_->write("odd.pbtxt", R"(node { name: "a" op: "Odd\033[2J\377" })");
+        folder_->write("x.csv", "1");
+        folder_->write("case\033[2J/case.json", R"({"model": "absent"})");
+        for (const char* option : {"", " --json"}) {
+            const Outcome outcome = run(line + option);
+            // Bytes that are not UTF-8 would arrive as the replacement character.
+            const QString shown = outcome.out + outcome.error;
+            QVERIFY2(shown.contains("[2J") && !shown.contains('\033') && !shown.contains(QChar::ReplacementCharacter),
+                     qPrintable(shown));
+            QVERIFY(!*option || outcome.status == 2 || QJsonDocument::fromJson(outcome.out.toUtf8()).isObject());
+        }
+    }
+
+    void worksWithOtherScriptsAndADecimalComma() {
+        const auto inGerman = [&](QString line) { return run(line.replace('%', "моя 模型"), "de_DE.UTF-8"); };
+        QCOMPARE(inGerman(R"(convert @models/trainer.meta "%.pbtxt" --freeze --outputs dense/bias)").error, "");
+        QCOMPARE(inGerman(R"(edit "%.pbtxt" -o "% 2.pbtxt" --set dense/bias=[0.75])").error, "");
+        QCOMPARE(inGerman(R"(run "% 2.pbtxt" --save-case "%" -o "%.csv")").error, "");
+        QCOMPARE(folder_->read("моя 模型.csv"), "0.75\n");
+        QCOMPARE(inGerman(R"(test "%")").out, "1 passed, 0 failed\n");
+        QCOMPARE(inGerman(R"(diff "%.pbtxt" "% 2.pbtxt" --atol 0.2 --json)")["changed"][0]["max_abs"], 0.25);
+
+        // The names of a table line up by the columns that they take in a terminal.
+        QCOMPARE(inGerman(R"(vars "%.csv")").out, "Name      Dtype    Shape\nмоя 模型  float32  [1]\n");
+
+        QCOMPARE(inGerman(R"(screenshot "%.csv" -o "%.png" --size 900x400)").status, 0);
+        QCOMPARE(run(R"(screenshot "моя 模型.csv" -o plain.png --size 900x400)").status, 0);
+        QVERIFY(folder_->read("моя 模型.png") == folder_->read("plain.png"));
+    }
+
+    void followsAFolderOfCheckpoints() {
+        for (const char* edit : {"9 --set second=[1]", "10 --set second=[4]", "11 --set second=[nan]"}) {
+            QCOMPARE(run("edit @models/trainer.index -o model.ckpt-" + QString(edit)).error, "");
+        }
+        const Outcome outcome = run("diff . --json");
+        QCOMPARE(outcome.status, 1);
+        QCOMPARE(outcome["first_nan"]["step"], 11);
+        QCOMPARE(compact(outcome["first_nan"]["names"]), R"(["second"])");
+        QVERIFY2(run("diff .").out.simplified().contains("second 9 1 10 4 3 11 0"), qPrintable(run("diff .").out));
     }
 
     void judgesCases_data() {
@@ -233,6 +295,14 @@ private slots:
         QVERIFY2(faulty["first_non_finite"].toString().endsWith("/mul"), qPrintable(faulty.out));
         QVERIFY(faulty["source"].isUndefined());
         QCOMPARE(compact(faulty["non_finite"]["index"]), "[0,1]");
+    }
+
+    void namesANonFiniteWeightByItsKey() {
+        QCOMPARE(run("edit @models/trainer.meta -o bad.meta --set dense/bias=[nan]").error, "");
+        const Outcome outcome = run("run bad.meta --input batch=ones --fetch prediction --stop-on-nan --json");
+        QCOMPARE(outcome["source"], "second");
+        QCOMPARE(outcome["source_variable"], "dense/bias");
+        QCOMPARE(run("check bad.meta --json")["problems"][0]["name"], "second");
     }
 
     void profilesAndListsActivations() {

@@ -45,8 +45,9 @@ private slots:
 
         user.click("Run Both");
         QVERIFY2(user.message("Verdict").endsWith("conv2/Conv2D."), qPrintable(user.message("Verdict")));
+        QTRY_VERIFY(user.label("The other minus this").contains(" = "));
         user.click("Stored");
-        user.type("Absolute tolerance", "2.5");
+        user.type("Absolute tolerance", "2,5");
         QVERIFY(user.message("Verdict").startsWith("No differences"));
         user.type("Absolute tolerance", "much");
         QVERIFY(user.message("Verdict").contains("not 'much'"));

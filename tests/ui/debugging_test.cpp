@@ -28,6 +28,24 @@ constexpr auto growingLoop = R"(
     node { name: "exit" op: "Exit" input: "switch" attr { key: "T" value { type: DT_FLOAT } } }
     node { name: "end" op: "Neg" input: "exit" attr { key: "T" value { type: DT_FLOAT } } })";
 
+/// From 1, it doubles up to 128.
+constexpr auto doublingLoop = R"(
+    node { name: "start" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } }
+           attr { key: "value" value { tensor { dtype: DT_FLOAT float_val: 1 } } } }
+    node { name: "loop" op: "While" input: "start" attr { key: "T" value { list { type: DT_FLOAT } } }
+           attr { key: "cond" value { func { name: "goes_on" } } } attr { key: "body" value { func { name: "body" } } } }
+    library {
+      function {
+        signature { name: "goes_on" input_arg { name: "x" type: DT_FLOAT } output_arg { name: "y" type: DT_BOOL } }
+        node_def { name: "limit" op: "Const" attr { key: "dtype" value { type: DT_FLOAT } }
+                   attr { key: "value" value { tensor { dtype: DT_FLOAT float_val: 100 } } } }
+        node_def { name: "small" op: "Less" input: ["x", "limit:output:0"] attr { key: "T" value { type: DT_FLOAT } } }
+        ret { key: "y" value: "small:z:0" } }
+      function {
+        signature { name: "body" input_arg { name: "x" type: DT_FLOAT } output_arg { name: "y" type: DT_FLOAT } }
+        node_def { name: "twice" op: "AddV2" input: ["x", "x"] attr { key: "T" value { type: DT_FLOAT } } }
+        ret { key: "y" value: "twice:z:0" } } })";
+
 }  // namespace
 
 class DebuggingTest : public QObject {
@@ -64,8 +82,21 @@ private slots:
         user.find<QSpinBox>("Iteration").setValue(0);
         user.window().finishWork();
         QVERIFY2(user.label("Value at the step").contains("2.718"), qPrintable(user.label("Value at the step")));
-        user.press(QKeySequence("F10"));
+        user.press(QKeySequence("F11"));
         QCOMPARE(user.label("Step"), "end (Neg)");
+    }
+
+    void overridesATensorInALoopsFunction() {
+        User user;
+        user.open(user.write("loop.pbtxt", doublingLoop));
+        user.press(QKeySequence("F7"));
+        QCOMPARE(user.column(activations, "Tensor"), (QStringList{"loop/small", "loop/twice"}));
+        user.clickRow(activations, "loop/twice");
+        user.clickRow(activations, "loop/small");
+        user.press(QKeySequence("F9"));
+        QCOMPARE(user.cell("Outputs", "loop", "Values"), "1");
+        user.press(QKeySequence("F9"));
+        QCOMPARE(user.cell("Outputs", "loop", "Values"), "128");
     }
 
     void profilesAndSavesATrace() {

@@ -1,6 +1,7 @@
 #include "ui/models/run_tables.h"
 
 #include "core/base/text.h"
+#include "core/model/input_search.h"
 #include "ui/style/wording.h"
 
 #include <cmath>
@@ -15,15 +16,6 @@ using Kind = Column::Kind;
 std::optional<Item> itemNamed(const Scene& scene, std::string_view name) {
     const NodeId id = scene.contents->network->graph().find(name);
     return id != noNode ? std::optional(scene.opItem({id, 0})) : std::nullopt;
-}
-
-/// The node of that name or, for one inside a function's body, its caller.
-NodeId nodeAround(const Graph& graph, std::string_view tensor) {
-    std::string_view name = parseTensorName(tensor).node;
-    while (graph.find(name) == noNode && name.find('/') != std::string_view::npos) {
-        name = name.substr(0, name.rfind('/'));
-    }
-    return graph.find(name);
 }
 
 void record(NodeMeasure& measure, const Graph& graph, std::string_view tensor, double amount) {

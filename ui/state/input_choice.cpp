@@ -5,9 +5,6 @@
 #include "core/formats/input_value.h"
 #include "core/model/input_values.h"
 
-#include <QRegularExpression>
-#include <QStringList>
-
 namespace tensorscope::ui {
 
 using Source = InputChoice::Source;
@@ -71,15 +68,8 @@ Tensor valueFor(const Endpoint& input, const InputChoice& choice, const Snapshot
 }
 
 Shape typedShape(const QString& text, const Endpoint& input) {
-    Indices sizes;
-    for (const QString& word : text.split(QRegularExpression(R"([\s,x×()\[\]]+)"), Qt::SkipEmptyParts)) {
-        bool isNumber = false;
-        const Index size = word.toLongLong(&isNumber);
-        require((isNumber && size >= unknownSize) || word == "?" || word == "None",
-                "the shape of input '{}' has '{}' where a size or ? should be", input.name, word.toStdString());
-        sizes.push_back(isNumber ? size : unknownSize);
-    }
-    const Shape shape(sizes);
+    const Shape shape =
+        withSubject(fmt::format("input '{}'", input.name), [&] { return shapeFromText(text.toStdString()); });
     require(compatible(shape, input.shape), "input '{}' has shape {}, which {} does not fit", input.name, input.shape,
             shape);
     return merge(shape, input.shape);

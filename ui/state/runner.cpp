@@ -162,6 +162,20 @@ void Runner::toggleOverride() {
     perform(Command::Run);
 }
 
+bool Runner::isOverridden(std::string_view innerName) const {
+    return std::ranges::count(overrides_, innerName, &Endpoint::name) > 0;
+}
+
+void Runner::toggleInnerOverride(Endpoint tensor) {
+    if (std::erase_if(overrides_, [&](const Endpoint& input) { return input.name == tensor.name; }) == 0) {
+        // The choices tell inputs apart by this alone.
+        tensor.tensor = {noNode, ++innerOverrides_};
+        choices_.choose(overrides_.emplace_back(std::move(tensor)), {InputChoice::Source::Zeros});
+    }
+    emit inputsChanged();
+    perform(Command::Run);
+}
+
 Runner::Rehearsal Runner::rehearsal() const {
     return [shared = session_, makeJob = jobMaker(document_.scene().analysis->entry.outputs, std::nullopt)](
                Progress& progress, Callback<void(Session&, const Job&)> work) {

@@ -62,6 +62,9 @@ public:
     bool isOverridden(Output tensor) const;
     /// Makes the selected tensor an input, zeros at first, or its op's result again. Then it runs.
     void toggleOverride();
+    /// The same for a tensor in the function of a loop or a branch, which has only its name in a run.
+    bool isOverridden(std::string_view innerName) const;
+    void toggleInnerOverride(Endpoint tensor);
     /// Work for a worker, which lends the Session and the job that Run would do now. It must change nothing.
     Rehearsal rehearsal() const;
 
@@ -95,6 +98,7 @@ private:
     GraphPointer chosenFor_;
     std::vector<Endpoint> extraInputs_;
     std::vector<Endpoint> overrides_;
+    int innerOverrides_ = 0;
     bool canInitialize_ = false;
     Task task_;
     Task findingInputs_;

@@ -1,7 +1,7 @@
 #include "ui/views/compare_view.h"
 
 #include "core/base/error.h"
-#include "core/formats/open.h"
+#include "core/model/session.h"
 #include "ui/models/comparison.h"
 #include "ui/style/icons.h"
 #include "ui/style/wording.h"
@@ -22,24 +22,18 @@ namespace {
 constexpr auto invitation =
     "Choose another model, checkpoint or tensor file to see what differs. Any file of it will do.";
 
-DiffSide openSide(const std::string& path, Progress& progress) {
-    const Snapshot model = openModel(path, progress);
-    const MetaGraph* metaGraph = defaultMetaGraph(*model);
-    return {model, metaGraph != nullptr ? std::make_shared<const Network>(model, *metaGraph) : nullptr};
-}
-
-DiffSide sideOf(const Scene& scene) {
+OpenedModel sideOf(const Scene& scene) {
     return {scene.contents->model, scene.contents->network};
 }
 
 /// What the Run panel would feed.
-std::vector<StoredTensor> inputsOf(const Scene& scene, const InputChoices& choices, Progress& progress) {
+std::vector<StoredTensor> inputsOf(const Runner::Rehearsal& rehearsal, Progress& progress) {
     std::vector<StoredTensor> tensors;
-    for (const Endpoint& input : scene.analysis->entry.inputs) {
-        if (const Tensor value = valueFor(input, choices.of(input), scene.contents->model, progress)) {
-            tensors.push_back({input.name, sourceOf(value)});
+    rehearsal(progress, [&](Session& /*session*/, const Job& job) {
+        for (const auto& [endpoint, value] : job.inputs) {
+            tensors.push_back({endpoint.name, sourceOf(value)});
         }
-    }
+    });
     return tensors;
 }
 
@@ -54,7 +48,7 @@ QLineEdit* makeToleranceBox(const QString& name) {
 
 double numberIn(const QLineEdit& box) {
     bool isNumber = true;
-    const double number = box.text().trimmed().isEmpty() ? 0 : box.text().toDouble(&isNumber);
+    const double number = box.text().trimmed().isEmpty() ? 0 : box.text().replace(',', '.').toDouble(&isNumber);
     require(isNumber && number >= 0 && std::isfinite(number), "a tolerance is a number from 0 up, not '{}'",
             box.text().toStdString());
     return number;
@@ -176,14 +170,14 @@ std::function<Comparison(Progress&)> CompareView::workFor(Question question) con
     }
     if (question == Question::Stored) {
         return [scene, path = otherPath_, tolerance = tolerance()](Progress& progress) {
-            return Comparison::ofModels(scene,
-                                        diffModels(sideOf(scene), openSide(path, progress), tolerance, progress));
+            return Comparison::ofModels(
+                scene, diffModels(sideOf(scene), openWithNetwork(path, "", {}, progress), tolerance, progress));
         };
     }
-    return [scene, path = otherPath_, tolerance = tolerance(), choices = runner_.choices()](Progress& progress) {
-        return Comparison::ofRuns(scene,
-                                  diffRuns(sideOf(scene), openSide(path, progress), inputsOf(scene, choices, progress),
-                                           scene.analysis->entry.key, tolerance, progress));
+    return [scene, path = otherPath_, tolerance = tolerance(), rehearsal = runner_.rehearsal()](Progress& progress) {
+        return Comparison::ofRuns(
+            scene, diffRuns(sideOf(scene), openWithNetwork(path, "", {}, progress), inputsOf(rehearsal, progress),
+                            scene.analysis->entry.key, tolerance, progress));
     };
 }
 

@@ -24,11 +24,12 @@ class CompareView : public QFrame {
 public:
     CompareView(Document& document, Runner& runner);
 
+    void compareWith(const std::string& path);
+
 private:
     enum class Question { Stored, Computed, Steps };
 
     QWidget* makeBar();
-    void compareWith(const std::string& path);
     void ask(Question question);
     void askAgain();
     std::function<Comparison(Progress&)> workFor(Question question) const;

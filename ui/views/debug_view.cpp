@@ -13,15 +13,19 @@
 namespace tensorscope::ui {
 namespace {
 
+constexpr auto nothingReaches = "No NaN or infinity reaches an output.";
+
+/// Or else a NaN that comes to nothing.
 std::optional<NonFiniteFault> findFault(Session& session, Job job, const EntryPoint& entry, Progress& progress) {
     NonFiniteTracer tracer(session.network(), job);
-    return tracer.faultIn([&] {
+    std::optional<NonFiniteFault> fault = tracer.faultIn([&] {
         std::vector<NamedTensor> results;
         for (const Tensor& result : session.rehearse(job, progress)) {
             results.push_back({entry.outputs[results.size()].name, result});
         }
         return results;
     });
+    return fault ? fault : tracer.lostNan();
 }
 
 QString faultText(const Scene& scene, NonFiniteFault fault) {
@@ -59,8 +63,8 @@ DebugView::DebugView(const RehearsalServices& services, const Editor& editor)
     findNan->setObjectName("debug");
     stepView_ = new StepView(
         document(),
-        {addCommand("Step Back", "up", QKeySequence("Shift+F10"), "Go to the op that ran before", [this] { step(-1); }),
-         addCommand("Step", "down", QKeySequence("F10"), "Go to the op that runs next", [this] { step(1); })});
+        {addCommand("Step Back", "up", QKeySequence("Shift+F11"), "Go to the op that ran before", [this] { step(-1); }),
+         addCommand("Step", "down", QKeySequence("F11"), "Go to the op that runs next", [this] { step(1); })});
     addOverrideAction();
     QAction* save = addCommand("Save Case…", "save", {}, "Record this run for 'tensorscope test'", [this] {
         askForFolder(this, "Choose a Folder for the Case", [this](const std::string& folder) { saveCase(folder); });
@@ -109,12 +113,14 @@ void DebugView::present(std::shared_ptr<const Findings> findings, bool seeksNan)
     offer(findings->measures);
     findings_ = std::move(findings);
     if (const std::optional<NonFiniteFault>& fault = findings_->fault) {
-        banner().say(Tone::Danger, faultText(document().scene(), *fault));
+        const QString text = faultText(document().scene(), *fault);
+        fault->reached.empty() ? banner().say(Tone::Warning, nothingReaches + ('\n' + text))
+                               : banner().say(Tone::Danger, text);
         const auto found = std::ranges::find(findings_->activations, fault->culprit.name, &Activation::name);
         goTo(static_cast<int>(found - findings_->activations.begin()), fault->culprit.earlierRuns,
              fault->culprit.index);
     } else {
-        seeksNan ? banner().say(Tone::Good, "No NaN or infinity reaches an output.") : banner().hide();
+        seeksNan ? banner().say(Tone::Good, nothingReaches) : banner().hide();
         goTo(0, 0, {});
     }
 }
@@ -138,25 +144,35 @@ void DebugView::step(int by) {
 }
 
 void DebugView::showStep(int activation, Index earlierRuns, const Indices& index) {
-    if (findings_ && activation >= 0 && activation < std::ssize(findings_->activations)) {
-        stepView_->present(findings_->rehearsal, findings_->activations[activation], earlierRuns, index);
+    if (!findings_ || activation < 0 || activation >= std::ssize(findings_->activations)) {
+        return;
     }
+    const Activation& step = findings_->activations[activation];
+    stepView_->present(findings_->rehearsal, step, earlierRuns, index);
+    const bool isInner = !document().contents().network->graph().findTensor(step.name);
+    innerStep_ = isInner ? std::optional(Endpoint{step.name, {}, step.dtype, step.shape}) : std::nullopt;
+    updateOverrideAction();
 }
 
 void DebugView::addOverrideAction() {
     override_ = new QAction("Override Selected Tensor", this);
     override_->setCheckable(true);
     override_->setShortcut(QKeySequence("F9"));
-    connect(override_, &QAction::triggered, &runner(), &Runner::toggleOverride);
-    const auto follow = [this] {
-        override_->setEnabled(runner().canOverride());
-        override_->setChecked(runner().canOverride() && runner().isOverridden(document().selected().tensor()));
-    };
-    connect(&document(), &Document::selectionChanged, this, follow);
-    connect(&runner(), &Runner::started, this, follow);
-    connect(&runner(), &Runner::stateChanged, this, follow);
-    follow();
+    connect(override_, &QAction::triggered, this,
+            [this] { innerStep_ ? runner().toggleInnerOverride(*innerStep_) : runner().toggleOverride(); });
+    connect(&document(), &Document::selectionChanged, this, [this] {
+        innerStep_.reset();
+        updateOverrideAction();
+    });
+    connect(&runner(), &Runner::started, this, &DebugView::updateOverrideAction);
+    connect(&runner(), &Runner::stateChanged, this, &DebugView::updateOverrideAction);
     addAction(override_);
+}
+
+void DebugView::updateOverrideAction() {
+    override_->setEnabled(innerStep_ ? runner().can(Runner::Command::Run) : runner().canOverride());
+    override_->setChecked(innerStep_ ? runner().isOverridden(innerStep_->name)
+                                     : runner().canOverride() && runner().isOverridden(document().selected().tensor()));
 }
 
 void DebugView::saveCase(const std::string& folder) {
@@ -186,6 +202,8 @@ void DebugView::saveCase(const std::string& folder) {
 
 void DebugView::forget() {
     findings_ = nullptr;
+    innerStep_.reset();
+    updateOverrideAction();
     stepView_->hide();
     setRows(std::make_shared<PlainTable>(std::vector<Column>{}),
             "Find NaN and List Activations run the model op by op, with the inputs below.");

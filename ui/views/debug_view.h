@@ -24,12 +24,15 @@ private:
     void goTo(int activation, Index earlierRuns, const Indices& index);
     void showStep(int activation, Index earlierRuns, const Indices& index);
     void addOverrideAction();
+    void updateOverrideAction();
     void saveCase(const std::string& folder);
     void forget() override;
 
     const Editor& editor_;
     std::shared_ptr<const Findings> findings_;
     StepView* stepView_;
+    /// The step that is shown, if it lies in a function and so cannot be selected.
+    std::optional<Endpoint> innerStep_;
     QAction* override_ = nullptr;
 };
 
