@@ -193,7 +193,7 @@ private slots:
              {"info a.pbtxt", "ops a.pbtxt", "vars a.pbtxt --stats", "dump a.pbtxt", "check a.pbtxt",
               "diff a.pbtxt b.pbtxt", "diff a.pbtxt b.pbtxt --inputs x.csv", "run a.pbtxt --input 1 --all",
               "run a.pbtxt --input 1 --stop-on-nan", "run a.pbtxt --input 1 --activations",
-              "run a.pbtxt --input 1 --profile", "run a.pbtxt", "run odd.pbtxt", "eval $sum[2J a.pbtxt",
+              "run a.pbtxt --input 1 --profile", "run a.pbtxt", "run odd.pbtxt", "eval $\"\"\"w[2J\"\"\" a.pbtxt",
               "dump a.pbtxt -o x.npy w[2J", "edit a.pbtxt -o c.pbtxt --remove w[2J", "test ."}) {
             QTest::newRow(line) << line;
         }
@@ -209,7 +209,7 @@ private slots:
         graph = graph.arg(R"(\033[2J\377)");
         folder_->write("a.pbtxt", graph.toStdString());
         folder_->write("b.pbtxt", graph.replace("nan", "2").toStdString());
-        folder_->write("odd.pbtxt", R"(node { name: "a" op: "Odd\033[2J\377" })");
+        folder_->write("odd.pbtxt", "node { name: 'a' op: 'Odd\\033[2J\\377' }");
         folder_->write("x.csv", "1");
         folder_->write("case\033[2J/case.json", R"({"model": "absent"})");
         for (const char* option : {"", " --json"}) {
@@ -226,7 +226,7 @@ private slots:
         const auto inGerman = [&](QString line) { return run(line.replace('%', "моя 模型"), "de_DE.UTF-8"); };
         QCOMPARE(inGerman(R"(convert @models/trainer.meta "%.pbtxt" --freeze --outputs dense/bias)").error, "");
         QCOMPARE(inGerman(R"(edit "%.pbtxt" -o "% 2.pbtxt" --set dense/bias=[0.75])").error, "");
-        QCOMPARE(inGerman(R"(run "% 2.pbtxt" --save-case "%" -o "%.csv")").error, "");
+        QCOMPARE(inGerman(R"(run "% 2.pbtxt" --save-case "%" -o "%.csv")").status, 0);
         QCOMPARE(folder_->read("моя 模型.csv"), "0.75\n");
         QCOMPARE(inGerman(R"(test "%")").out, "1 passed, 0 failed\n");
         QCOMPARE(inGerman(R"(diff "%.pbtxt" "% 2.pbtxt" --atol 0.2 --json)")["changed"][0]["max_abs"], 0.25);
@@ -235,7 +235,7 @@ private slots:
         QCOMPARE(inGerman(R"(vars "%.csv")").out, "Name      Dtype    Shape\nмоя 模型  float32  [1]\n");
 
         QCOMPARE(inGerman(R"(screenshot "%.csv" -o "%.png" --size 900x400)").status, 0);
-        QCOMPARE(run(R"(screenshot "моя 模型.csv" -o plain.png --size 900x400)").status, 0);
+        QCOMPARE(run("screenshot \"моя 模型.csv\" -o plain.png --size 900x400").status, 0);
         QVERIFY(folder_->read("моя 模型.png") == folder_->read("plain.png"));
     }
 
