@@ -232,7 +232,7 @@ private slots:
         QCOMPARE(inGerman(R"(diff "%.pbtxt" "% 2.pbtxt" --atol 0.2 --json)")["changed"][0]["max_abs"], 0.25);
 
         // The names of a table line up by the columns that they take in a terminal.
-        QCOMPARE(inGerman(R"(vars "%.csv")").out, "Name      Dtype    Shape\nмоя 模型  float32  [1]\n");
+        QCOMPARE(inGerman(R"(vars "%.csv")").out, "Name      Dtype    Shape\nмоя 模型  float32  [1, 1]\n");
 
         QCOMPARE(inGerman(R"(screenshot "%.csv" -o "%.png" --size 900x400)").status, 0);
         QCOMPARE(run("screenshot \"моя 模型.csv\" -o plain.png --size 900x400").status, 0);
