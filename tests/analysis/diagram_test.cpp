@@ -123,6 +123,24 @@ private slots:
         }
     }
 
+    void framesAreStackedAndNotStaggered() {
+        // Each scope is entered at one side and left at the other.
+        std::vector<Node> nodes{node("x", "Placeholder")};
+        for (int block = 0; block < 12; ++block) {
+            const int last = 4 * block;
+            nodes.push_back(node(fmt::format("block{}/in", block), "Relu", {last}));
+            nodes.push_back(node(fmt::format("block{}/aside", block), "Relu", {last + 1}));
+            nodes.push_back(node(fmt::format("block{}/end", block), "Relu", {last + 2}));
+            nodes.push_back(node(fmt::format("block{}/out", block), "Relu", {last + 1}));
+        }
+        const Diagram diagram = Drawn(nodes).allOpen();
+        double widest = 0;
+        for (const Box& box : std::span(diagram.boxes).subspan(1)) {
+            widest = std::max(widest, box.size.width);
+        }
+        QVERIFY(diagram.boxes.front().size.width <= widest + 33);
+    }
+
     void manyInputsOfOneOpMakeABlockNotARow() {
         std::vector<Node> nodes{node("sum", "AddN")};
         for (int id = 1; id <= 120; ++id) {

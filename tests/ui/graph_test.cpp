@@ -1,6 +1,10 @@
 #include "tests/ui/support/user.h"
 #include "ui/widgets/graph_canvas.h"
 
+#include <QClipboard>
+#include <QMenu>
+#include <QTextDocumentFragment>
+#include <QToolTip>
 #include <QXmlStreamReader>
 
 #include <cmath>
@@ -10,11 +14,37 @@ using namespace tensorscope::ui;
 
 namespace {
 
+QByteArray op(const QByteArray& name, const QByteArray& type, const QByteArray& inputs = {},
+              const QByteArray& rest = "attr { key: 'T' value { type: DT_FLOAT } }") {
+    return "node { name: '" + name + "' op: '" + type + "' input: [" + inputs + "] " + rest + " }\n";
+}
+
+QByteArray placeholder(const QByteArray& name, const QByteArray& dimensions) {
+    return op(
+        name, "Placeholder", {},
+        "attr { key: 'dtype' value { type: DT_FLOAT } } attr { key: 'shape' value { shape { " + dimensions + " } } }");
+}
+
+QByteArray constant(const QByteArray& name, const QByteArray& controls = {}) {
+    return op(name, "Const", controls,
+              "attr { key: 'dtype' value { type: DT_FLOAT } } attr { key: 'value' value { tensor { dtype: DT_FLOAT "
+              "tensor_shape {} float_val: 2 } } }");
+}
+
+/// Thirty ops from "n0" to "n30".
+QByteArray chain() {
+    QByteArray text;
+    for (int link = 0; link < 30; ++link) {
+        text += op('n' + QByteArray::number(link + 1), "Neg", "'n" + QByteArray::number(link) + '\'');
+    }
+    return text;
+}
+
 /// A user who has the Graph tab of a model in front of them.
 class Viewer : public User {
 public:
     explicit Viewer(const QString& model = "resources/samples/digits/saved_model.pb") {
-        open(model);
+        open(model.startsWith("node {") ? write("graph.pbtxt", model.toUtf8()) : model);
         showTab("Graph");
         canvas().setFocus();
     }
@@ -41,6 +71,33 @@ public:
     }
     bool isInSight(const QString& name) const { return QRectF(canvas().rect()).contains(canvas().placeOf(part(name))); }
 
+    const Card& card(const QString& name) const { return picture().cards[picture().diagram.boxOfPart[part(name)]]; }
+
+    QString toolTipAt(QPointF position) const {
+        QHelpEvent help(QEvent::ToolTip, position.toPoint(), canvas().mapToGlobal(position.toPoint()));
+        QApplication::sendEvent(&canvas(), &help);
+        return QTextDocumentFragment::fromHtml(QToolTip::text()).toPlainText();
+    }
+
+    void turnWheel(QPointF position, int angle, Qt::KeyboardModifiers keys = {}) const {
+        QWheelEvent wheel(position, position, {}, {0, angle}, {}, keys, Qt::NoScrollPhase, false);
+        QApplication::sendEvent(&canvas(), &wheel);
+    }
+
+    void chooseFromMenu(const QString& name, const QString& entry) {
+        const QPoint position = canvas().placeOf(part(name)).topLeft().toPoint() + QPoint(40, 12);
+        QTest::mouseClick(&canvas(), Qt::RightButton, {}, position);
+        QContextMenuEvent request(QContextMenuEvent::Mouse, position, canvas().mapToGlobal(position));
+        QApplication::sendEvent(&canvas(), &request);
+        auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+        QVERIFY(menu != nullptr);
+        const QList<QAction*> actions = menu->actions();
+        const auto action = std::ranges::find(actions, entry, &QAction::text);
+        QVERIFY(action != actions.end());
+        QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(*action).center());
+        window().finishWork();
+    }
+
     void clickOn(const QString& name, QPoint fromCorner = {40, 12}) {
         canvas().scrollTo(part(name));
         const QPointF position = canvas().placeOf(part(name)).topLeft() + QPointF(fromCorner) * canvas().zoom();
@@ -59,7 +116,7 @@ private slots:
         const Viewer user;
         QVERIFY(user.isInSight("serving_default_image") && user.canvas().zoom() >= 0.8);
         const GraphPicture& picture = user.picture();
-        const Card& card = picture.cards[picture.diagram.boxOfPart[user.part("conv1/Conv2D")]];
+        const Card& card = user.card("conv1/Conv2D");
         QCOMPARE(card.lines.front().label + ' ' + card.lines.front().value, "kernel 3×3×1×8");
         QVERIFY(std::ranges::count(picture.labels, "?×14×14×8", &WireLabel::text) > 0);
     }
@@ -137,13 +194,117 @@ private slots:
         user.choose("Graph", "Raw graph");
         const int without = (*user.picture().parts)[0].ops;
         user.click("Machinery");
-        const int all = user.page().document().scene().shown->graph->size();
-        QVERIFY(without > 0 && without < all / 2);
-        QCOMPARE((*user.picture().parts)[0].ops, all);
+        QVERIFY(without > 0 && without < (*user.picture().parts)[0].ops / 2);
     }
 
-    void itExportsSvgAndPng() {
+    void arithmeticOnShapesIsALineUntilItIsSelected() {
+        Viewer user(placeholder("n0", "dim { size: -1 } dim { size: 4 }") + chain() + op("sizes", "Shape", "'n0'") +
+                    op("y", "Reshape", "'n30', 'sizes'"));
+        QCOMPARE(user.part("sizes"), noPart);
+        QCOMPARE(user.card("y").lines.back().label + ' ' + user.card("y").lines.back().value, "shape [?, 4]");
+        user.clickRow("Outline", "sizes");
+        user.showTab("Graph");
+        QCOMPARE(user.marked(), "sizes");
+        QVERIFY(user.button("Machinery").isChecked());
+    }
+
+    void aControlEdgeIntoAFoldedConstantLeadsToItsUser() {
+        Viewer user(placeholder("x", {}) + op("first", "Neg", "'x'") + constant("two", "'^first'") +
+                    op("y", "Mul", "'x', 'two'"));
+        for (const char* graph : {"Inputs to outputs", "Raw graph"}) {
+            user.choose("Graph", graph);
+            const Diagram& diagram = user.picture().diagram;
+            const auto wire = std::ranges::find(diagram.wires, true, &Wire::isControl);
+            QVERIFY(wire != diagram.wires.end() && user.part("two") == noPart);
+            QCOMPARE(diagram.boxes[wire->from].part, user.part("first"));
+            QCOMPARE(diagram.boxes[wire->to].part, user.part("y"));
+        }
+    }
+
+    void itOpensAtTheInputOfTheNetwork() {
+        const Viewer user(placeholder("labels", "dim { size: 1 } dim { size: 1 } dim { size: 1 }") +
+                          placeholder("data", "dim { size: 1 } dim { size: 1 }") +
+                          op("n0", "MatMul", "'data', 'data'") + chain() + op("loss", "Sub", "'n30', 'labels'"));
+        QVERIFY(user.isInSight("data") && !user.isInSight("labels"));
+    }
+
+    void aCallLeadsToItsFunction() {
         Viewer user;
+        user.choose("Graph", "Raw graph");
+        const auto call = std::ranges::find_if(user.picture().cards, [](const Card& card) {
+            return std::ranges::count(card.lines, Card::Line::Kind::Function, &Card::Line::kind) > 0;
+        });
+        QVERIFY(call != user.picture().cards.end());
+        const auto line =
+            std::ranges::find(call->lines, Card::Line::Kind::Function, &Card::Line::kind) - call->lines.begin();
+        const QRectF card = user.picture().rectOf(static_cast<BoxId>(call - user.picture().cards.begin()));
+        QTest::mouseClick(&user.canvas(), Qt::LeftButton, {},
+                          user.canvas().toWidget().map(Card::lineRect(card, line).center()).toPoint());
+        user.window().finishWork();
+        QVERIFY(user.picture().parts->scene.shown->isFunction());
+        QVERIFY(std::ranges::count(user.picture().cards, true, &Card::isEnd) >= 2);
+        user.press(QKeySequence::Back);
+        QVERIFY(!user.picture().parts->scene.shown->isFunction());
+    }
+
+    void theWheelPansAndZoomsAroundThePointer() {
+        const Viewer user;
+        const PartId input = user.part("serving_default_image");
+        const QRectF before = user.canvas().placeOf(input);
+        user.turnWheel(before.center(), 240, Qt::ControlModifier);
+        const QRectF zoomed = user.canvas().placeOf(input);
+        QVERIFY(zoomed.width() > 1.3 * before.width() && (zoomed.center() - before.center()).manhattanLength() < 3);
+        QNativeGestureEvent pinch(Qt::ZoomNativeGesture, QPointingDevice::primaryPointingDevice(), 2, zoomed.center(),
+                                  {}, {}, 0.5, {});
+        QApplication::sendEvent(&user.canvas(), &pinch);
+        const QRectF pinched = user.canvas().placeOf(input);
+        QCOMPARE(pinched.width(), 1.5 * zoomed.width());
+        user.turnWheel({}, -120);
+        QCOMPARE(user.canvas().placeOf(input), pinched.translated(0, -120));
+    }
+
+    void theMinimapIsDragged() {
+        const Viewer user(placeholder("n0", {}) + chain());
+        const QRect map = user.canvas().minimapRect();
+        QTest::mousePress(&user.canvas(), Qt::LeftButton, {}, map.center());
+        QVERIFY(user.isInSight("n15") && !user.isInSight("n30"));
+        QTest::mouseMove(&user.canvas(), {map.center().x(), map.bottom()});
+        QTest::mouseRelease(&user.canvas(), Qt::LeftButton);
+        QVERIFY(user.isInSight("n30") && !user.isInSight("n15"));
+    }
+
+    void opsAndEdgesTellWhatTheyAre() {
+        Viewer user;
+        const QRectF convolution = user.canvas().placeOf(user.part("conv1/Conv2D"));
+        const QString tip = user.toolTipAt(convolution.center());
+        QVERIFY(tip.contains("conv1/Conv2D") && tip.contains("72 parameters"));
+        const QPointF onEdge(convolution.center().x(), convolution.bottom() + 5);
+        QVERIFY(user.toolTipAt(onEdge).contains("to conv1/BiasAdd"));
+        QTest::mouseClick(&user.canvas(), Qt::LeftButton, {}, onEdge.toPoint());
+        QCOMPARE(user.marked(), "conv1/Conv2D");
+    }
+
+    void theMenuActsOnWhatWasClicked() {
+        Viewer user;
+        user.chooseFromMenu("conv1/BiasAdd", "Copy Name");
+        QCOMPARE(QApplication::clipboard()->text(), "conv1/BiasAdd");
+        user.chooseFromMenu("conv1", "Close Group");
+        QCOMPARE(user.part("conv1/BiasAdd"), noPart);
+    }
+
+    void costsColourTheOps() {
+        Viewer user;
+        const Shading& shading = user.canvas().look().shading;
+        user.choose("Colour by", "Colour: Parameters");
+        QCOMPARE(shading.values[user.part("conv1")], 80);
+        QCOMPARE(shading.heatOf(user.part("conv1/Relu")), 0);
+        user.choose("Colour by", "Colour: FLOPs");
+        QCOMPARE(shading.heatOf(user.part("conv2/Conv2D")), 1);
+    }
+
+    void itExportsSvgAndPngInWhichNamesStayText() {
+        const QByteArray markup = "<a>&amp;]]><!--";
+        Viewer user(placeholder(markup, {}) + op("y\\001\\357\\277\\277", "Neg", '\'' + markup + '\''));
         for (const char* name : {"graph.svg", "graph.png"}) {
             QTest::mouseClick(&user.find<QAbstractButton>("Export Picture…"), Qt::LeftButton);
             user.answerDialog(user.pathOf(name));
@@ -153,7 +314,7 @@ private slots:
         QVERIFY(file.open(QIODevice::ReadOnly));
         QXmlStreamReader svg(&file);
         svg.readNextStartElement();
-        QVERIFY(svg.readElementText(QXmlStreamReader::IncludeChildElements).contains("Softmax"));
+        QVERIFY(svg.readElementText(QXmlStreamReader::IncludeChildElements).contains(markup));
         QVERIFY(!svg.hasError());
     }
 };

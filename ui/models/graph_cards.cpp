@@ -1,5 +1,6 @@
 #include "ui/models/graph_cards.h"
 
+#include "core/base/result.h"
 #include "core/model/tracing.h"
 #include "core/tensor/value_text.h"
 #include "ui/models/ops_table.h"
@@ -11,7 +12,11 @@
 namespace tensorscope::ui {
 namespace {
 
-QString shortened(const QString& text, qsizetype longest = 36) {
+using LineKind = Card::Line::Kind;
+
+constexpr std::size_t mostLines = 5;
+
+QString shortened(const QString& text, qsizetype longest = 32) {
     return text.size() <= longest ? text : text.left(longest / 3) + "…" + text.right(longest - longest / 3 - 1);
 }
 
@@ -23,17 +28,20 @@ QString dimensionsOf(const Shape& shape) {
     return shortened(sizes.join("×"));
 }
 
-/// A few numbers as they are, else the shape.
-QString contentOf(const Fact& fact) {
+/// A few numbers as they are, else the shape. Sizes are listed even if only a run will tell them.
+QString contentOf(const Fact& fact, bool isSizes = false) {
     const Index count = fact.shape.count();
     const bool isShort = fact.shape.rank() == 0 || (!isFloating(fact.dtype) && count >= 0 && count <= 8);
-    if (!isShort || fact.isPartial || fact.value.dtype() == DType::Invalid ||
-        !(isPlain(fact.dtype) || fact.dtype == DType::String)) {
+    const bool isKnown = fact.value.dtype() != DType::Invalid;
+    if (!isShort ||
+        !(isKnown ? isPlain(fact.dtype) || fact.dtype == DType::String : isInteger(fact.dtype) && isSizes)) {
         return fact.shape.rank() > 0 ? dimensionsOf(fact.shape) : shown(fact.dtype);
     }
     QStringList values;
     for (Index i = 0; i < count; ++i) {
-        values << shown(elementText(fact.value, i, 4));
+        const bool isOpen =
+            !isKnown || (fact.isPartial && fact.value.toDouble(i) == static_cast<double>(unknownElement));
+        values << (isOpen ? QString("?") : shown(elementText(fact.value, i, 4)));
     }
     return shortened(fact.shape.rank() == 0 ? "= " + values.front() : '[' + values.join(", ") + ']', 26);
 }
@@ -65,16 +73,31 @@ double widthOf(const QString& text, const QFontMetricsF& metrics) {
     return width;
 }
 
+void cutOff(std::vector<Card::Line>& lines, std::size_t all) {
+    if (all > lines.size()) {
+        lines.push_back({"and " + countText(static_cast<Index>(all - lines.size())) + " more"});
+    }
+}
+
+/// What the op calls each of its inputs; nothing if that cannot be told.
+std::vector<std::string_view> argumentNames(const Node& node) {
+    std::vector<std::string_view> names;
+    const auto ports = attempt([&] { return node.op != nullptr ? node.inputPorts() : std::vector<Port>(); });
+    for (const Port& port : ports.value_or(std::vector<Port>())) {
+        names.push_back(port.argument->name);
+    }
+    return names;
+}
+
 }  // namespace
 
-CardWriter::CardWriter(const GraphParts& parts) : parts_(parts), shown_(*parts.scene.shown), graph_(*shown_.graph) {
-    if (!shown_.isFunction()) {
-        for (const Endpoint& output : parts.scene.analysis->entry.outputs) {
-            endpoints_[output.tensor.node] = {&output, Card::Role::Output};
-        }
-        for (const Endpoint& input : parts.scene.analysis->entry.inputs) {
-            endpoints_[input.tensor.node] = {&input, Card::Role::Input};
-        }
+CardWriter::CardWriter(const GraphParts& parts)
+    : parts_(parts),
+      shown_(*parts.scene.shown),
+      graph_(*shown_.graph),
+      library_(parts.scene.contents->network->library()) {
+    for (const std::string& name : library_.names()) {
+        functionNumbers_.emplace(name, static_cast<int>(functionNumbers_.size()));
     }
 }
 
@@ -82,63 +105,100 @@ Card CardWriter::cardOf(const Box& box) const {
     return parts_[box.part].isGroup() ? groupCard(box.part, box.isOpen) : opCard(parts_[box.part]);
 }
 
-Card CardWriter::opCard(const Part& op) const {
+Card::Line CardWriter::typeLine(Output tensor) const {
+    const Fact fact = shownFact(shown_, tensor);
+    return {shown(fact.dtype), fact.shape.rank() > 0 || graph_[tensor.node].opName == "Const" ? contentOf(fact) : ""};
+}
+
+Card CardWriter::endCard(const Part& op, const GraphEnd& end) const {
     const Node& node = graph_[op.node];
-    Card card{.title = shortened(shown(node.opName)), .hasProblem = !(*shown_.facts)[op.node].problem.empty()};
-    const auto addFact = [&](Output tensor) {
-        const Fact fact = shownFact(shown_, tensor);
-        card.lines.push_back(
-            {shown(fact.dtype), fact.shape.rank() > 0 || node.opName == "Const" ? contentOf(fact) : ""});
-    };
-    const auto endpoint = endpoints_.find(op.node);
-    const bool isSource = isPlaceholder(node) || node.opName == "_Arg";
-    if (endpoint != endpoints_.end() || isSource) {
-        const bool isNamed = endpoint != endpoints_.end();
-        card.role = isNamed ? endpoint->second.second : Card::Role::Input;
-        const QString name = shortened(shown(isNamed ? withoutWrappers(endpoint->second.first->name) : op.name));
-        if (!isSource && !isIdentity(node) && !name.startsWith(card.title)) {
-            card.lines.push_back({card.title});
-        }
-        card.title = name;
-        addFact(isNamed ? endpoint->second.first->tensor : Output{op.node, 0});
-    } else if (const std::string_view name = tellingName(op.name, node.opName); !name.empty()) {
-        card.lines.push_back({shortened(shown(name))});
+    const bool isOnlyEnd = isPlaceholder(node) || isIdentity(node) || node.opName == "_Arg";
+    const auto nameOf = [](const Endpoint& endpoint) { return shortened(shown(withoutWrappers(endpoint.name))); };
+    Card card{.title = end.endpoints.size() == 1 ? nameOf(end.endpoints[0])
+                       : end.isInput             ? "Inputs"
+                                                 : "Outputs",
+              .isEnd = true};
+    if (const QString type = shortened(shown(node.opName)); !isOnlyEnd && !nameOf(end.endpoints[0]).startsWith(type)) {
+        card.lines.push_back({type, {}, LineKind::Name});
     }
-    if (card.role == Card::Role::Inner && (isVariable(node) || node.opName == "Const")) {
-        addFact({op.node, 0});
+    if (end.endpoints.size() == 1) {
+        card.lines.push_back(typeLine(end.endpoints[0].tensor));
+        return card;
     }
-    const std::vector<Card::Line> weights = weightLines(op.node);
-    card.lines.insert(card.lines.end(), weights.begin(), weights.end());
+    const std::size_t all = card.lines.size() + end.endpoints.size();
+    for (const Endpoint& endpoint : std::span(end.endpoints).first(std::min(end.endpoints.size(), 2 * mostLines))) {
+        const Card::Line type = typeLine(endpoint.tensor);
+        card.lines.push_back({nameOf(endpoint), (type.label + ' ' + type.value).trimmed(), LineKind::Detail,
+                              Item::ofOp(shown_.choice, endpoint.tensor)});
+    }
+    cutOff(card.lines, all);
     return card;
 }
 
-std::vector<Card::Line> CardWriter::weightLines(NodeId id) const {
-    constexpr std::size_t mostLines = 5;
-    const std::vector<Output>& inputs = shown_.inputs[id];
-    const Op* op = graph_[id].op;
-    const bool hasPlainArguments = op != nullptr && op->inputArguments.size() == inputs.size();
+Card CardWriter::opCard(const Part& op) const {
+    const Node& node = graph_[op.node];
+    Card card{shortened(shown(node.opName))};
+    if (const auto end = parts_.ends.find(op.node); end != parts_.ends.end()) {
+        card = endCard(op, end->second);
+    } else {
+        if (const std::string_view name = tellingName(op.name, node.opName); !name.empty()) {
+            card.lines.push_back({shortened(shown(name)), {}, LineKind::Name});
+        }
+        if (isVariable(node) || node.opName == "Const") {
+            card.lines.push_back(typeLine({op.node, 0}));
+        }
+    }
+    card.hasProblem = !(*shown_.facts)[op.node].problem.empty();
+    std::ranges::move(functionLines(node), std::back_inserter(card.lines));
+    std::ranges::move(inputLines(op.node), std::back_inserter(card.lines));
+    return card;
+}
+
+std::vector<Card::Line> CardWriter::functionLines(const Node& node) const {
     std::vector<Card::Line> lines;
-    Index further = 0;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-        if (inputs[i].node == noNode || shown_.isListed[inputs[i].node]) {
-            continue;
-        }
-        if (lines.size() == mostLines) {
-            ++further;
-            continue;
-        }
-        const Node& weight = graph_[inputs[i].node];
-        const std::string_view name =
-            hasPlainArguments && !isVariable(weight) ? op->inputArguments[i].name : lastPartOf(weight.name);
-        lines.push_back({shortened(shown(name), 22), contentOf(shownFact(shown_, inputs[i])), inputs[i]});
+    if (isIdentity(node) || functionNumbers_.empty()) {
+        return lines;
     }
-    if (further > 0) {
-        lines.push_back({"and " + countText(further) + " more"});
+    std::vector<std::string> called = calledFunctions(node, library_);
+    std::erase_if(called, [this](const std::string& name) { return !functionNumbers_.contains(name); });
+    for (const std::string& name : std::span(called).first(std::min(called.size(), mostLines))) {
+        const auto attribute = std::ranges::find_if(node.attributes.all(), [&](const Attribute& each) {
+            const auto* function = std::get_if<FunctionName>(&each.value);
+            return function != nullptr && function->name == name && each.name != "f";
+        });
+        lines.push_back({attribute != node.attributes.all().end() ? shortened(shown(attribute->name), 22) : "calls",
+                         shortened(shown(name).remove("__inference_"), 26), LineKind::Function,
+                         Item::ofGraph({GraphChoice::Kind::Function, functionNumbers_.at(name)})});
     }
+    cutOff(lines, called.size());
     return lines;
 }
 
-/// Up to three, in their order: those of the most telling families.
+std::vector<Card::Line> CardWriter::inputLines(NodeId id) const {
+    const std::vector<Output>& inputs = shown_.inputs[id];
+    std::vector<std::string_view> arguments;
+    std::vector<Card::Line> lines;
+    std::size_t all = 0;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        if (inputs[i].node == noNode || parts_.folding.isDrawn(inputs[i].node) || ++all > mostLines) {
+            continue;
+        }
+        if (lines.empty()) {
+            arguments = argumentNames(graph_[id]);
+        }
+        const Output origin = parts_.folding.originOf(graph_, inputs[i]);
+        const Node& source = graph_[origin.node];
+        const bool hasOwnName = isVariable(source) || source.opName == "_Arg";
+        const std::string_view name = hasOwnName || i >= arguments.size() ? lastPartOf(source.name) : arguments[i];
+        lines.push_back({shortened(shown(name).remove("_readvariableop_resource"), 22),
+                         contentOf(shownFact(shown_, inputs[i]), !hasOwnName), LineKind::Detail,
+                         parts_.scene.linkTo(origin)});
+    }
+    cutOff(lines, all);
+    return lines;
+}
+
+/// Up to three that fit on a line, in their order: those of the most telling families.
 QString CardWriter::opTypesOf(PartId group) const {
     std::vector<PartId> ops;
     const auto typeOf = [&](PartId id) -> const std::string& { return graph_[parts_[id].node].opName; };
@@ -149,7 +209,14 @@ QString CardWriter::opTypesOf(PartId group) const {
     }
     std::ranges::stable_sort(ops, {}, [&](PartId id) { return parts_[id].family; });
     const std::size_t all = ops.size();
-    ops.resize(std::min<std::size_t>(all, 3));
+    std::size_t kept = 0;
+    for (std::size_t letters = 0; kept < std::min<std::size_t>(all, 3); ++kept) {
+        letters += typeOf(ops[kept]).size();
+        if (kept > 0 && letters > 28) {
+            break;
+        }
+    }
+    ops.resize(kept);
     std::ranges::sort(ops);
     QStringList types;
     for (const PartId id : ops) {
@@ -160,20 +227,21 @@ QString CardWriter::opTypesOf(PartId group) const {
 
 Card CardWriter::groupCard(PartId id, bool isOpen) const {
     const Part& group = parts_[id];
-    Card card{shortened(shown(group.name), 44)};
+    Card card{shortened(shown(group.name), isOpen ? 44 : 30)};
     if (group.kind == Part::Kind::Section) {
         const std::vector<PartId>& sections = parts_[group.parent].members;
         card.title = "Section " + countText(std::ranges::find(sections, id) - sections.begin() + 1) + " of " +
                      countText(std::ssize(sections));
     }
     const double parameters = parts_.parameters[id];
-    const Card::Line counts{countText(group.ops, "op"), parameters > 0 ? roughCountText(parameters) + " params" : ""};
+    const Card::Line counts{countText(group.ops, "op"), parameters > 0 ? roughCountText(parameters) + " params" : "",
+                            LineKind::Counts};
     if (isOpen) {
         card.lines = {counts};
         return card;
     }
     card.lines.push_back({opTypesOf(id)});
-    if (const std::vector<Card::Line> weights = weightLines(group.node); group.heavyOps == 1 && !weights.empty()) {
+    if (const std::vector<Card::Line> weights = inputLines(group.node); group.heavyOps == 1 && !weights.empty()) {
         card.lines.push_back(weights.front());
     }
     card.lines.push_back(counts);

@@ -20,13 +20,18 @@ public:
 private:
     Card opCard(const Part& op) const;
     Card groupCard(PartId id, bool isOpen) const;
-    std::vector<Card::Line> weightLines(NodeId id) const;
+    Card endCard(const Part& op, const GraphEnd& end) const;
+    Card::Line typeLine(Output tensor) const;
+    /// For the inputs that have no box.
+    std::vector<Card::Line> inputLines(NodeId id) const;
+    std::vector<Card::Line> functionLines(const Node& node) const;
     QString opTypesOf(PartId group) const;
 
     const GraphParts& parts_;
     const ShownGraph& shown_;
     const Graph& graph_;
-    std::unordered_map<NodeId, std::pair<const Endpoint*, Card::Role>> endpoints_;
+    const FunctionLibrary& library_;
+    std::unordered_map<std::string_view, int> functionNumbers_;
     QFontMetricsF titleMetrics_{Card::titleFont()};
     QFontMetricsF lineMetrics_{Card::lineFont()};
 };

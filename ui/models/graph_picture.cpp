@@ -1,8 +1,6 @@
 #include "ui/models/graph_picture.h"
 
-#include "core/model/likely_outputs.h"
 #include "ui/models/graph_cards.h"
-#include "ui/style/wording.h"
 
 #include <QGuiApplication>
 
@@ -13,20 +11,6 @@
 
 namespace tensorscope::ui {
 namespace {
-
-Hierarchy hierarchyOf(const ShownGraph& shown, bool withMachinery) {
-    const Graph& graph = *shown.graph;
-    const bool hidesSome = shown.choice.kind == GraphChoice::Kind::Raw && !withMachinery;
-    const std::vector<bool> isHidden = hidesSome ? machineryOf(graph) : std::vector<bool>(graph.size());
-    const bool isInOrder = shown.choice.kind == GraphChoice::Kind::Signature;
-    std::vector<DrawnOp> ops;
-    for (const NodeId id : isInOrder ? shown.listed : dependencyOrder(graph.nodes(), shown.listed)) {
-        if (!isHidden[id]) {
-            ops.push_back({id, shown.nodeName(id), shown.inputs[id]});
-        }
-    }
-    return {graph, ops};
-}
 
 /// Without hinting, text keeps its width at every zoom.
 QFont cardFont(int pixels, QFont::Weight weight) {
@@ -85,48 +69,8 @@ BoxId cheapest(const GraphPicture& picture, Callback<double(BoxId)> costOf) {
 
 }  // namespace
 
-GraphParts::GraphParts(Scene shownScene, bool withMachinery)
-    : scene(std::move(shownScene)),
-      showsMachinery(withMachinery),
-      hierarchy(hierarchyOf(*scene.shown, withMachinery)),
-      parameters(hierarchy.parts.size()),
-      flops(hierarchy.parts.size()) {
-    for (auto id = static_cast<PartId>(hierarchy.parts.size()) - 1; id > 0; --id) {
-        const Part& part = hierarchy.parts[id];
-        if (!part.isGroup()) {
-            const Cost cost = scene.shown->isFunction() ? Cost{} : scene.analysis->summary.byNode[part.node];
-            parameters[id] = static_cast<double>(cost.parameters);
-            flops[id] = cost.ops > 0 ? cost.flops : std::max((*scene.shown->facts)[part.node].flops, 0.0);
-        }
-        parameters[part.parent] += parameters[id];
-        flops[part.parent] += flops[id];
-    }
-}
-
-PartId GraphParts::partOf(const Item& item) const {
-    const ShownGraph& graph = *scene.shown;
-    NodeId node = item.kind == Item::Kind::Op && item.graph == graph.choice ? item.index : noNode;
-    if (item.kind == Item::Kind::Weight && !graph.isFunction()) {
-        node = scene.contents->weights[item.index].node;
-    }
-    if (node == noNode || node >= graph.graph->size()) {
-        return noPart;
-    }
-    return hierarchy
-        .partOfNode[graph.isListed[node] || graph.consumers[node].empty() ? node : graph.consumers[node].front()];
-}
-
-QString GraphParts::nameOf(PartId id) const {
-    const Part& part = hierarchy.parts[id];
-    if (!part.isGroup()) {
-        return shown(scene.shown->nodeName(part.node));
-    }
-    const QString outer = id == 0 ? QString() : nameOf(part.parent);
-    return outer + (outer.isEmpty() || part.name.empty() ? "" : "/") + shown(part.name);
-}
-
-QFont Card::titleFont() {
-    return cardFont(12, QFont::DemiBold);
+QFont Card::titleFont(int pixels) {
+    return cardFont(pixels, QFont::DemiBold);
 }
 
 QFont Card::lineFont() {
@@ -145,6 +89,9 @@ GraphPicture::GraphPicture(std::shared_ptr<const GraphParts> graphParts, std::ve
     const auto measure = [&](const Box& box) {
         progress.check();
         const Extent size = writer.sizeOf(cards.emplace_back(writer.cardOf(box)), box);
+        if (!box.isOpen && !cards.back().isEnd) {
+            families.insert((*parts)[box.part].family);
+        }
         return box.part == 0 ? Extent{} : size;
     };
     diagram = arrange(parts->hierarchy, isOpen, measure, progress);
@@ -182,33 +129,82 @@ BoxId GraphPicture::nearestTo(QPointF point) const {
     return cheapest(*this, [&](BoxId box) { return (rectOf(box).center() - point).manhattanLength(); });
 }
 
+const Wire* GraphPicture::wireAt(QPointF point, double reach) const {
+    for (const WireLabel& label : labels) {
+        if (label.rect.contains(point)) {
+            return &diagram.wires[label.wire];
+        }
+    }
+    const QRectF spot(point - QPointF(reach, reach), point + QPointF(reach, reach));
+    QPainterPathStroker stroker;
+    stroker.setWidth(2 * reach);
+    for (std::size_t id = 0; id < wireBounds.size(); ++id) {
+        if (wireBounds[id].intersects(spot) &&
+            stroker.createStroke(curveOf(diagram.wires[id].route, spot, 0)).contains(point)) {
+            return &diagram.wires[id];
+        }
+    }
+    return nullptr;
+}
+
 BoxId GraphPicture::start() const {
-    return cheapest(*this, [this](BoxId box) {
-        const int rank = std::max(parts->scene.shown->factOf({partAt(box).node, 0}).shape.rank(), 0);
-        return rectOf(box).top() - (cards[box].role == Card::Role::Input ? rank + 1 : 0) * bounds().height();
-    });
+    return parts->mainInput != noPart ? diagram.boxOfPart[parts->mainInput]
+                                      : cheapest(*this, [this](BoxId box) { return rectOf(box).top(); });
 }
 
 BoxId GraphPicture::neighbourOf(BoxId box, Qt::Edge side) const {
-    const bool followsWires = side == Qt::TopEdge || side == Qt::BottomEdge;
+    constexpr double never = std::numeric_limits<double>::infinity();
+    const QRectF here = rectOf(box);
     // A frame stands for all that it holds.
-    const auto isInside = [&](BoxId other) { return other >= box && diagram.boxes[other].part < partAt(box).end; };
-    std::vector<bool> isWired(diagram.boxes.size());
+    const auto isInside = [&, end = partAt(box).end](BoxId other) {
+        return other >= box && diagram.boxes[other].part < end;
+    };
+    if (side == Qt::LeftEdge || side == Qt::RightEdge) {
+        return cheapest(*this, [&](BoxId other) {
+            const QPointF way = rectOf(other).center() - here.center();
+            const bool isBeside = (side == Qt::LeftEdge ? -way.x() : way.x()) > here.width() / 2;
+            return isBeside ? std::abs(way.x()) + 4 * std::abs(way.y()) : never;
+        });
+    }
+    std::pair best{never, 0};
     for (const Wire& wire : diagram.wires) {
-        if (isInside(side == Qt::TopEdge ? wire.to : wire.from)) {
-            isWired[side == Qt::TopEdge ? wire.from : wire.to] = true;
+        const auto [own, other] = side == Qt::TopEdge ? std::pair(wire.to, wire.from) : std::pair(wire.from, wire.to);
+        if (isInside(own) && !isInside(other)) {
+            best = std::min(best, {(rectOf(other).center() - here.center()).manhattanLength(), other});
         }
     }
-    const QRectF here = rectOf(box);
-    return cheapest(*this, [&](BoxId other) {
-        const QRectF there = rectOf(other);
-        const bool isBeside =
-            side == Qt::LeftEdge ? there.center().x() < here.left() : there.center().x() > here.right();
-        const QPointF way = there.center() - here.center();
-        return !isInside(other) && (followsWires ? isWired[other] : isBeside)
-                   ? std::abs(way.x()) + (followsWires ? 1 : 4) * std::abs(way.y())
-                   : std::numeric_limits<double>::infinity();
-    });
+    return best.second;
+}
+
+QPainterPath curveOf(const Route& route, const QRectF& area, double shortfall) {
+    const std::vector<Point>& points = route.points;
+    const QRectF near = area.adjusted(-turnDepth, -turnDepth, turnDepth, turnDepth);
+    QPainterPath path;
+    double heading = 1;
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        QPointF from(points[i - 1].x, points[i - 1].y);
+        QPointF to(points[i].x, points[i].y);
+        const bool turns = std::abs(to.y() - from.y()) < 0.01;
+        const double reach = turns ? heading * turnDepth : (to.y() - from.y()) * 0.55;
+        heading = turns ? -heading : heading;
+        if (!QRectF(from, to).normalized().adjusted(-1, -1, 1, 1).intersects(near)) {
+            continue;
+        }
+        const bool isStraight = std::abs(to.x() - from.x()) < 0.01;
+        if (isStraight) {
+            from.setY(std::clamp(from.y(), near.top(), near.bottom()));
+            to.setY(std::clamp(to.y(), near.top(), near.bottom()));
+        }
+        if (i + 1 == points.size() && !turns) {
+            to.ry() -= shortfall;
+        }
+        if (path.isEmpty() || path.currentPosition() != from) {
+            path.moveTo(from);
+        }
+        isStraight ? path.lineTo(to)
+                   : path.cubicTo(from + QPointF(0, reach), to + QPointF(0, turns ? reach : -reach), to);
+    }
+    return path;
 }
 
 }  // namespace tensorscope::ui

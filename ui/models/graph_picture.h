@@ -1,43 +1,27 @@
 #pragma once
 
 #include "core/analysis/diagram/diagram.h"
-#include "ui/state/scene.h"
+#include "ui/models/graph_parts.h"
 
 #include <QFont>
+#include <QPainterPath>
 #include <QRectF>
-#include <QString>
+
+#include <set>
 
 namespace tensorscope::ui {
 
-/// What there is to draw of a scene's shown graph, whichever groups are open.
-struct GraphParts {
-    GraphParts(Scene shownScene, bool withMachinery);
-
-    const Part& operator[](PartId id) const { return hierarchy.parts[id]; }
-    /// The op that is selected, or the first that shows the selected weight; noPart if neither is drawn.
-    PartId partOf(const Item& item) const;
-    /// An op's or a scope's full name.
-    QString nameOf(PartId id) const;
-
-    Scene scene;
-    /// Only the raw graph has any.
-    bool showsMachinery;
-    Hierarchy hierarchy;
-    /// For each part, with all that it holds.
-    std::vector<double> parameters;
-    std::vector<double> flops;
-};
-
 /// The words on a box.
 struct Card {
-    enum class Role { Inner, Input, Output };
-
     struct Line {
+        enum class Kind { Detail, Name, Counts, Function };
+
         QString label;
         /// At the right.
         QString value = {};
-        /// The weight or constant that the line stands for, if any.
-        Output tensor = {};
+        Kind kind = Kind::Detail;
+        /// What a click on it selects.
+        std::optional<Item> link = {};
     };
 
     static constexpr double headingHeight = 24;
@@ -46,14 +30,15 @@ struct Card {
     /// For the arrow before a group's title.
     static constexpr double arrowWidth = 14;
 
-    static QFont titleFont();
+    static QFont titleFont(int pixels = 12);
     static QFont lineFont();
     /// Where a line lies on a card.
     static QRectF lineRect(const QRectF& card, std::size_t line);
 
     QString title;
     std::vector<Line> lines = {};
-    Role role = Role::Inner;
+    /// An input or an output.
+    bool isEnd = false;
     /// Its inputs or attributes are wrong.
     bool hasProblem = false;
 };
@@ -75,8 +60,10 @@ struct GraphPicture {
     QRectF headingOf(BoxId box, const QRectF& view) const;
     /// The innermost; 0 where there is none.
     BoxId boxAt(QPointF point) const;
+    /// The one whose line or label lies within `reach` of the point; null if there is none.
+    const Wire* wireAt(QPointF point, double reach) const;
     BoxId nearestTo(QPointF point) const;
-    /// The input with the most axes, which is the data rather than a setting; else the topmost box.
+    /// That of the main input, else the topmost.
     BoxId start() const;
     /// The nearest box along a wire up or down, or beside this one; 0 if there is none.
     BoxId neighbourOf(BoxId box, Qt::Edge side) const;
@@ -89,8 +76,14 @@ struct GraphPicture {
     std::vector<Card> cards;
     std::vector<QRectF> wireBounds;
     std::vector<WireLabel> labels;
+    /// Those whose colours show.
+    std::set<OpFamily> families;
 };
 
 using GraphPicturePointer = std::shared_ptr<const GraphPicture>;
+
+/// The stretches of a route that lie in or near `area`. It stops `shortfall` before its end, to leave room for an
+/// arrow.
+QPainterPath curveOf(const Route& route, const QRectF& area, double shortfall);
 
 }  // namespace tensorscope::ui

@@ -6,38 +6,24 @@
 #include "ui/style/wording.h"
 #include "ui/views/graph_chooser.h"
 #include "ui/widgets/file_dialogs.h"
-#include "ui/widgets/graph_painter.h"
+#include "ui/widgets/graph_export.h"
 #include "ui/widgets/parts.h"
 
 #include <QApplication>
 #include <QClipboard>
+#include <QDesktopServices>
 #include <QMenu>
+#include <QUrl>
 
 #include <algorithm>
-#include <cmath>
 
 namespace tensorscope::ui {
 namespace {
-
-/// The first entries of the list, before the measures.
-enum Colouring { ByFamily, ByParameters, ByFlops, FirstMeasure };
 
 void openAround(const GraphParts& parts, PartId part, std::vector<bool>& isOpen) {
     for (PartId id = part; id > 0; id = parts[id].parent) {
         isOpen[parts[id].parent] = true;
     }
-}
-
-std::vector<double> valuesByPart(const GraphParts& parts, const NodeMeasure& measure) {
-    std::vector<double> values(parts.hierarchy.parts.size(), std::nan(""));
-    for (auto id = static_cast<PartId>(values.size()) - 1; id > 0 && !parts.scene.shown->isFunction(); --id) {
-        if (!parts[id].isGroup() && parts[id].node < std::ssize(measure.values)) {
-            values[id] = measure.values[parts[id].node];
-        }
-        double& total = values[parts[id].parent];
-        total = measure.addsUp && !std::isnan(total + values[id]) ? total + values[id] : std::fmax(total, values[id]);
-    }
-    return values;
 }
 
 QToolButton* makeIconButton(QAction* action, const char* icon) {
@@ -48,14 +34,21 @@ QToolButton* makeIconButton(QAction* action, const char* icon) {
     return button;
 }
 
+void addDocumentation(QMenu& menu, const Node& node) {
+    if (node.op != nullptr && !node.opName.starts_with('_')) {
+        menu.addAction("Read About " + shown(node.opName) + " Online", &menu, [name = shown(node.opName)] {
+            QDesktopServices::openUrl(QUrl("https://www.tensorflow.org/api_docs/python/tf/raw_ops/" + name));
+        });
+    }
+}
+
 }  // namespace
 
 GraphView::GraphView(Document& document, const NodeMeasures& measures, std::function<void()> showValues)
     : document_(document),
-      measures_(measures),
       showValues_(std::move(showValues)),
       canvas_(new GraphCanvas),
-      colourings_(makeComboBox("Colour by")),
+      colouring_(new GraphColouring(measures, [this] { colour(); })),
       arranging_(document.workers(), "Laying out the graph"),
       exporting_(document.workers(), "Exporting the graph") {
     addCommands();
@@ -64,11 +57,8 @@ GraphView::GraphView(Document& document, const NodeMeasures& measures, std::func
     connect(canvas_, &QWidget::customContextMenuRequested, this, &GraphView::showMenu);
     connect(canvas_, &GraphCanvas::picked, this, &GraphView::pick);
     connect(canvas_, &GraphCanvas::activated, this, &GraphView::activate);
-    connect(colourings_, &QComboBox::activated, this, &GraphView::colour);
-    connect(&measures, &NodeMeasures::changed, this, &GraphView::listColourings);
     // It also follows every change of scene.
     connect(&document, &Document::selectionChanged, this, &GraphView::followSelection);
-    listColourings();
 }
 
 QAction* GraphView::addCommand(const QString& text, const QList<QKeySequence>& keys,
@@ -112,16 +102,17 @@ void GraphView::addCommands() {
     QAction* save = addCommand("Export Picture…", {}, [this] { exportPicture(); });
 
     machinery_ = new QAction("Machinery", this);
-    machinery_->setToolTip("Show the ops that save, restore, initialize, train and summarize");
+    machinery_->setToolTip(
+        "Show the ops that only work out shapes, check, save, restore, initialize, train or summarize");
     connect(machinery_, &QAction::triggered, this, &GraphView::rebuild);
     for (QAction* action : {upstream_, downstream_, machinery_}) {
         action->setCheckable(true);
     }
-    machineryButton_ = makeButton(machinery_);
-    machineryButton_->setToolButtonStyle(Qt::ToolButtonTextOnly);
-    machineryButton_->hide();
+    QToolButton* machineryButton = makeButton(machinery_);
+    machineryButton->setToolButtonStyle(Qt::ToolButtonTextOnly);
 
-    QHBoxLayout* bar = makeRow({makeGraphChooser(document_), colourings_, machineryButton_, nullptr}, 6, {8, 8, 8, 8});
+    QHBoxLayout* bar =
+        makeRow({makeGraphChooser(document_), colouring_->box(), machineryButton, nullptr}, 6, {8, 8, 8, 8});
     bar->addLayout(makeRow({makeIconButton(upstream_, "upstream"), makeIconButton(downstream_, "downstream"),
                             makeIconButton(openAll, "open-all"), makeIconButton(closeAll, "close-all"),
                             makeIconButton(zoomOut, "zoom-out"), makeIconButton(zoomIn, "zoom-in"),
@@ -143,7 +134,10 @@ void GraphView::showMenu(QPoint position) {
                         : picture->isOpen[part] ? "Close Group"
                                                 : "Open Group",
                         this, [this] { activate(canvas_->look().marked); });
-        menu->addActions(isGroup ? QList<QAction*>() : offered_);
+        if (!isGroup) {
+            menu->addActions(offered_);
+            addDocumentation(*menu, (*picture->parts->scene.shown->graph)[(*picture->parts)[part].node]);
+        }
         menu->addSeparator();
     }
     menu->addActions(canvas_->actions());
@@ -173,7 +167,7 @@ void GraphView::followSelection() {
         return;
     }
     const PartId part = picture->parts->partOf(item);
-    if (part == noPart && item.kind == Item::Kind::Op && machineryButton_->isVisible() && !machinery_->isChecked()) {
+    if (part == noPart && item.kind == Item::Kind::Op && !machinery_->isChecked()) {
         machinery_->trigger();
     } else if (part == noPart) {
         mark(noPart);
@@ -207,7 +201,7 @@ void GraphView::rebuild() {
         openAround(*parts, parts->partOf(item), isOpen);
         return std::make_shared<const GraphPicture>(std::move(parts), std::move(isOpen), progress);
     };
-    machineryButton_->setVisible(scene.shown->choice.kind == GraphChoice::Kind::Raw);
+    canvas_->setExcuse({});
     arranging_.start(work, [this, isLike, item](Result<GraphPicturePointer>& picture) {
         followed_ = item;
         const bool isSame = picture && isLike(canvas_->picture(), *(*picture)->parts);
@@ -225,6 +219,8 @@ void GraphView::rearrange(std::vector<bool> isOpen, PartId anchor, PartId focus)
 
 void GraphView::present(Result<GraphPicturePointer>& picture, PartId anchor, PartId focus) {
     if (!picture) {
+        canvas_->setExcuse("The graph was not laid out. Select an op to try again.");
+        machinery_->setChecked(canvas_->picture() && canvas_->picture()->parts->showsMachinery);
         if (!picture.error().cancelled) {
             emit document_.failed(sentence(picture.error().message));
         }
@@ -243,7 +239,7 @@ void GraphView::present(Result<GraphPicturePointer>& picture, PartId anchor, Par
     followSelection();
 }
 
-void GraphView::pick(PartId part, Output weight) {
+void GraphView::pick(PartId part, const std::optional<Item>& link) {
     const GraphPicture* picture = currentPicture();
     if (picture == nullptr) {
         return;
@@ -251,9 +247,8 @@ void GraphView::pick(PartId part, Output weight) {
     mark(part);
     // A closed layer stands for its main op, so that the other panes have something to say about it.
     const GraphParts& parts = *picture->parts;
-    if (part != noPart && (!parts[part].isGroup() || (parts[part].isLayer() && !picture->isOpen[part]))) {
-        followed_ = weight.node != noNode ? parts.scene.linkTo(weight)
-                                          : Item::ofOp(parts.scene.shown->choice, {parts[part].node, 0});
+    if (part != noPart && (link || !parts[part].isGroup() || (parts[part].isLayer() && !picture->isOpen[part]))) {
+        followed_ = link.value_or(Item::ofOp(parts.scene.shown->choice, {parts[part].node, 0}));
         document_.select(*followed_);
     }
 }
@@ -302,30 +297,9 @@ void GraphView::mark(PartId part) {
     canvas_->mark(part, std::move(traced));
 }
 
-void GraphView::listColourings() {
-    const QString chosen = colourings_->currentText();
-    colourings_->clear();
-    colourings_->addItems({"Colour: Family", "Colour: Parameters", "Colour: FLOPs"});
-    for (const NodeMeasure& measure : measures_.all()) {
-        colourings_->addItem("Colour: " + measure.title);
-    }
-    colourings_->setCurrentIndex(std::max(colourings_->findText(chosen), 0));
-    colour();
-}
-
 void GraphView::colour() {
-    if (!canvas_->picture()) {
-        return;
-    }
-    const GraphParts& parts = *canvas_->picture()->parts;
-    const int choice = colourings_->currentIndex();
-    if (choice >= FirstMeasure) {
-        const NodeMeasure& measure = measures_.all()[choice - FirstMeasure];
-        canvas_->setShading({valuesByPart(parts, measure), measure.text});
-    } else if (choice == ByFamily) {
-        canvas_->setShading({});
-    } else {
-        canvas_->setShading({choice == ByParameters ? parts.parameters : parts.flops, roughCountText});
+    if (canvas_->picture()) {
+        canvas_->setShading(colouring_->shadingOf(*canvas_->picture()->parts));
     }
 }
 

@@ -1,11 +1,8 @@
 #pragma once
 
 #include "ui/state/document.h"
-#include "ui/state/node_measures.h"
+#include "ui/views/graph_colouring.h"
 #include "ui/widgets/graph_canvas.h"
-
-#include <QComboBox>
-#include <QToolButton>
 
 namespace tensorscope::ui {
 
@@ -35,25 +32,22 @@ private:
     void rearrange(std::vector<bool> isOpen, PartId anchor, PartId focus);
     void present(Result<GraphPicturePointer>& picture, PartId anchor, PartId focus);
 
-    void pick(PartId part, Output weight);
+    void pick(PartId part, const std::optional<Item>& link);
     void activate(PartId part);
     void closeAround();
     void setAllOpen(bool isOpen);
     void mark(PartId part);
 
-    void listColourings();
     void colour();
     void exportPicture();
 
     Document& document_;
-    const NodeMeasures& measures_;
     std::function<void()> showValues_;
     GraphCanvas* canvas_;
-    QComboBox* colourings_;
+    GraphColouring* colouring_;
     QAction* machinery_ = nullptr;
     QAction* upstream_ = nullptr;
     QAction* downstream_ = nullptr;
-    QToolButton* machineryButton_ = nullptr;
     QList<QAction*> offered_;
     /// The selection that the mark already stands for.
     std::optional<Item> followed_;

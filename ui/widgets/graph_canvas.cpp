@@ -1,5 +1,6 @@
 #include "ui/widgets/graph_canvas.h"
 
+#include "ui/models/graph_tips.h"
 #include "ui/style/wording.h"
 #include "ui/widgets/graph_painter.h"
 
@@ -14,14 +15,13 @@ namespace tensorscope::ui {
 namespace {
 
 constexpr double greatestZoom = 4;
-/// Between a panel and the side of the view.
-constexpr int panelMargin = 16;
 
 }  // namespace
 
 GraphCanvas::GraphCanvas() {
     setAccessibleName("Graph drawing");
     setFocusPolicy(Qt::StrongFocus);
+    setMouseTracking(true);
     setAttribute(Qt::WA_OpaquePaintEvent);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
@@ -38,16 +38,21 @@ void GraphCanvas::setPicture(GraphPicturePointer picture, PartId anchor) {
     anchor == noPart ? goToStart() : moveTo(anchorPoint() + offset);
 }
 
+void GraphCanvas::setExcuse(const QString& text) {
+    excuse_ = text;
+    update();
+}
+
 void GraphCanvas::setShading(Shading shading) {
     look_.shading = std::move(shading);
     look_.shading.fitTo(*picture_);
-    thumbnail_ = {};
+    minimap_.outdate();
     update();
 }
 
 void GraphCanvas::mark(PartId part, std::vector<bool> traced) {
     if (part == noPart || !traced.empty() || !look_.traced.empty()) {
-        thumbnail_ = {};
+        minimap_.outdate();
     }
     look_.marked = part;
     look_.traced = std::move(traced);
@@ -69,8 +74,27 @@ QRectF GraphCanvas::placeOf(PartId part) const {
     return toWidget().mapRect(picture_->rectOf(picture_->diagram.boxOfPart[part]));
 }
 
-BoxId GraphCanvas::boxAt(QPointF position) const {
-    return picture_->boxAt(visibleArea().topLeft() + position / zoom_);
+GraphCanvas::Hit GraphCanvas::hitAt(QPointF position) const {
+    if (minimapRect().contains(position.toPoint())) {
+        return {};
+    }
+    const QPointF point = visibleArea().topLeft() + position / zoom_;
+    Hit hit{picture_->boxAt(point)};
+    if (zoom_ < readableZoom) {
+        return hit;
+    }
+    const QPointF corner = picture_->headingOf(hit.box, visibleArea()).topLeft() - QPointF(Card::margin, 0);
+    hit.isOnArrow = hit.box != 0 && picture_->partAt(hit.box).isGroup() &&
+                    QRectF(corner, QSizeF(Card::margin + Card::arrowWidth, Card::headingHeight)).contains(point);
+    if (!picture_->diagram.boxes[hit.box].isOpen) {
+        const std::vector<Card::Line>& lines = picture_->cards[hit.box].lines;
+        for (std::size_t line = 0; line < lines.size(); ++line) {
+            hit.link = Card::lineRect(picture_->rectOf(hit.box), line).contains(point) ? lines[line].link : hit.link;
+        }
+    } else if (const Wire* wire = hit.isOnArrow ? nullptr : picture_->wireAt(point, 4 / zoom_)) {
+        hit = {wire->from, false, wire, Item::ofOp(picture_->parts->scene.shown->choice, wire->tensor)};
+    }
+    return hit;
 }
 
 PartId GraphCanvas::centralPart() const {
@@ -118,9 +142,11 @@ void GraphCanvas::goToStart() {
     const QRectF start = picture_->rectOf(picture_->start());
     const double zoomAcross = (width() - 8) / bounds.width();
     zoom_ = zoomAcross >= leastZoom ? std::min(zoomAcross, 1.0) : 0.9;
-    const double inset = std::min(width() / zoom_ / 4, bounds.width() / 2);
-    const double x =
-        zoomAcross >= leastZoom ? bounds.center().x() : std::clamp(start.center().x(), inset, bounds.width() - inset);
+    // The start is as near to the middle as it can be while all of the width shows, or else while much of it does.
+    const double half = width() / zoom_ / 2;
+    const double inset = zoomAcross >= leastZoom ? bounds.width() - half + 4 : half / 2;
+    const double reach = std::max(bounds.width() / 2 - inset, 0.0);
+    const double x = std::clamp(start.center().x(), bounds.center().x() - reach, bounds.center().x() + reach);
     moveTo({x, start.top() < height() / 3.0 ? -6 : start.top() - 48});
 }
 
@@ -135,14 +161,7 @@ void GraphCanvas::scrollTo(PartId part) {
 }
 
 QRect GraphCanvas::minimapRect() const {
-    const QRectF bounds = picture_->bounds();
-    const QSizeF room(std::min(width() / 6, 130), std::min(height() - 2 * panelMargin, 260));
-    if (visibleArea().contains(bounds) || room.width() < 48 || room.height() < 48) {
-        return {};
-    }
-    // A network is far taller than wide, so each side has its own scale.
-    const QSize size = (bounds.size() / 12).boundedTo(room).expandedTo({40, 40}).toSize();
-    return {QPoint(width() - panelMargin - size.width(), height() - panelMargin - size.height()), size};
+    return Minimap::placeIn(size(), *picture_, visibleArea());
 }
 
 void GraphCanvas::followMinimap(QPointF position) {
@@ -153,104 +172,27 @@ void GraphCanvas::followMinimap(QPointF position) {
     }
 }
 
-void GraphCanvas::paintPanel(QPainter& painter, const QRectF& panel) const {
-    painter.setPen(mix(look_.muted, look_.surface, 0.25));
-    painter.setBrush(look_.surface);
-    painter.drawRoundedRect(panel.adjusted(-5.5, -5.5, 5.5, 5.5), 7, 7);
-}
-
-void GraphCanvas::paintMinimap(QPainter& painter) {
-    const QRectF map = minimapRect();
-    if (map.isEmpty()) {
-        return;
-    }
-    if (const QSize pixels = (map.size() * devicePixelRatioF()).toSize(); thumbnail_.size() != pixels) {
-        thumbnail_ = thumbnailOf(*picture_, look_, pixels);
-    }
-    paintPanel(painter, map);
-    painter.drawImage(map, thumbnail_);
-    const QRectF bounds = picture_->bounds();
-    const QRectF seen = QTransform::fromScale(map.width() / bounds.width(), map.height() / bounds.height())
-                            .mapRect(visibleArea() & bounds);
-    QColor wash = look_.accent;
-    wash.setAlpha(36);
-    painter.setPen(QPen(look_.accent, 1.2));
-    painter.setBrush(wash);
-    painter.drawRoundedRect(seen.translated(map.topLeft()).adjusted(-2, -2, 2, 2), 2, 2);
-}
-
-/// The scale of a shading; or the families, once the cards are too small to name them.
-void GraphCanvas::paintLegend(QPainter& painter) const {
-    constexpr double line = 17;
-    const auto panelOf = [&](double panelWidth, double panelHeight) {
-        const QRectF panel(panelMargin, height() - panelMargin - panelHeight, panelWidth, panelHeight);
-        paintPanel(painter, panel);
-        painter.setPen(look_.muted);
-        return panel.adjusted(3, 0, -3, 0);
-    };
-    painter.setFont(Card::lineFont());
-    if (const Shading& shading = look_.shading; !shading.values.empty()) {
-        const QRectF panel = panelOf(150, 28);
-        QLinearGradient ramp(panel.topLeft(), panel.topRight());
-        for (int stop = 0; stop <= 12; ++stop) {
-            ramp.setColorAt(stop / 12.0, look_.ofHeat(std::sqrt(stop / 12.0)));
-        }
-        painter.fillRect(panel.adjusted(0, 3, 0, -line), ramp);
-        painter.drawText(panel, Qt::AlignBottom | Qt::AlignLeft, shading.text(shading.least));
-        painter.drawText(panel, Qt::AlignBottom | Qt::AlignRight, shading.text(shading.most));
-    } else if (zoom_ < readableZoom) {
-        QRectF row = panelOf(116, line * opFamilyCount);
-        for (int index = 0; index < opFamilyCount; ++index, row.translate(0, line)) {
-            const auto family = static_cast<OpFamily>(index);
-            painter.fillRect(QRectF(row.left(), row.top() + 4, 9, 9), look_.ofFamily(family));
-            painter.drawText(QPointF(row.left() + 16, row.top() + 12.5), shown(nameOf(family)));
-        }
-    }
-}
-
 void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.fillRect(rect(), look_.canvas);
     if (!picture_ || picture_->diagram.boxes.size() == 1) {
         painter.setPen(look_.muted);
-        painter.drawText(rect(), Qt::AlignCenter, picture_ ? "There is no op to draw here." : "");
+        painter.drawText(rect(), Qt::AlignCenter,
+                         picture_ ? "There is no op to draw here, unless Machinery shows some." : excuse_);
         return;
     }
     painter.setTransform(toWidget());
     paintGraph(painter, *picture_, look_, visibleArea().adjusted(-2, -2, 2, 2), zoom_);
     painter.resetTransform();
     painter.setRenderHint(QPainter::Antialiasing);
-    paintMinimap(painter);
-    paintLegend(painter);
-}
-
-QString GraphCanvas::toolTipAt(QPointF position) const {
-    const BoxId box = boxAt(position);
-    if (box == 0 || minimapRect().contains(position.toPoint())) {
-        return {};
-    }
-    const GraphParts& parts = *picture_->parts;
-    const PartId id = picture_->diagram.boxes[box].part;
-    const ShownGraph& graph = *parts.scene.shown;
-    QStringList lines{
-        parts[id].kind == Part::Kind::Section ? picture_->cards[box].title : parts.nameOf(id),
-        parts[id].isGroup() ? countText(parts[id].ops, "op") : shown((*graph.graph)[parts[id].node].opName)};
-    if (parts.parameters[id] > 0) {
-        lines << countText(static_cast<Index>(parts.parameters[id]), "parameter");
-    }
-    if (parts.flops[id] > 0) {
-        lines << "FLOPs: " + roughCountText(parts.flops[id]);
-    }
-    if (picture_->cards[box].hasProblem) {
-        lines << sentence((*graph.facts)[parts[id].node].problem);
-    }
-    return plainToolTip(lines.join('\n'));
+    minimap_.paint(painter, minimapRect(), *picture_, look_, visibleArea());
+    paintLegend(painter, size(), *picture_, look_, zoom_);
 }
 
 bool GraphCanvas::event(QEvent* event) {
     if (event->type() == QEvent::PaletteChange || event->type() == QEvent::StyleChange) {
         look_.followTheme();
-        thumbnail_ = {};
+        minimap_.outdate();
     }
     // This spares each handler a test for the picture.
     if (!picture_ && event->isInputEvent()) {
@@ -258,7 +200,9 @@ bool GraphCanvas::event(QEvent* event) {
     }
     if (picture_ && event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
-        QToolTip::showText(help->globalPos(), toolTipAt(help->pos()), this);
+        const Hit hit = hitAt(help->pos());
+        const QString text = hit.wire != nullptr ? describeWire(*picture_, *hit.wire) : describeBox(*picture_, hit.box);
+        QToolTip::showText(help->globalPos(), hit.box == 0 ? QString() : plainToolTip(text), this);
         return true;
     }
     if (const auto* gesture = dynamic_cast<QNativeGestureEvent*>(event);
@@ -306,29 +250,15 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
     }
 }
 
-bool GraphCanvas::isOnArrow(BoxId box, QPointF position) const {
-    const QPointF corner = picture_->headingOf(box, visibleArea()).topLeft() - QPointF(Card::margin, 0);
-    const QRectF arrow(corner, QSizeF(Card::margin + Card::arrowWidth, Card::headingHeight));
-    return box != 0 && zoom_ >= readableZoom && picture_->partAt(box).isGroup() &&
-           toWidget().mapRect(arrow).contains(position);
-}
-
-void GraphCanvas::click(QPointF position) {
-    const BoxId box = boxAt(position);
-    const std::vector<Card::Line>& lines = picture_->cards[box].lines;
-    Output weight;
-    for (std::size_t line = 0; line < lines.size() && zoom_ >= readableZoom; ++line) {
-        if (toWidget().mapRect(Card::lineRect(picture_->rectOf(box), line)).contains(position)) {
-            weight = lines[line].tensor;
-        }
-    }
-    emit picked(box == 0 ? noPart : picture_->diagram.boxes[box].part, weight);
+void GraphCanvas::pick(const Hit& hit) {
+    emit picked(hit.box == 0 ? noPart : picture_->diagram.boxes[hit.box].part, hit.link);
 }
 
 void GraphCanvas::mousePressEvent(QMouseEvent* event) {
     dragFrom_ = event->position();
     if (event->button() == Qt::RightButton) {
-        click(dragFrom_);
+        // The menu is about the op, so this follows no link.
+        pick({hitAt(dragFrom_).box});
     } else if (minimapRect().contains(dragFrom_.toPoint())) {
         drag_ = Drag::OnMinimap;
         followMinimap(dragFrom_);
@@ -348,25 +278,27 @@ void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
         moveTo(top_ - way / zoom_);
     } else if (drag_ == Drag::OnMinimap) {
         followMinimap(event->position());
+    } else if (drag_ == Drag::None) {
+        const Hit hit = hitAt(event->position());
+        setCursor(hit.link || hit.isOnArrow ? Qt::PointingHandCursor : Qt::ArrowCursor);
     }
 }
 
 void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
     unsetCursor();
     if (std::exchange(drag_, Drag::None) == Drag::Pressed) {
-        const BoxId box = boxAt(event->position());
-        click(event->position());
-        if (isOnArrow(box, event->position())) {
-            emit activated(picture_->diagram.boxes[box].part);
+        const Hit hit = hitAt(event->position());
+        pick(hit);
+        if (hit.isOnArrow) {
+            emit activated(picture_->diagram.boxes[hit.box].part);
         }
     }
 }
 
 void GraphCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
-    const BoxId box = boxAt(event->position());
-    if (event->button() == Qt::LeftButton && box != 0 && !isOnArrow(box, event->position()) &&
-        !minimapRect().contains(event->position().toPoint())) {
-        emit activated(picture_->diagram.boxes[box].part);
+    const Hit hit = hitAt(event->position());
+    if (event->button() == Qt::LeftButton && hit.box != 0 && !hit.isOnArrow && hit.wire == nullptr) {
+        emit activated(picture_->diagram.boxes[hit.box].part);
     }
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "ui/widgets/graph_look.h"
+#include "ui/widgets/graph_overlays.h"
 
-#include <QImage>
 #include <QWidget>
 
 namespace tensorscope::ui {
@@ -20,9 +19,15 @@ public:
     double zoom() const { return zoom_; }
     /// Where the part, or the closed group around it, is in this widget.
     QRectF placeOf(PartId part) const;
+    /// From the picture to this widget.
+    QTransform toWidget() const;
+    /// Empty while all of the picture shows.
+    QRect minimapRect() const;
 
     /// Clears the mark and the shading. The `anchor` keeps its place; with noPart, the view goes to the start.
     void setPicture(GraphPicturePointer picture, PartId anchor);
+    /// Says why there is no picture, while there is none.
+    void setExcuse(const QString& text);
     void setShading(Shading shading);
     /// `traced` is as in GraphLook.
     void mark(PartId part, std::vector<bool> traced);
@@ -36,8 +41,8 @@ public:
     void scrollTo(PartId part);
 
 signals:
-    /// With the weight whose line was clicked, if any. A click on nothing gives noPart.
-    void picked(PartId part, Output weight);
+    /// With what a clicked line or wire stands for. A wire's part is its source; a click on nothing gives noPart.
+    void picked(PartId part, const std::optional<Item>& link);
     /// By a double click or Enter, or a click on a group's arrow.
     void activated(PartId part);
 
@@ -54,25 +59,23 @@ protected:
 private:
     enum class Drag { None, Pressed, Panning, OnMinimap };
 
-    /// From the picture to this widget.
-    QTransform toWidget() const;
+    /// What lies under the pointer.
+    struct Hit {
+        BoxId box = 0;
+        bool isOnArrow = false;
+        const Wire* wire = nullptr;
+        std::optional<Item> link = {};
+    };
+
     QRectF visibleArea() const;
-    BoxId boxAt(QPointF position) const;
-    bool isOnArrow(BoxId box, QPointF position) const;
+    Hit hitAt(QPointF position) const;
     double fittingZoom() const;
     void moveTo(QPointF top);
     void centreOn(QPointF point);
     void zoomAt(QPointF position, double factor);
-    void click(QPointF position);
+    void pick(const Hit& hit);
     void step(Qt::Edge side);
-    QString toolTipAt(QPointF position) const;
-
-    /// Empty while all of the picture shows.
-    QRect minimapRect() const;
     void followMinimap(QPointF position);
-    void paintMinimap(QPainter& painter);
-    void paintLegend(QPainter& painter) const;
-    void paintPanel(QPainter& painter, const QRectF& panel) const;
 
     GraphPicturePointer picture_;
     GraphLook look_;
@@ -81,8 +84,8 @@ private:
     double zoom_ = 1;
     Drag drag_ = Drag::None;
     QPointF dragFrom_;
-    /// Null when it is out of date.
-    QImage thumbnail_;
+    Minimap minimap_;
+    QString excuse_;
 };
 
 }  // namespace tensorscope::ui

@@ -13,10 +13,14 @@ namespace tensorscope::ui {
 
 void Shading::fitTo(const GraphPicture& picture) {
     least = most = 0;
-    for (const Box& box : picture.diagram.boxes) {
-        if (!values.empty() && !box.isOpen && std::isfinite(values[box.part])) {
-            least = std::min(least, values[box.part]);
-            most = std::max(most, values[box.part]);
+    for (const bool takesSections : {false, true}) {
+        for (const Box& box : values.empty() || most > least ? std::span<const Box>() : picture.diagram.boxes) {
+            const bool counts =
+                !box.isOpen && (takesSections || (*picture.parts)[box.part].kind != Part::Kind::Section);
+            if (counts && std::isfinite(values[box.part])) {
+                least = std::min(least, values[box.part]);
+                most = std::max(most, values[box.part]);
+            }
         }
     }
 }
@@ -57,7 +61,7 @@ QColor GraphLook::ofBox(const GraphPicture& picture, BoxId box) const {
         return ofHeat(shading.heatOf(picture.diagram.boxes[box].part));
     }
     const Part& part = picture.partAt(box);
-    if (picture.cards[box].role != Card::Role::Inner) {
+    if (picture.cards[box].isEnd) {
         return mix(text, surface, 0.88);
     }
     return part.kind == Part::Kind::Section ? muted : ofFamily(part.family);

@@ -10,7 +10,7 @@ namespace tensorscope::ui {
 
 /// A number for each part of a graph, shown as its colour.
 struct Shading {
-    /// Takes the scale from the boxes that show, since a group's sum would dwarf any op.
+    /// Takes the scale from the ops and layers that show, since a larger group's sum would dwarf them.
     void fitTo(const GraphPicture& picture);
     /// From 0 to 1; NaN for a part without a number.
     double heatOf(PartId part) const;

@@ -1,7 +1,5 @@
 #include "core/analysis/diagram/hierarchy.h"
 
-#include "core/model/tracing.h"
-
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
@@ -19,9 +17,6 @@ std::vector<Link> linksOf(const Graph& graph, std::span<const DrawnOp> ops) {
     for (int i = 0; i < std::ssize(ops); ++i) {
         positions[ops[i].id] = i;
     }
-    const auto isFoldedIdentity = [&](const Node& node) {
-        return positions[&node - graph.nodes().data()] < 0 && isIdentity(node);
-    };
     std::vector<Link> links;
     for (int to = 0; to < std::ssize(ops); ++to) {
         const auto add = [&](Output tensor, bool isControl) {
@@ -33,8 +28,8 @@ std::vector<Link> linksOf(const Graph& graph, std::span<const DrawnOp> ops) {
         for (const Output input : ops[to].inputs) {
             add(input, false);
         }
-        for (const NodeId control : graph[ops[to].id].controlInputs) {
-            add(traceBack(graph, {control, 0}, isFoldedIdentity), true);
+        for (const NodeId control : ops[to].controls) {
+            add({control, 0}, true);
         }
     }
     return links;
@@ -208,7 +203,9 @@ std::vector<bool> Hierarchy::openAtFirst() const {
     for (PartId id = 0; id < std::ssize(parts); id = isOpen[id] ? id + 1 : parts[id].end) {
         const Part& part = parts[id];
         const bool isDetail = part.isLayer() || (part.kind == Part::Kind::Scope && part.heavyOps == 0);
-        const bool isWanted = allOps <= smallGraph || (!isCell[id] && (!isDetail || 2 * part.ops > allOps));
+        const bool isTraining = part.name.starts_with("gradient") && 10 * part.ops < 9 * allOps;
+        const bool isWanted =
+            allOps <= smallGraph || (!isCell[id] && !isTraining && (!isDetail || 2 * part.ops > allOps));
         isOpen[id] = id == 0 || (part.isGroup() && isWanted && room > 0);
         room -= isOpen[id] ? std::ssize(part.members) : 0;
     }

@@ -48,9 +48,10 @@ struct Link {
 
 struct DrawnOp {
     NodeId id;
-    /// These two must outlive the Hierarchy. An input that is not drawn gives no Link.
+    /// These three must outlive the Hierarchy. An input that is not drawn gives no Link.
     std::string_view name;
     std::span<const Output> inputs;
+    std::span<const NodeId> controls = {};
 };
 
 /// Ops in their name scopes. A scope that holds one op, or only one other scope, makes no group.

@@ -148,6 +148,7 @@ struct Column {
     std::vector<Tie> left;
     std::vector<Tie> right;
     std::vector<Tie> wishes;
+    int widestFrame = -1;
     double x = 0;
 };
 
@@ -188,10 +189,26 @@ private:
             }
             for (const int index : straightSegments(graph_, layer)) {
                 const Segment& segment = graph_.segments[index];
+                if (segment.topOffset && columns_[columnOf_[segment.top]].widestFrame < 0) {
+                    stackFrame(segment.top);
+                }
                 columnOf_[segment.bottom] = columnOf_[segment.top];
                 shifts_[segment.bottom] = shifts_[segment.top] + stepOf(segment);
+                if (segment.bottomOffset) {
+                    stackFrame(segment.bottom);
+                }
             }
         }
+    }
+
+    /// Edges enter and leave a frame off its middle, so straight ones would make a staircase of a column's frames.
+    void stackFrame(int frame) {
+        int& widest = columns_[columnOf_[frame]].widestFrame;
+        widest = widest < 0 ? frame : widest;
+        const double spare = (graph_.vertices[widest].size.width - graph_.vertices[frame].size.width) / 2;
+        shifts_[frame] =
+            std::clamp(shifts_[frame], shifts_[widest] - std::abs(spare), shifts_[widest] + std::abs(spare));
+        widest = spare < 0 ? frame : widest;
     }
 
     /// Records that vertex `b` lies `distance` to the right of `a`.

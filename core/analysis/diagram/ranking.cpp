@@ -40,6 +40,10 @@ struct Acyclic {
                 after[edge.from].push_back(edge.to);
             }
         }
+        for (std::vector<int>& next : after) {
+            std::ranges::sort(next);
+            next.erase(std::unique(next.begin(), next.end()), next.end());
+        }
         order = forwardOrder(after);
         std::vector<bool> isPast(count);
         for (const int node : order) {
@@ -65,18 +69,36 @@ int beyond(const std::vector<int>& neighbours, const std::vector<int>& values) {
     return most;
 }
 
-/// Moves each node towards the side on which it has more edges.
-void shortenEdges(const Acyclic& graph, std::vector<int>& layers) {
+/// The layer down to which the edges from all that `node` uses run anyway, on their way to other nodes.
+int endOfSharedLanes(const Acyclic& graph, int node, const std::vector<int>& layers) {
+    int shared = layers[node];
+    for (const int source : graph.before[node]) {
+        int end = layers[source];
+        for (const int user : graph.after[source]) {
+            end = user == node ? end : std::max(end, layers[user]);
+        }
+        shared = std::min(shared, end);
+    }
+    return shared;
+}
+
+/// Puts each node right above its first user, and then as far up as that shortens an edge into it.
+void shortenEdges(const Acyclic& graph, std::span<const LayoutNode> nodes, std::vector<int>& layers) {
+    const int bottom = beyond(graph.order, layers);
     for (auto node = graph.order.rbegin(); node != graph.order.rend(); ++node) {
         const std::vector<int>& after = graph.after[*node];
-        if (!after.empty() && after.size() >= graph.before[*node].size()) {
+        if (nodes[*node].pin == LayoutNode::Pin::Bottom) {
+            layers[*node] = bottom;
+        } else if (nodes[*node].pin == LayoutNode::Pin::None && !after.empty()) {
             layers[*node] = layers[std::ranges::min(after, {}, [&](int next) { return layers[next]; })] - 1;
         }
     }
     for (const int node : graph.order) {
-        if (const std::vector<int>& before = graph.before[node];
-            !before.empty() && before.size() >= graph.after[node].size()) {
-            layers[node] = beyond(before, layers);
+        if (nodes[node].pin == LayoutNode::Pin::None && !graph.before[node].empty()) {
+            const int highest = beyond(graph.before[node], layers);
+            // Branches of about one length read best when they start side by side.
+            const bool staysLow = !graph.after[node].empty() && layers[node] > highest + 12;
+            layers[node] = staysLow ? std::max(highest, endOfSharedLanes(graph, node, layers)) : highest;
         }
     }
 }
@@ -130,7 +152,7 @@ Ranking rankNodes(std::span<const LayoutNode> nodes, std::span<const LayoutEdge>
     for (const LayoutEdge& edge : edges) {
         ranking.priorities.push_back(depths[edge.from] + 1 + heights[edge.to]);
     }
-    shortenEdges(graph, ranking.layers);
+    shortenEdges(graph, nodes, ranking.layers);
     wrapLooseEnds(graph, nodes, ranking.layers);
     ranking.layerCount = renumber(nodes, ranking.layers);
     return ranking;
