@@ -1,6 +1,7 @@
 #include "core/analysis/extremes.h"
 
 #include "core/base/checked_math.h"
+#include "core/base/progress.h"
 #include "core/kernels/cast.h"
 
 #include <algorithm>
@@ -64,32 +65,48 @@ std::vector<PlacedValue> nonFiniteOf(const TensorSource& source, int most, Progr
     return found;
 }
 
-std::vector<Spread> spreadsAlong(const TensorSource& source, int axis, Index step, Progress& progress) {
-    const Index size = source.shape()[axis];
-    const Index stride = source.shape().strides()[axis];
-    const Index period = size * stride;
-    const Index run = step * stride;
-    std::vector<Spread> spreads(divideRoundingUp(size, step));
-    forEachPieceOfReals(source, progress, [&](Index offset, std::span<const double> values) {
+std::vector<Spread> spreadsAlong(const TensorSource& source, const Stretch& stretch, Progress& progress) {
+    const Index stride = source.shape().strides()[stretch.axis];
+    const Index period = source.shape()[stretch.axis] * stride;
+    const Index first = stretch.begin * stride;
+    const Index last = stretch.end * stride;
+    const Index run = stretch.step * stride;
+    std::vector<Spread> spreads(divideRoundingUp(last - first, run));
+    const auto add = [&](Index offset, std::span<const double> values) {
         Index inPeriod = offset % period;
-        Index inRun = inPeriod % run;
-        Spread* spread = &spreads[inPeriod / run];
+        const Index passed = std::clamp(inPeriod, first, last) - first;
+        Index inRun = passed % run;
+        Spread* spread = spreads.data() + passed / run;
         for (const double value : values) {
-            if (std::isfinite(value)) {
-                *spread = {std::min(spread->min, value), std::max(spread->max, value), spread->sum + value,
-                           spread->finite + 1, spread->nonFinite};
-            } else {
-                ++spread->nonFinite;
+            if (inPeriod >= first && inPeriod < last) {
+                if (std::isfinite(value)) {
+                    *spread = {std::min(spread->min, value), std::max(spread->max, value), spread->sum + value,
+                               spread->finite + 1, spread->nonFinite};
+                } else {
+                    ++spread->nonFinite;
+                }
+                if (++inRun == run) {
+                    inRun = 0;
+                    ++spread;
+                }
             }
             if (++inPeriod == period) {
                 inPeriod = inRun = 0;
                 spread = spreads.data();
-            } else if (++inRun == run) {
-                inRun = 0;
-                ++spread;
             }
         }
-    });
+    };
+    if (period < source.shape().count() || last - first == period) {
+        forEachPieceOfReals(source, progress, add);
+        return spreads;
+    }
+    // A stretch of the outermost axis lies together, so the rest need not be read.
+    constexpr Index pieceCount = 1 << 16;
+    for (Index offset = first; offset < last; offset += pieceCount) {
+        const Tensor piece = realsOf(source.readRange(offset, std::min(pieceCount, last - offset)));
+        add(offset, piece.values<double>());
+        progress.advance(piece.count());
+    }
     return spreads;
 }
 

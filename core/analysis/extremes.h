@@ -34,7 +34,15 @@ struct Spread {
     double mean() const { return sum / static_cast<double>(finite); }
 };
 
-/// One for each `step` indices along an axis.
-std::vector<Spread> spreadsAlong(const TensorSource& source, int axis, Index step, Progress& progress);
+/// The indices along an axis from `begin` up to, but not including, `end`, in runs of `step`.
+struct Stretch {
+    int axis;
+    Index begin;
+    Index end;
+    Index step;
+};
+
+/// One for each run.
+std::vector<Spread> spreadsAlong(const TensorSource& source, const Stretch& stretch, Progress& progress);
 
 }  // namespace tensorscope

@@ -241,9 +241,9 @@ private slots:
         QCOMPARE((Indices{largest.at(0).position, largest.at(1).position}), (Indices{5, 149'998}));
         QCOMPARE(nonFiniteOf(*source, 10, progress).back().position, 149'999);
 
-        const Spread row = spreadsAlong(*source, 0, 1, progress).at(1);
+        const Spread row = spreadsAlong(*source, {0, 1, 3, 1}, progress).at(0);
         QCOMPARE((std::vector{row.min, row.max, row.mean()}), (std::vector{50'000.0, 99'999.0, 74'999.5}));
-        const Spread columns = spreadsAlong(*source, 1, 30'000, progress).at(1);
+        const Spread columns = spreadsAlong(*source, {1, 10'000, 50'000, 20'000}, progress).at(1);
         QCOMPARE((std::vector{columns.min, columns.max}), (std::vector{30'000.0, 149'998.0}));
         QCOMPARE(columns.nonFinite, 1);
     }

@@ -1,10 +1,12 @@
 #include "core/formats/tensors/tensor_files.h"
+#include "core/ops/audio/wav.h"
 #include "core/ops/image/codecs.h"
 #include "tests/ui/support/user.h"
 #include "ui/widgets/mosaic_canvas.h"
 #include "ui/widgets/range_bar.h"
 #include "ui/widgets/value_grid.h"
 
+#include <QClipboard>
 #include <QDropEvent>
 #include <QMimeData>
 #include <QTabBar>
@@ -63,6 +65,23 @@ QRgb colourAt(const User& user, const Indices& index) {
 void movePointer(User& user, QWidget& widget, QPointF position, Qt::MouseButtons buttons = {}) {
     QMouseEvent event(QEvent::MouseMove, position, widget.mapToGlobal(position), Qt::NoButton, buttons, {});
     QApplication::sendEvent(&widget, &event);
+    user.window().finishWork();
+}
+
+void turnWheel(User& user, QWidget& widget, QPointF position, int steps) {
+    QWheelEvent wheel(position, position, {}, {0, 120 * steps}, {}, {}, Qt::NoScrollPhase, false);
+    QApplication::sendEvent(&widget, &wheel);
+    user.window().finishWork();
+}
+
+void drop(User& user, const QString& input, const std::string& contents) {
+    QMimeData file;
+    file.setUrls({QUrl::fromLocalFile(user.write("dropped", QByteArray::fromStdString(contents)))});
+    QWidget& row = user.find<QWidget>("Source of " + input);
+    QDragEnterEvent enter(row.geometry().center(), Qt::CopyAction, &file, Qt::LeftButton, {});
+    QDropEvent release(row.geometry().center(), Qt::CopyAction, &file, Qt::LeftButton, {});
+    QApplication::sendEvent(row.parentWidget(), &enter);
+    QApplication::sendEvent(row.parentWidget(), &release);
     user.window().finishWork();
 }
 
@@ -168,6 +187,79 @@ private slots:
         QCOMPARE(user.column("Largest values", "Value"), (QStringList{"2", "1", "0"}));
     }
 
+    void labelsAreReadAsPeopleSaveThem() {
+        User user;
+        openTensors(user, {{"t", Tensor::of<float>({1, 3}, {0.5, 0.3, 0.2})}});
+        const auto labelsFrom = [&](const QByteArray& file) {
+            user.click("Labels…");
+            user.answerDialog(user.write("labels.txt", file));
+            return user.column("Largest values", "Label").join('|');
+        };
+        for (const char* file :
+             {"\xef\xbb\xbf"
+              "cat\r\nsea eel\r\nox\r\n\r\n",
+              "cat\rsea eel\rox", "0 cat\n1 sea eel\n2 ox\n", "1\tcat\n2\tsea eel\n3\tox",
+              "{0: 'cat',\n 1: 'sea eel',\n 2: 'ox'}", "index,mid,name\n0,/m/1,cat\n1,/m/2,\"sea eel\"\n2,/m/3,ox",
+              "background\ncat\nsea eel\nox", "cat\n\nsea eel\n\nox", R"(["cat", "sea eel", "ox"])",
+              R"({"0": ["n1", "cat"], "2": ["n3", "ox"], "1": ["n2", "sea eel"]})"}) {
+            QCOMPARE(labelsFrom(file), "cat|sea eel|ox");
+        }
+        QCOMPARE(labelsFrom("20 km/h\n30 km/h\n50 km/h"), "20 km/h|30 km/h|50 km/h");
+        QCOMPARE(labelsFrom("cat\nox"), "background|cat|ox");
+        QCOMPARE(labelsFrom("a\nb\nc\nd"), "||");
+        QCOMPARE(user.label("Current value"), "The 4 labels do not fit an axis of 3");
+    }
+
+    void aLineZoomsDownToSingleValues() {
+        User user;
+        openTensors(user, {{"t", ramp({100'000})}});
+        QWidget& plot = user.find<QWidget>("Plot of the values");
+        const auto pointed = [&] {
+            movePointer(user, plot, plot.rect().center());
+            return user.label("Current value");
+        };
+        const QString overview = pointed();
+        const int first = overview.mid(1).section(' ', 0, 0).toInt();
+        turnWheel(user, plot, plot.rect().center(), 25);
+        const int index = pointed().section(' ', -1).toInt();
+        QCOMPARE(pointed(), QString("[%1] = %1").arg(index));
+        QVERIFY(index >= first && index <= first + 49);
+        plot.setFocus();
+        user.press(Qt::SHIFT | Qt::Key_Right);
+        QVERIFY(pointed().section(' ', -1).toInt() > index);
+        user.press(Qt::Key_0);
+        QCOMPARE(pointed(), overview);
+    }
+
+    void aHeatMapZoomsAroundThePointer() {
+        User user;
+        Tensor values = ramp({100, 100});
+        values.mutableData<float>()[30 * 100 + 40] = -1;
+        openTensors(user, {{"t", values}});
+        MosaicCanvas& canvas = user.find<MosaicCanvas>(canvasName);
+        const QRectF before = canvas.rectOf({30, 40});
+        turnWheel(user, canvas, before.center(), 4);
+        QVERIFY(canvas.rectOf({30, 40}).width() > 3 * before.width() &&
+                canvas.rectOf({30, 40}).contains(before.center()));
+        user.click("Grey");
+        user.click("Mark negative");
+        QCOMPARE(colourAt(user, {30, 40}), ColourScale::negative);
+        QVERIFY(qIsGray(colourAt(user, {30, 41})));
+    }
+
+    void cellsAreCopiedAndPastedAsASpreadsheetHasThem() {
+        User user;
+        openTensors(user, {{"t", ramp({3, 3})}});
+        user.type("Go to index", "0, 0");
+        user.press(Qt::SHIFT | Qt::Key_Down);
+        user.press(Qt::SHIFT | Qt::Key_Right);
+        user.press(QKeySequence::Copy);
+        QCOMPARE(QApplication::clipboard()->text(), "0\t1\n3\t4");
+        user.type("Go to index", "1, 1");
+        user.press(QKeySequence::Paste);
+        QCOMPARE((QStringList{user.value(1, 0), user.value(1, 1), user.value(2, 1)}), (QStringList{"3", "0", "3"}));
+    }
+
     void aPinnedTensorStays() {
         User user;
         openTensors(user, {{"a", ramp({10, 10})}, {"b", ramp({2})}});
@@ -208,15 +300,7 @@ private slots:
     void aDroppedPictureAndAFormFeedARun() {
         User user;
         user.open(user.write("g.pbtxt", twoInputs));
-        const std::string png = encodePng(Tensor::of<std::uint8_t>({1, 2, 3}, {255, 51, 0, 255, 51, 0}));
-        QMimeData file;
-        file.setUrls({QUrl::fromLocalFile(user.write("orange.png", QByteArray::fromStdString(png)))});
-        QWidget& row = user.find<QWidget>("Source of image");
-        QDragEnterEvent enter(row.geometry().center(), Qt::CopyAction, &file, Qt::LeftButton, {});
-        QDropEvent drop(row.geometry().center(), Qt::CopyAction, &file, Qt::LeftButton, {});
-        QApplication::sendEvent(row.parentWidget(), &enter);
-        QApplication::sendEvent(row.parentWidget(), &drop);
-        user.window().finishWork();
+        drop(user, "image", encodePng(Tensor::of<std::uint8_t>({1, 2, 3}, {255, 51, 0, 255, 51, 0})));
         QCOMPARE(user.label("File of image"), "2 × 1 as [1, 1, 3]");
         user.choose("Scaling of image", "0 to 255");
         user.choose("Channel order of image", "BGR");
@@ -224,6 +308,18 @@ private slots:
         user.click("Run");
         QCOMPARE(user.cell("Outputs", "negated", "Values"), "-0, -51, -255");
         QCOMPARE(user.cell("Outputs", "squared", "Values"), "144");
+    }
+
+    void aDroppedSoundIsResampledAsChosen() {
+        User user;
+        user.open(
+            user.write("g.pbtxt", R"(node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
+            node { name: "count" op: "Size" input: "x" attr { key: "T" value { type: DT_FLOAT } } })"));
+        drop(user, "x", encodeWav({Tensor::zeros(DType::Float32, {4410, 2}), 44100}));
+        QCOMPARE(user.label("File of x"), "0.10 s at 44100 Hz, as [4410]");
+        user.choose("Sample rate of x", "16,000 Hz");
+        user.click("Run");
+        QCOMPARE(user.cell("Outputs", "count", "Values"), "1600");
     }
 };
 

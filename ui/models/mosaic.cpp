@@ -181,7 +181,7 @@ void Mosaic::fitInto(QSizeF area) {
     const auto height = static_cast<double>(rows);
     const auto width = static_cast<double>(columns);
     const Index count = sizeAlong(slice.shape, tileAxis);
-    const double gap = count > 1 ? std::max(0.05 * std::min(height, width), 0.4) : 0;
+    const double gap = count > 1 ? std::max(0.05 * std::min(height, width), 0.5) : 0;
     const auto wrapped = [&](Index perRow) {
         across = {perRow, columns, gap};
         down = {stackAxis == noAxis ? divideRoundingUp(count, perRow) : slice.shape[stackAxis], rows, gap};
@@ -195,7 +195,9 @@ void Mosaic::fitInto(QSizeF area) {
         perRow = wrapped(fewer) >= wrapped(more) ? fewer : more;
     }
     across.scale = down.scale = std::min(wrapped(perRow), largestFittedCell);
-    if (count == 1 && colourAxis == noAxis && std::max(height / width, width / height) > longestSquareMap) {
+    const bool isLargeMatrix = slice.shape.rank() == 2 && across.scale < 1;
+    if (count == 1 && colourAxis == noAxis &&
+        (isLargeMatrix || std::max(height / width, width / height) > longestSquareMap)) {
         across.scale = std::min(area.width() / width, largestFittedCell);
         down.scale = std::min(area.height() / height, largestFittedCell);
     }

@@ -1,8 +1,5 @@
 #include "ui/models/tensor_look.h"
 
-#include "core/base/error.h"
-#include "core/base/text.h"
-#include "core/formats/tensors/number_text.h"
 #include "core/tensor/value_text.h"
 #include "ui/style/wording.h"
 
@@ -137,6 +134,7 @@ TablePointer topTable(const TensorSource& source, const std::optional<Indices>& 
     const Shape& shape = source.shape();
     const Index classes = shape[classAxisOf(shape)];
     const Index start = row ? positionOfIndex(shape, *row) / classes * classes : 0;
+    progress.begin("Finding the largest values", row ? classes : shape.count());
     const std::vector<PlacedValue> top = row && classes < shape.count()
                                              ? largestOf(*sourceOf(source.readRange(start, classes)), count, progress)
                                              : largestOf(source, count, progress);
@@ -146,24 +144,9 @@ TablePointer topTable(const TensorSource& source, const std::optional<Indices>& 
         const QString exact = shown(elementText(source.readRange(start + position, 1), 0));
         table->add({{indexText(indexOfPosition(shape, start + position)), Tone::Muted},
                     {.text = exact, .share = value > 0 && std::isfinite(value) ? value / top.front().value : 0},
-                    {labels.value(position % classes)}});
+                    {shown(labels.value(position % classes).toStdString())}});
     }
     return table;
-}
-
-QStringList readLabels(const std::string& path) {
-    constexpr Index mostBytes = Index{1} << 26;
-    const InputFile file(path);
-    require(file.size() <= mostBytes, "{} is too large for labels: the limit is {}", path, byteCountText(mostBytes));
-    const std::string text = readText(file, file.size());
-    QStringList labels;
-    for (const std::string_view line : split(text, '\n')) {
-        labels << shown(trimmed(line));
-    }
-    while (!labels.isEmpty() && labels.back().isEmpty()) {
-        labels.pop_back();
-    }
-    return labels;
 }
 
 }  // namespace tensorscope::ui

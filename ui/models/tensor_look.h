@@ -41,7 +41,5 @@ ValueRange suitedRange(const Measurements& measurements, Display display);
 /// It reads from the source, so it belongs on a worker.
 TablePointer topTable(const TensorSource& source, const std::optional<Indices>& row, int count,
                       const QStringList& labels, Progress& progress);
-/// One label to a line.
-QStringList readLabels(const std::string& path);
 
 }  // namespace tensorscope::ui

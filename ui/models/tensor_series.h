@@ -24,6 +24,9 @@ struct Series {
     std::vector<Spread> points = {};
     /// From the first point's left edge to the last one's right edge.
     ValueRange span = {};
+    /// What there is to see, of which `span` may be a part, and the least width that is worth a look.
+    ValueRange whole = {};
+    double narrowest = 0;
     /// A line about one point.
     std::function<QString(Index)> describe = {};
 };
@@ -31,9 +34,11 @@ struct Series {
 /// "12 values from 0.1 to 0.2".
 QString binText(const Histogram& histogram, Index bin);
 
-Series histogramSeries(const Measurements& measurements, bool isLogarithmic);
+// These cover `view`, or without one everything. They may read from the source, so they belong on a worker.
+Series histogramSeries(const Reading& reading, const std::optional<ValueRange>& view, bool isLogarithmic,
+                       Progress& progress);
 /// A line for a vector, else the range at each index of the axis. Along a long axis, a point stands for several
-/// indices. It reads from the source, so it belongs on a worker.
-Series seriesAlong(const TensorSourcePointer& source, int axis, Progress& progress);
+/// indices.
+Series seriesAlong(const TensorSource& source, int axis, const std::optional<ValueRange>& view, Progress& progress);
 
 }  // namespace tensorscope::ui

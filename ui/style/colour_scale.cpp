@@ -42,7 +42,7 @@ QRgb ColourScale::colourOf(double value) const {
         return std::isnan(value) ? nan : value > 0 ? positiveInfinity : negativeInfinity;
     }
     if (isGrey) {
-        return colourOf(value, value, value);
+        return marksNegatives && value < 0 ? negative : colourOf(value, value, value);
     }
     if (range.low < 0 && range.high > 0) {
         return colourAt(diverging, 0.5 + 0.5 * value / (value < 0 ? -range.low : range.high));

@@ -1,6 +1,7 @@
 #include "ui/views/tensor_pages.h"
 
 #include "core/tensor/value_text.h"
+#include "ui/models/labels.h"
 #include "ui/models/tensor_series.h"
 #include "ui/style/wording.h"
 #include "ui/widgets/data_table.h"
@@ -95,7 +96,11 @@ void TablePage::refresh() {
     }
     grid_->goTo(slice.cursor());
     const Statistics all = reading.measurements ? reading.measurements->statistics : Statistics{};
-    grid_->setShadeScale(shades_->isChecked() && all.min < all.max ? std::max(-all.min, all.max) : 0);
+    grid_->setShadeScale(shades_->isChecked() && all.min < all.max ? std::max(-all.min, all.max) : 0, all.min < 0);
+}
+
+void TablePage::revealCursor() {
+    grid_->moveTo(state_.look.slice.cursor(), false);
 }
 
 std::optional<std::vector<int>> TablePage::shownAxes() const {
@@ -106,6 +111,7 @@ MosaicPage::MosaicPage(const PaneState& state)
     : TensorPage(state),
       bar_(new RangeBar([this](const std::optional<ValueRange>& range) { chooseRange(range); })),
       grey_(makeCheckBox("Grey")),
+      negatives_(makeCheckBox("Mark negative")),
       describing_(state.workers) {
     canvas_ = new MosaicCanvas(
         state.workers,
@@ -119,9 +125,11 @@ MosaicPage::MosaicPage(const PaneState& state)
                 chooseRange(ValueRange{measured->statistics.min, measured->statistics.max});
             }
         });
-    arrange(makeFrame("", makeRow({canvas_, bar_}, 12, {12, 4, 10, 8})), {grey_, fit});
+    arrange(makeFrame("", makeRow({canvas_, bar_}, 12, {12, 4, 10, 8})), {negatives_, grey_, fit});
     setFocusProxy(canvas_);
-    connect(grey_, &QCheckBox::toggled, this, &MosaicPage::refresh);
+    for (QCheckBox* box : {grey_, negatives_}) {
+        connect(box, &QCheckBox::toggled, this, &MosaicPage::refresh);
+    }
 }
 
 void MosaicPage::chooseRange(const std::optional<ValueRange>& range) {
@@ -141,7 +149,8 @@ void MosaicPage::refresh() {
     }
     const bool hasColours = mosaic->colourAxis != Mosaic::noAxis;
     const ColourScale colours{state_.look.range.value_or(suitedRange(*measurements, state_.look.display)),
-                              hasColours || grey_->isChecked()};
+                              hasColours || grey_->isChecked(), !hasColours && negatives_->isChecked()};
+    negatives_->setVisible(!hasColours && grey_->isChecked() && measurements->statistics.min < 0);
     grey_->setHidden(hasColours);
     bar_->setScale(*measurements, colours);
     canvas_->setMosaic(state_.reading.source, *mosaic, colours, measurements->nonFinite);
@@ -173,11 +182,11 @@ void MosaicPage::describe(const Indices& index) {
 
 PlotPage::PlotPage(const PaneState& state)
     : TensorPage(state),
-      plot_(new SeriesPlot([this](const QString& text) { say(text); })),
+      plot_(new SeriesPlot([this](const QString& text) { say(text); }, [this] { load(); })),
       figures_(makeParagraph({}, "muted")),
       logarithmic_(makeCheckBox("Log scale")),
       axis_(makeComboBox("Channel axis")),
-      plotting_(state.workers) {
+      plotting_(state.workers, "Plotting") {
     figures_->setAccessibleName("Statistics");
     figures_->setContentsMargins(12, 2, 12, 2);
     QVBoxLayout* column = makeColumn({figures_, plot_});
@@ -194,9 +203,8 @@ bool PlotPage::offers(Display display) const {
 
 void PlotPage::refresh() {
     plotting_.abandon();
-    plot_->setSeries({});
     if (!isChosen()) {
-        return;
+        return plot_->clear();
     }
     const TensorLook& look = state_.look;
     const std::optional<Measurements>& measurements = state_.reading.measurements;
@@ -208,18 +216,26 @@ void PlotPage::refresh() {
     logarithmic_->setVisible(look.display == Display::Histogram);
     axis_->setVisible(look.display == Display::Channels);
     figures_->setText(measurements ? figuresOf(measurements->statistics) : QString());
+    // A new run or an edit changes a histogram's range, but not an axis.
+    const std::tuple wanted(state_.reading.name, shape_, look.display, axis_->currentIndex());
+    if (std::exchange(plotted_, wanted) != wanted || (look.display == Display::Histogram && !measurements)) {
+        plot_->clear();
+    }
+    plot_->setSeries({});
     say(stillReading);
-    if (measurements && look.display == Display::Histogram) {
-        plot_->setSeries(histogramSeries(*measurements, logarithmic_->isChecked()));
-        say({});
-    } else if (measurements) {
-        plotAlong(look.display == Display::Line ? classAxisOf(shape_) : axis_->currentIndex());
+    if (measurements) {
+        load();
     }
 }
 
-void PlotPage::plotAlong(int axis) {
+void PlotPage::load() {
+    const Display display = state_.look.display;
     plotting_.start(
-        [source = state_.reading.source, axis](Progress& progress) { return seriesAlong(source, axis, progress); },
+        [reading = state_.reading, display, view = plot_->view(), isLogarithmic = logarithmic_->isChecked(),
+         axis = display == Display::Line ? classAxisOf(shape_) : axis_->currentIndex()](Progress& progress) {
+            return display == Display::Histogram ? histogramSeries(reading, view, isLogarithmic, progress)
+                                                 : seriesAlong(*reading.source, axis, view, progress);
+        },
         [this](Result<Series>& series) {
             say(series ? QString() : sentence(series.error().message));
             plot_->setSeries(std::move(series).value_or(Series{}));
@@ -231,7 +247,7 @@ TopPage::TopPage(const PaneState& state)
       table_(new DataTable(state.workers, "Largest values")),
       count_(new QSpinBox),
       byRow_(makeCheckBox("By row")),
-      ranking_(state.workers),
+      ranking_(state.workers, "Ranking"),
       loading_(state.workers, "Reading labels") {
     count_->setAccessibleName("Number of values");
     count_->setPrefix("Top ");
@@ -282,15 +298,15 @@ void TopPage::refresh() {
     say(stillReading);
     ranking_.start(
         [source = state_.reading.source, row = isByRow() ? std::optional(slice.fixed) : std::nullopt,
-         count = count_->value(),
-         labels = labels_](Progress& progress) { return topTable(*source, row, count, labels, progress); },
-        [this, classes](const Result<TablePointer>& table) {
-            if (!table) {
-                return say(sentence(table.error().message));
+         count = count_->value(), labels = labels_, classes](Progress& progress) {
+            const FittedLabels fitted = fitLabels(labels, classes);
+            return std::pair(topTable(*source, row, count, fitted.labels, progress), fitted.remark);
+        },
+        [this](const Result<std::pair<TablePointer, QString>>& result) {
+            if (result) {
+                table_->rows().setTable(result->first);
             }
-            table_->rows().setTable(*table);
-            const bool labelsFit = labels_.isEmpty() || labels_.size() == classes;
-            say(labelsFit ? QString() : countText(labels_.size(), "label") + " for an axis of " + countText(classes));
+            say(result ? result->second : sentence(result.error().message));
         });
 }
 

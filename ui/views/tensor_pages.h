@@ -58,6 +58,7 @@ public:
     bool offers(Display display) const override { return display == Display::Table; }
     void refresh() override;
     std::optional<std::vector<int>> shownAxes() const override;
+    void revealCursor() override;
 
 private:
     ValueGrid* grid_;
@@ -81,6 +82,7 @@ private:
     MosaicCanvas* canvas_;
     RangeBar* bar_;
     QCheckBox* grey_;
+    QCheckBox* negatives_;
     Task describing_;
 };
 
@@ -94,7 +96,7 @@ public:
     std::optional<std::vector<int>> shownAxes() const override { return std::nullopt; }
 
 private:
-    void plotAlong(int axis);
+    void load();
 
     SeriesPlot* plot_;
     QLabel* figures_;
@@ -102,6 +104,8 @@ private:
     QComboBox* axis_;
     /// What `axis_` was filled for.
     Shape shape_;
+    /// What the plot's view belongs to: a tensor's name and shape, a display and an axis.
+    std::tuple<std::string, Shape, Display, int> plotted_;
     Task plotting_;
 };
 

@@ -2,7 +2,6 @@
 
 #include "ui/style/theme.h"
 
-#include <QApplication>
 #include <QKeyEvent>
 #include <QPainter>
 
@@ -14,8 +13,7 @@ namespace {
 
 constexpr double largestCell = 80;
 /// Tiles open no smaller than this, even if some are then out of view.
-constexpr double smallestTile = 14;
-constexpr double zoomStep = 1.4;
+constexpr double smallestTile = 24;
 
 bool hasSameTiles(const Mosaic& a, const Mosaic& b) {
     const auto keyOf = [](const Mosaic& mosaic) {
@@ -47,14 +45,11 @@ std::pair<double, double> thumbOf(const Ruler& ruler, double room) {
 
 }  // namespace
 
-MosaicCanvas::MosaicCanvas(Workers& workers, Handlers handlers) : handlers_(std::move(handlers)), drawing_(workers) {
-    setAccessibleName("Picture of the values");
+MosaicCanvas::MosaicCanvas(Workers& workers, Handlers handlers)
+    : ZoomableView("Picture of the values"), handlers_(std::move(handlers)), drawing_(workers) {
     setAccessibleDescription("Arrows pick a cell, with Ctrl a tile. Plus and minus zoom, and 0 shows all.");
-    setFocusPolicy(Qt::StrongFocus);
-    setMouseTracking(true);
     setCursor(Qt::CrossCursor);
     setMinimumSize(40, 40);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
 void MosaicCanvas::setMosaic(TensorSourcePointer source, const Mosaic& mosaic, const ColourScale& colours,
@@ -131,7 +126,8 @@ void MosaicCanvas::redraw() {
     drawing_.start([source = source_, mosaic = mosaic_, colours = colours_, marks = marks_, area = size(),
                     ratio = devicePixelRatioF()](
                        Progress& progress) { return mosaic.render(*source, colours, marks, area, ratio, progress); },
-                   [this](const Result<QImage>& image) {
+                   [this, mosaic = mosaic_](const Result<QImage>& image) {
+                       drawn_ = mosaic;
                        image_ = image.value_or(QImage());
                        update();
                        if (!image) {
@@ -142,12 +138,43 @@ void MosaicCanvas::redraw() {
                    });
 }
 
+/// In their corners, once they are large enough to spare those.
+void MosaicCanvas::numberTiles(QPainter& painter) const {
+    const Ruler& across = drawn_.across;
+    const Ruler& down = drawn_.down;
+    constexpr double smallestNumbered = 72;
+    if (drawn_.tileAxis == Mosaic::noAxis || drawn_.stackAxis != Mosaic::noAxis ||
+        std::min(static_cast<double>(across.cells) * across.scale, static_cast<double>(down.cells) * down.scale) <
+            smallestNumbered) {
+        return;
+    }
+    QFont small = font();
+    small.setPixelSize(10);
+    painter.setFont(small);
+    painter.setPen(Qt::white);
+    const auto firstOf = [](const Ruler& ruler) {
+        return static_cast<Index>(std::max(ruler.origin, 0.0) / (static_cast<double>(ruler.cells) + ruler.gap));
+    };
+    for (Index row = firstOf(down); row < down.tiles && down.pixelOf({row, 0}) < height(); ++row) {
+        for (Index column = firstOf(across); column < across.tiles && across.pixelOf({column, 0}) < width(); ++column) {
+            if (const Index tile = row * across.tiles + column; tile < drawn_.slice.shape[drawn_.tileAxis]) {
+                const QString number = QString::number(tile);
+                const QRectF tag(across.pixelOf({column, 0}), down.pixelOf({row, 0}),
+                                 painter.fontMetrics().horizontalAdvance(number) + 6, 13);
+                painter.fillRect(tag, QColor(0, 0, 0, 130));
+                painter.drawText(tag, Qt::AlignCenter, number);
+            }
+        }
+    }
+}
+
 void MosaicCanvas::paintEvent(QPaintEvent* /*event*/) {
     if (image_.isNull()) {
         return;
     }
     QPainter painter(this);
     painter.drawImage(0, 0, image_);
+    numberTiles(painter);
     const auto [left, across] = thumbOf(mosaic_.across, width());
     const auto [top, down] = thumbOf(mosaic_.down, height());
     painter.fillRect(QRectF(left, height() - 4, across, 4), colorOf(Tone::Muted));
@@ -168,13 +195,8 @@ void MosaicCanvas::resizeEvent(QResizeEvent* /*event*/) {
     resetView();
 }
 
-void MosaicCanvas::wheelEvent(QWheelEvent* event) {
-    zoom(std::pow(zoomStep, event->angleDelta().y() / 120.0), event->position());
-}
-
 void MosaicCanvas::keyPressEvent(QKeyEvent* event) {
     const bool byTiles = event->modifiers().testFlag(Qt::ControlModifier);
-    const QPointF pick = rectOf(mosaic_.slice.fixed).center();
     switch (source_ ? event->key() : Qt::Key_unknown) {
         case Qt::Key_Left:
         case Qt::Key_Right:
@@ -182,13 +204,6 @@ void MosaicCanvas::keyPressEvent(QKeyEvent* event) {
         case Qt::Key_Up:
         case Qt::Key_Down:
             return nudge(mosaic_.slice.rowAxis, mosaic_.stackAxis, event->key() == Qt::Key_Up ? -1 : 1, byTiles);
-        case Qt::Key_Plus:
-        case Qt::Key_Equal:
-            return zoom(zoomStep, pick);
-        case Qt::Key_Minus:
-            return zoom(1 / zoomStep, pick);
-        case Qt::Key_0:
-            return zoom(0, pick);
         case Qt::Key_Return:
         case Qt::Key_Enter:
             return handlers_.activated();
@@ -197,26 +212,21 @@ void MosaicCanvas::keyPressEvent(QKeyEvent* event) {
     }
 }
 
-void MosaicCanvas::mousePressEvent(QMouseEvent* event) {
-    pointer_ = event->position();
-    dragged_ = 0;
-}
-
-void MosaicCanvas::mouseMoveEvent(QMouseEvent* event) {
-    const QPointF step = event->position() - std::exchange(pointer_, event->position());
-    if (event->buttons().testFlag(Qt::LeftButton)) {
-        dragged_ += step.manhattanLength();
-        pan(step);
-    } else if (source_) {
-        handlers_.hovered(mosaic_.indexAt(pointer_));
+void MosaicCanvas::hover(QPointF position) {
+    if (source_) {
+        handlers_.hovered(mosaic_.indexAt(position));
     }
 }
 
-void MosaicCanvas::mouseReleaseEvent(QMouseEvent* event) {
-    const std::optional<Indices> index = mosaic_.indexAt(event->position());
-    if (source_ && index && dragged_ < QApplication::startDragDistance()) {
+void MosaicCanvas::click(QPointF position) {
+    if (const std::optional<Indices> index = mosaic_.indexAt(position); source_ && index) {
         handlers_.picked(*index);
     }
+}
+
+QPointF MosaicCanvas::focusPoint() const {
+    const QPointF pick = rectOf(mosaic_.slice.fixed).center();
+    return rect().contains(pick.toPoint()) ? pick : QPointF(rect().center());
 }
 
 void MosaicCanvas::mouseDoubleClickEvent(QMouseEvent* /*event*/) {

@@ -2,15 +2,14 @@
 
 #include "ui/models/mosaic.h"
 #include "ui/state/tasks.h"
-
-#include <QWidget>
+#include "ui/widgets/zoomable_view.h"
 
 #include <functional>
 
 namespace tensorscope::ui {
 
-/// Shows a Mosaic, which the wheel zooms and dragging moves. Its picture is made on a worker.
-class MosaicCanvas : public QWidget {
+/// Shows a Mosaic. Its picture is made on a worker.
+class MosaicCanvas : public ZoomableView {
 public:
     struct Handlers {
         /// With nothing once the pointer leaves the cells.
@@ -32,22 +31,23 @@ public:
     QRectF rectOf(const Indices& index) const { return mosaic_.rectOf(index); }
 
 protected:
+    void zoom(double factor, QPointF centre) override;
+    void pan(QPointF pixels) override;
+    void hover(QPointF position) override;
+    void click(QPointF position) override;
+    QPointF focusPoint() const override;
+
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
-    void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
-    void mousePressEvent(QMouseEvent* event) override;
-    void mouseMoveEvent(QMouseEvent* event) override;
-    void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
 
 private:
     void resetView();
-    void zoom(double factor, QPointF centre);
-    void pan(QPointF pixels);
     void nudge(int axis, int tileAxis, Index step, bool byTiles);
     void redraw();
+    void numberTiles(QPainter& painter) const;
 
     Handlers handlers_;
     TensorSourcePointer source_;
@@ -58,10 +58,10 @@ private:
     std::vector<PlacedValue> marks_;
 
     QImage image_;
+    /// As it was when the image was made.
+    Mosaic drawn_;
     /// Something changed while the image was being made.
     bool isOutdated_ = false;
-    QPointF pointer_;
-    double dragged_ = 0;
     Task drawing_;
 };
 

@@ -94,7 +94,7 @@ void RangeBar::paintHistogram(QPainter& painter) const {
         return heightOf(covered.at(static_cast<double>(bin) / static_cast<double>(counts.size())));
     };
     QColor colour = colorOf(Tone::Muted);
-    colour.setAlphaF(0.4F);
+    colour.setAlphaF(0.28F);
     for (std::size_t bin = 0; bin < counts.size(); ++bin) {
         if (counts[bin] > 0) {
             // The root keeps the tails visible.
@@ -110,8 +110,12 @@ void RangeBar::paintHistogram(QPainter& painter) const {
 void RangeBar::paintHandle(QPainter& painter, double ValueRange::* end) const {
     const double y = heightOf(colours_.range.*end);
     const QColor colour = colorOf(hasFocus() && end == handle_ ? Tone::Accent : Tone::Normal);
-    painter.fillRect(QRectF(0, y - 1, width(), 2), colour);
+    painter.fillRect(QRectF(0, y - 0.5, width(), 1), colour);
+    painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(colour);
+    painter.setBrush(palette().base());
+    painter.drawRoundedRect(QRectF(0.5, y - 3, barWidth + 2, 6), 3, 3);
+    painter.setRenderHint(QPainter::Antialiasing, false);
     painter.drawText(QRectF(0, end == &ValueRange::high ? y - lineHeight : y, width(), lineHeight),
                      Qt::AlignRight | Qt::AlignVCenter, numberText(colours_.range.*end));
 }

@@ -32,23 +32,37 @@ std::vector<double> ticksIn(const ValueRange& range, double count, bool areWhole
     return ticks;
 }
 
-QString tickText(double value, bool isWhole) {
-    return !isWhole ? numberText(value) : value < 1e7 ? countText(std::llround(value)) : roughCountText(value);
+/// With as many digits as tell it from the next.
+QString tickText(double value, const ValueRange& range, bool isWhole) {
+    if (isWhole) {
+        return value < 1e7 || range.low > value / 2 ? countText(std::llround(value)) : roughCountText(value);
+    }
+    const double closeness = std::log10(std::abs(value) / (range.high - range.low));
+    return closeness > 2 ? QString::number(value, 'g', static_cast<int>(std::min(closeness, 9.0)) + 3)
+                         : numberText(value);
 }
 
 }  // namespace
 
-SeriesPlot::SeriesPlot(std::function<void(const QString&)> described) : described_(std::move(described)) {
-    setAccessibleName("Plot of the values");
-    setFocusPolicy(Qt::StrongFocus);
-    setMouseTracking(true);
+SeriesPlot::SeriesPlot(std::function<void(const QString&)> described, std::function<void()> moved)
+    : ZoomableView("Plot of the values"), described_(std::move(described)), moved_(std::move(moved)) {
     setFont(numberFont());
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+}
+
+void SeriesPlot::clear() {
+    view_.reset();
+    setSeries({});
 }
 
 void SeriesPlot::setSeries(Series series) {
+    // The point that was singled out stays so.
+    const double place =
+        series_.span.at((static_cast<double>(current_) + 0.5) / static_cast<double>(series_.points.size()));
     series_ = std::move(series);
-    current_ = -1;
+    const double share = current_ < 0 ? -1 : series_.span.shareOf(place);
+    current_ = share >= 0 && share < 1 && !series_.points.empty()
+                   ? static_cast<Index>(share * static_cast<double>(series_.points.size()))
+                   : -1;
     Spread all;
     for (const Spread& point : series_.points) {
         all.min = std::min(all.min, point.min);
@@ -57,7 +71,9 @@ void SeriesPlot::setSeries(Series series) {
     if (series_.style == Style::LogBars) {
         extent_ = {-0.3, std::log10(std::max(all.max, 1.0))};
     } else if (all.min < all.max) {
-        extent_ = {hasBars(series_.style) ? 0 : all.min, all.max};
+        const ValueRange values{all.min, all.max};
+        const ValueRange padded{values.at(-0.03), values.at(1.03)};
+        extent_ = hasBars(series_.style) || !std::isfinite(padded.high - padded.low) ? values : padded;
     } else {
         extent_ = all.min == all.max && all.min != 0 ? ValueRange{std::min(all.min, 0.0), std::max(all.max, 0.0)}
                                                      : ValueRange{};
@@ -71,12 +87,52 @@ QRectF SeriesPlot::plotRect() const {
 }
 
 double SeriesPlot::leftOf(double point) const {
-    return plotRect().left() + plotRect().width() * point / static_cast<double>(series_.points.size());
+    const double share = point / static_cast<double>(series_.points.size());
+    return plotRect().left() +
+           plotRect().width() *
+               (view_ || series_.span != series_.whole ? shownSpan().shareOf(series_.span.at(share)) : share);
 }
 
 double SeriesPlot::heightOf(double value) const {
     const double share = extent_.shareOf(series_.style == Style::LogBars ? std::log10(value) : value);
     return plotRect().bottom() - plotRect().height() * std::clamp(share, 0.0, 1.0);
+}
+
+void SeriesPlot::moveView(double low, double width) {
+    const ValueRange& whole = series_.whole;
+    std::optional<ValueRange> view;
+    if (width < whole.high - whole.low) {
+        low = std::max(std::min(low, whole.high - width), whole.low);
+        view = ValueRange{low, low + width};
+    }
+    if (!series_.points.empty() && std::exchange(view_, view) != view) {
+        update();
+        moved_();
+    }
+}
+
+void SeriesPlot::zoom(double factor, QPointF centre) {
+    const ValueRange old = shownSpan();
+    const double share = std::clamp((centre.x() - plotRect().left()) / std::max(plotRect().width(), 1.0), 0.0, 1.0);
+    const double width = factor > 0 ? std::max((old.high - old.low) / factor, series_.narrowest) : INFINITY;
+    moveView(old.at(share) - share * width, width);
+}
+
+void SeriesPlot::pan(QPointF pixels) {
+    if (view_) {
+        moveView(view_->at(-pixels.x() / std::max(plotRect().width(), 1.0)), view_->high - view_->low);
+    }
+}
+
+void SeriesPlot::hover(QPointF position) {
+    if (!series_.points.empty() && leftOf(1) > leftOf(0)) {
+        singleOut(static_cast<Index>((std::clamp(position.x(), plotRect().left(), plotRect().right()) - leftOf(0)) /
+                                     (leftOf(1) - leftOf(0))));
+    }
+}
+
+QPointF SeriesPlot::focusPoint() const {
+    return current_ < 0 ? plotRect().center() : QPointF(leftOf(static_cast<double>(current_) + 0.5), 0);
 }
 
 void SeriesPlot::singleOut(Index point) {
@@ -93,12 +149,13 @@ void SeriesPlot::paintEvent(QPaintEvent* /*event*/) {
         return;
     }
     QPainter painter(this);
+    paintAxes(painter);
+    painter.setClipRect(plotRect().adjusted(0, -4, 0, 4));
     if (const auto point = static_cast<double>(current_); current_ >= 0) {
         painter.fillRect(
             QRectF(QPointF(leftOf(point) - 1, plotRect().top()), QPointF(leftOf(point + 1) + 1, plotRect().bottom())),
             palette().highlight());
     }
-    paintAxes(painter);
     paintPoints(painter);
 }
 
@@ -111,18 +168,19 @@ void SeriesPlot::paintAxes(QPainter& painter) const {
         const double y = heightOf(value);
         painter.fillRect(QRectF(area.left(), y, area.width(), 1), palette().mid());
         painter.drawText(QRectF(0, y - 10, area.left() - 6, 20), Qt::AlignRight | Qt::AlignVCenter,
-                         tickText(value, countsValues));
+                         tickText(value, extent_, countsValues));
     }
-    for (const double tick : ticksIn(series_.span, std::max(area.width() / 80, 2.0), !countsValues)) {
-        const double x = area.left() + area.width() * series_.span.shareOf(tick);
+    for (const double tick : ticksIn(shownSpan(), std::max(area.width() / (view_ ? 110 : 80), 2.0), !countsValues)) {
+        const double x = area.left() + area.width() * shownSpan().shareOf(tick);
         painter.fillRect(QRectF(x, area.bottom(), 1, 5), colorOf(Tone::Muted));
-        painter.drawText(QRectF(x - 50, area.bottom() + 6, 100, 20), Qt::AlignHCenter, tickText(tick, !countsValues));
+        painter.drawText(QRectF(x - 50, area.bottom() + 6, 100, 20), Qt::AlignHCenter,
+                         tickText(tick, shownSpan(), !countsValues));
     }
 }
 
 void SeriesPlot::paintPoints(QPainter& painter) const {
     const QRectF area = plotRect();
-    const double pitch = area.width() / static_cast<double>(series_.points.size());
+    const double pitch = leftOf(1) - leftOf(0);
     const double barWidth =
         pitch > 4 && series_.style != Style::Line ? pitch - std::max(1.0, pitch / 6) : std::max(pitch, 1.0);
     const QColor strong = colorOf(Tone::Accent);
@@ -130,9 +188,12 @@ void SeriesPlot::paintPoints(QPainter& painter) const {
     weak.setAlphaF(0.35F);
     std::vector<QLineF> line;
     bool isBroken = true;
-    double middle = area.left() - pitch / 2;
+    double middle = leftOf(-0.5);
     for (const Spread& point : series_.points) {
         middle += pitch;
+        if (middle < area.left() - 2 * pitch || middle > area.right() + 2 * pitch) {
+            continue;
+        }
         const auto fill = [&](double top, double bottom, const QColor& colour) {
             painter.fillRect(QRectF(middle - barWidth / 2, top, barWidth, bottom - top), colour);
         };
@@ -155,21 +216,28 @@ void SeriesPlot::paintPoints(QPainter& painter) const {
         }
     }
     painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(strong, pitch > 2 ? 1.5 : 1, Qt::SolidLine, Qt::RoundCap));
+    // Hairlines are many times faster to draw.
+    painter.setPen(QPen(strong, pitch > 3 ? 1.5 : 0, Qt::SolidLine, Qt::RoundCap));
     painter.drawLines(line.data(), static_cast<int>(line.size()));
+    painter.setBrush(strong);
+    for (const QLineF& stretch : pitch > 10 ? line : std::vector<QLineF>()) {
+        painter.drawEllipse(stretch.p2(), 2, 2);
+    }
 }
 
 void SeriesPlot::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right) {
-        singleOut(current_ + (event->key() == Qt::Key_Left ? -1 : 1));
+        const int step = event->key() == Qt::Key_Left ? -1 : 1;
+        if (event->modifiers().testFlag(Qt::ShiftModifier)) {
+            return pan({-step * plotRect().width() / 4, 0});
+        }
+        singleOut(current_ + step);
+        if (const double x = focusPoint().x(); x < plotRect().left() || x > plotRect().right()) {
+            pan({plotRect().center().x() - x, 0});
+        }
     } else {
         event->ignore();
     }
-}
-
-void SeriesPlot::mouseMoveEvent(QMouseEvent* event) {
-    const double share = (event->position().x() - plotRect().left()) / std::max(plotRect().width(), 1.0);
-    singleOut(static_cast<Index>(share * static_cast<double>(series_.points.size())));
 }
 
 }  // namespace tensorscope::ui

@@ -7,17 +7,15 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QKeyEvent>
-#include <QPainter>
+#include <QMenu>
 #include <QScrollBar>
 #include <QSignalBlocker>
 
 #include <algorithm>
-#include <cmath>
 
 namespace tensorscope::ui {
 namespace {
 
-constexpr int padding = 7;
 constexpr qsizetype mostCharacters = 60;
 /// Cells beyond the screen that are loaded ahead of scrolling.
 constexpr Index spareRows = 64;
@@ -105,7 +103,8 @@ void ValueGrid::goTo(GridPoint point) {
     }
 }
 
-void ValueGrid::setShadeScale(double magnitude) {
+void ValueGrid::setShadeScale(double magnitude, bool hasNegatives) {
+    hasNegatives_ = hasNegatives;
     shadeScale_ = magnitude;
     viewport()->update();
 }
@@ -199,6 +198,15 @@ void ValueGrid::describeCurrent() {
     }
 }
 
+void ValueGrid::selectAll() {
+    moveTo({}, false);
+    anchor_ = {size_.row - 1, size_.column - 1};
+}
+
+void ValueGrid::paste() {
+    emit edited(selectedRange().begin, QApplication::clipboard()->text());
+}
+
 void ValueGrid::copySelection() {
     copying_.start([source = source_, slice = slice_, range = selectedRange()](
                        Progress& progress) { return spreadsheetText(*source, slice, range, progress); },
@@ -222,7 +230,7 @@ bool ValueGrid::handleEditingKey(const QKeyEvent& event) {
             emit edited(current_, editor_->text());
         }
     } else if (event.matches(QKeySequence::Paste)) {
-        emit edited(selectedRange().begin, QApplication::clipboard()->text());
+        paste();
     } else if (confirms || event.key() == Qt::Key_F2) {
         openEditor();
     } else if (!event.text().isEmpty() && event.text().at(0).isPrint() &&
@@ -254,61 +262,6 @@ void ValueGrid::closeEditor() {
     editor_->hide();
 }
 
-void ValueGrid::paintEvent(QPaintEvent* /*event*/) {
-    QPainter painter(viewport());
-    painter.setFont(font());
-    const GridRange visible = visibleRange();
-    for (Index row = visible.begin.row; row < visible.end.row; ++row) {
-        for (Index column = visible.begin.column; column < visible.end.column; ++column) {
-            paintCell(painter, {row, column});
-        }
-    }
-    paintHeaders(painter, visible);
-    if (visible.contains(current_)) {
-        painter.setPen(QPen(colorOf(hasFocus() ? Tone::Accent : Tone::Muted), hasFocus() ? 2 : 1));
-        painter.drawRect(rectOf(current_).adjusted(1, 1, -2, -2));
-    }
-}
-
-void ValueGrid::paintCell(QPainter& painter, GridPoint point) const {
-    if (!block_.range.contains(point)) {
-        return;
-    }
-    const QRect cell = rectOf(point).adjusted(0, 0, -1, -1);
-    const double number = block_.numbers[block_.range.positionOf(point)];
-    if (anchor_ != current_ && selectedRange().contains(point)) {
-        painter.fillRect(rectOf(point), palette().highlight());
-    } else if (shadeScale_ > 0 && std::isfinite(number)) {
-        // The root keeps one outlier from leaving all the other cells blank.
-        QColor shade = number < 0 ? QColor(0xf08a3c) : colorOf(Tone::Accent);
-        shade.setAlphaF(static_cast<float>(0.55 * std::sqrt(std::min(std::abs(number) / shadeScale_, 1.0))));
-        painter.fillRect(cell, shade);
-    }
-    const bool isNumber = isPlain(source_->dtype());
-    const QRect area = cell.adjusted(padding, 0, -padding, 0);
-    painter.setPen(colorOf(!std::isfinite(number) ? Tone::Danger : textAt(point) == "0" ? Tone::Muted : Tone::Normal));
-    painter.drawText(
-        area, Qt::AlignVCenter | (isNumber ? Qt::AlignRight : Qt::AlignLeft),
-        isNumber ? textAt(point) : fontMetrics().elidedText(textAt(point), Qt::ElideRight, area.width() + 1));
-}
-
-void ValueGrid::paintHeaders(QPainter& painter, const GridRange& visible) const {
-    const auto paintIndex = [&](const QRect& area, Index index, Index current) {
-        painter.setPen(colorOf(index == current ? Tone::Accent : Tone::Muted));
-        painter.drawText(area.adjusted(0, 0, -padding - 1, -1), Qt::AlignVCenter | Qt::AlignRight,
-                         QString::number(index));
-    };
-    painter.fillRect(0, 0, viewport()->width(), cellSize_.height(), palette().alternateBase());
-    painter.fillRect(0, 0, headerWidth_, viewport()->height(), palette().alternateBase());
-    for (Index row = visible.begin.row; row < visible.end.row && slice_.rowAxis != TensorSlice::noAxis; ++row) {
-        paintIndex({0, rectOf({row, first_.column}).top(), headerWidth_, cellSize_.height()}, row, current_.row);
-    }
-    for (Index column = visible.begin.column; column < visible.end.column && slice_.columnAxis != TensorSlice::noAxis;
-         ++column) {
-        paintIndex({QPoint(rectOf({first_.row, column}).left(), 0), cellSize_}, column, current_.column);
-    }
-}
-
 void ValueGrid::resizeEvent(QResizeEvent* /*event*/) {
     settle();
 }
@@ -320,6 +273,15 @@ void ValueGrid::scrollContentsBy(int /*dx*/, int /*dy*/) {
     settle();
 }
 
+void ValueGrid::contextMenuEvent(QContextMenuEvent* event) {
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction("Copy", QKeySequence::Copy, this, &ValueGrid::copySelection)->setEnabled(source_ != nullptr);
+    menu->addAction("Paste", QKeySequence::Paste, this, &ValueGrid::paste)->setEnabled(isEditable_);
+    menu->addAction("Select All", QKeySequence::SelectAll, this, &ValueGrid::selectAll);
+    menu->popup(event->globalPos());
+}
+
 void ValueGrid::keyPressEvent(QKeyEvent* event) {
     if (source_ && isEditable_ && handleEditingKey(*event)) {
         return;
@@ -328,9 +290,7 @@ void ValueGrid::keyPressEvent(QKeyEvent* event) {
         return copySelection();
     }
     if (event->matches(QKeySequence::SelectAll)) {
-        moveTo({}, false);
-        anchor_ = {size_.row - 1, size_.column - 1};
-        return;
+        return selectAll();
     }
     const bool jumps = event->modifiers().testFlag(Qt::ControlModifier);
     const auto [row, column] = current_;
@@ -355,7 +315,8 @@ void ValueGrid::keyPressEvent(QKeyEvent* event) {
 
 void ValueGrid::mousePressEvent(QMouseEvent* event) {
     const GridPoint point = pointAt(event->pos());
-    if (visibleRange().contains(point)) {
+    const bool asksAboutSelection = event->button() == Qt::RightButton && selectedRange().contains(point);
+    if (visibleRange().contains(point) && !asksAboutSelection) {
         moveTo(point, event->modifiers().testFlag(Qt::ShiftModifier));
     }
 }

@@ -24,12 +24,15 @@ public:
     /// It keeps its place if the slice has the same size as the one before.
     void setValues(TensorSourcePointer source, const TensorSlice& slice);
     /// Cells are shaded by their share of this magnitude; with 0, not at all.
-    void setShadeScale(double magnitude);
+    void setShadeScale(double magnitude, bool hasNegatives = true);
     /// Significant digits; with 0, all that tell a value from its neighbours.
     void setDigits(int digits);
     /// Lets the user type over a cell and paste. The grid changes nothing itself: it emits edited().
     void setEditable(bool isEditable) { isEditable_ = isEditable; }
+    /// Does nothing if the cursor is there, so that a selection stays.
     void goTo(GridPoint point);
+    /// As the user does.
+    void moveTo(GridPoint point, bool extendsSelection);
 
     const TensorSourcePointer& source() const { return source_; }
     const TensorSlice& slice() const { return slice_; }
@@ -50,24 +53,28 @@ protected:
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void scrollContentsBy(int dx, int dy) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
 
 private:
+    static constexpr int padding = 7;
+
     /// The rows and columns that fit whole.
     GridPoint pageSize() const;
     GridRange visibleRange() const;
     GridPoint pointAt(QPoint position) const;
 
-    void moveTo(GridPoint point, bool extendsSelection);
     void reveal();
     void resetCells();
     void settle();
     void load();
     void describeCurrent();
+    void selectAll();
     void copySelection();
+    void paste();
     bool handleEditingKey(const QKeyEvent& event);
     void openEditor();
     void closeEditor();
@@ -80,6 +87,7 @@ private:
     /// The slice's, or nothing without a source.
     GridPoint size_;
     double shadeScale_ = 0;
+    bool hasNegatives_ = false;
     int digits_ = usualDigits;
     bool isEditable_ = false;
     QLineEdit* editor_;
