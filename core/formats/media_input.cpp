@@ -19,6 +19,19 @@ bool isPicture(std::string_view start) {
     return imageFormatOf(start) != ImageFormat::Unknown && start.find('\0') != std::string_view::npos;
 }
 
+/// Cameras, browsers and recorders also write these.
+void refuseOtherMedia(std::string_view start) {
+    const auto has = [&](std::size_t offset, std::string_view mark) {
+        return start.size() > offset && start.substr(offset).starts_with(mark);
+    };
+    const bool isBinary = start.find('\0') != std::string_view::npos;
+    const bool isImage =
+        has(8, "WEBP") || has(4, "ftyphei") || has(4, "ftypavif") || has(0, "II*") || has(0, {"MM\0*", 4});
+    require(!isBinary || !isImage, "it is a WebP, HEIC, AVIF or TIFF picture; save it as PNG or JPEG");
+    const bool isSound = has(0, "ID3") || has(0, "fLaC") || has(0, "OggS") || has(4, "ftypM4A");
+    require(!isBinary || !isSound, "it is an MP3, FLAC, Ogg or M4A sound; save it as a WAV file");
+}
+
 }  // namespace
 
 PixelScale pixelScaleNamed(std::string_view name) {
@@ -41,10 +54,11 @@ std::optional<FittedMedium> fitMedium(const InputFile& file, const Endpoint& inp
         return input.dtype == DType::String ? fitSoundFile(file.readAll(), input, options)
                                             : fitSound(file.readAll(), input, options);
     }
-    if (isPicture(start) && input.dtype != DType::String) {
-        return fitPicture(file.readAll(), input, options);
+    if (input.dtype == DType::String) {
+        return std::nullopt;
     }
-    return std::nullopt;
+    refuseOtherMedia(start);
+    return isPicture(start) ? std::optional(fitPicture(file.readAll(), input, options)) : std::nullopt;
 }
 
 }  // namespace tensorscope

@@ -182,6 +182,7 @@ private slots:
             QCOMPARE(textOf(decodeWav(forTheGraph.only<std::string>()).samples), "0.5 -0.25");
         }
         VERIFY_ERROR(valueOf(wavOf(2, 4, "ab"), {any}), "save it uncompressed");
+        VERIFY_ERROR(valueOf("fLaC\0\0\0"s, {any}), "save it as a WAV file");
     }
 
     void aSoundIsResampledToTheRateThatIsWanted() {

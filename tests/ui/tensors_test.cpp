@@ -260,6 +260,11 @@ private slots:
         QCOMPARE((QStringList{user.value(1, 0), user.value(1, 1), user.value(2, 1)}), (QStringList{"3", "0", "3"}));
     }
 
+    void aCopiedStringIsNoFormula() {
+        const Tensor texts = Tensor::vector<std::string>({"=1+1", "a"});
+        QCOMPARE(spreadsheetText(*sourceOf(texts), TensorSlice({2}), {{0, 0}, {2, 1}}, Progress()), "'=1+1\na");
+    }
+
     void aPinnedTensorStays() {
         User user;
         openTensors(user, {{"a", ramp({10, 10})}, {"b", ramp({2})}});
@@ -316,7 +321,7 @@ private slots:
             user.write("g.pbtxt", R"(node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
             node { name: "count" op: "Size" input: "x" attr { key: "T" value { type: DT_FLOAT } } })"));
         drop(user, "x", encodeWav({Tensor::zeros(DType::Float32, {4410, 2}), 44100}));
-        QCOMPARE(user.label("File of x"), "0.10 s at 44100 Hz, as [4410]");
+        QCOMPARE(user.label("File of x"), "0.10 s at 44100 Hz, not resampled, as [4410]");
         user.choose("Sample rate of x", "16,000 Hz");
         user.click("Run");
         QCOMPARE(user.cell("Outputs", "count", "Values"), "1600");

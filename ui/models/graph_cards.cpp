@@ -176,16 +176,23 @@ std::vector<Card::Line> CardWriter::functionLines(const Node& node) const {
 
 std::vector<Card::Line> CardWriter::inputLines(NodeId id) const {
     const std::vector<Output>& inputs = shown_.inputs[id];
-    std::vector<std::string_view> arguments;
-    std::vector<Card::Line> lines;
-    std::size_t all = 0;
+    std::vector<std::size_t> folded;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-        if (inputs[i].node == noNode || parts_.folding.isDrawn(inputs[i].node) || ++all > mostLines) {
-            continue;
+        if (inputs[i].node != noNode && !parts_.folding.isDrawn(inputs[i].node)) {
+            folded.push_back(i);
         }
-        if (lines.empty()) {
-            arguments = argumentNames(graph_[id]);
-        }
+    }
+    const std::size_t all = folded.size();
+    if (all > mostLines) {
+        // A loop's weights say more than its counters.
+        std::ranges::stable_partition(folded,
+                                      [&](std::size_t i) { return shownFact(shown_, inputs[i]).shape.rank() != 0; });
+        folded.resize(mostLines);
+    }
+    const std::vector<std::string_view> arguments =
+        all > 0 ? argumentNames(graph_[id]) : std::vector<std::string_view>();
+    std::vector<Card::Line> lines;
+    for (const std::size_t i : folded) {
         const Output origin = parts_.folding.originOf(graph_, inputs[i]);
         const Node& source = graph_[origin.node];
         const bool hasOwnName = isVariable(source) || source.opName == "_Arg";

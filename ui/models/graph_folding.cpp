@@ -143,7 +143,11 @@ std::unordered_map<NodeId, std::vector<NodeId>> controlsOf(const Graph& graph, c
         }
         std::ranges::sort(sources);
         sources.erase(std::unique(sources.begin(), sources.end()), sources.end());
-        sources.resize(folding.isDrawn(id) ? sources.size() : std::min(sources.size(), mostHandedOn));
+        if (!folding.isDrawn(id)) {
+            // TensorFlow 2 has a call's results wait for every read of a variable in it, which says nothing.
+            std::erase_if(sources, [&](NodeId source) { return hasEffect(graph[source], Effect::ReadsVariables); });
+            sources.resize(std::min(sources.size(), mostHandedOn));
+        }
         if (!sources.empty()) {
             awaited[id] = std::move(sources);
         }

@@ -116,6 +116,12 @@ ValueRange suitedRange(const Measurements& measurements, Display display) {
     }
     const ValueRange all{statistics.min, statistics.max};
     if (display == Display::Picture) {
+        // Stretching pixels that have a usual scale would change their colours.
+        for (const ValueRange usual : {ValueRange{0, 1}, ValueRange{-1, 1}, ValueRange{0, 255}}) {
+            if (all.low >= usual.low && all.high <= usual.high && all.high > usual.at(0.75)) {
+                return usual;
+            }
+        }
         return all;
     }
     const Indices& counts = measurements.fineHistogram.counts;

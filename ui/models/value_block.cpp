@@ -40,7 +40,12 @@ QString spreadsheetText(const TensorSource& source, const TensorSlice& slice, co
         if (position > 0) {
             text += position % range.columns() == 0 ? '\n' : '\t';
         }
-        text += printable(elementText(values, position));
+        const std::string cell = printable(elementText(values, position));
+        // A spreadsheet would run such a string as a formula, also from within quotes.
+        if (values.dtype() == DType::String && trimmed(cell).find_first_of("=+-@\"") == 0) {
+            text += '\'';
+        }
+        text += cell;
     }
     return QString::fromStdString(text);
 }

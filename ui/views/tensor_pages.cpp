@@ -152,7 +152,7 @@ void MosaicPage::refresh() {
                               hasColours || grey_->isChecked(), !hasColours && negatives_->isChecked()};
     negatives_->setVisible(!hasColours && grey_->isChecked() && measurements->statistics.min < 0);
     grey_->setHidden(hasColours);
-    bar_->setScale(*measurements, colours);
+    bar_->setScale(*measurements, colours, state_.look.display);
     canvas_->setMosaic(state_.reading.source, *mosaic, colours, measurements->nonFinite);
     describe(state_.look.slice.fixed);
 }

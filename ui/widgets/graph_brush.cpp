@@ -19,13 +19,16 @@ void paintArrow(QPainter& painter, QPointF centre, bool isOpen, const QColor& co
 /// A tag on the card's corner, which needs no room in the layout.
 void paintValue(const GraphBrush& brush, BoxId box, const QPen& border) {
     const GraphLook& look = brush.look;
-    const double value = look.shading.values[brush.picture.diagram.boxes[box].part];
-    if (value == 0 || std::isnan(value)) {
+    const PartId part = brush.picture.diagram.boxes[box].part;
+    const double value = look.shading.values[part];
+    constexpr double negligible = 0.06;
+    if (std::isnan(value) || value == 0 || (value > 0 && look.shading.heatOf(part) < negligible)) {
         return;
     }
     const QString text = look.shading.text(value);
     QRectF tag(0, 0, QFontMetricsF(brush.lineFont).horizontalAdvance(text) + 10, 16);
-    tag.moveBottomRight(brush.picture.rectOf(box).topRight() + QPointF(14, 4));
+    const QRectF card = brush.picture.rectOf(box);
+    tag.moveBottomLeft({std::max(card.right() + 14 - tag.width(), card.center().x() + 10), card.top() + 5});
     brush.outline(tag, 8, border, brush.faded(look.surface, box));
     brush.write(tag, text, brush.faded(look.text, box), Qt::AlignHCenter);
 }

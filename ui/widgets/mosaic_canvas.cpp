@@ -173,6 +173,12 @@ void MosaicCanvas::paintEvent(QPaintEvent* /*event*/) {
         return;
     }
     QPainter painter(this);
+    if (drawn_.stackAxis != Mosaic::noAxis) {
+        // Filters are mostly as pale as the window, which would hide the gaps between them.
+        const QPointF corner(drawn_.across.pixelOf({0, 0}), drawn_.down.pixelOf({0, 0}));
+        const QSizeF whole(drawn_.across.length() * drawn_.across.scale, drawn_.down.length() * drawn_.down.scale);
+        painter.fillRect((QRectF(corner, whole) & QRectF(rect())).toRect(), palette().mid().color().darker(125));
+    }
     painter.drawImage(0, 0, image_);
     numberTiles(painter);
     const auto [left, across] = thumbOf(mosaic_.across, width());

@@ -1,6 +1,5 @@
 #include "ui/widgets/range_bar.h"
 
-#include "ui/models/tensor_look.h"
 #include "ui/style/theme.h"
 #include "ui/style/wording.h"
 
@@ -31,11 +30,11 @@ RangeBar::RangeBar(std::function<void(const std::optional<ValueRange>&)> chosen)
     setFixedWidth(fontMetrics().horizontalAdvance("-0.0001234"));
 }
 
-void RangeBar::setScale(const Measurements& measurements, const ColourScale& colours) {
+void RangeBar::setScale(const Measurements& measurements, const ColourScale& colours, Display display) {
     const Statistics& statistics = measurements.statistics;
     histogram_ = measurements.histogram;
     colours_ = colours;
-    const ValueRange suited = suitedRange(measurements, Display::HeatMap);
+    const ValueRange suited = suitedRange(measurements, display);
     extent_ = {std::fmin(suited.low, statistics.min), std::fmax(suited.high, statistics.max)};
     keys_.clear();
     if (statistics.nans > 0) {

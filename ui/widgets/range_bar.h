@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ui/state/probe.h"
-#include "ui/style/colour_scale.h"
+#include "ui/models/tensor_look.h"
 
 #include <QWidget>
 
@@ -15,7 +14,7 @@ public:
     /// `chosen` gets nothing when the user asks for the first range again.
     explicit RangeBar(std::function<void(const std::optional<ValueRange>&)> chosen);
 
-    void setScale(const Measurements& measurements, const ColourScale& colours);
+    void setScale(const Measurements& measurements, const ColourScale& colours, Display display);
     /// Where a value lies on the bar.
     double heightOf(double value) const;
 

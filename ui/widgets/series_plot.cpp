@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace tensorscope::ui {
 namespace {
@@ -42,11 +43,51 @@ QString tickText(double value, const ValueRange& range, bool isWhole) {
                          : numberText(value);
 }
 
+/// Upright bars, gathered by columns of pixels. QPainter takes half a second for thousands of thin ones.
+class Bars {
+public:
+    explicit Bars(const QRect& area) : area_(area), columns_(area.width()) {}
+
+    /// Each covers at least one pixel.
+    void add(double left, double right, double top, double bottom) {
+        const auto pixel = [](double place) { return static_cast<int>(std::lround(std::clamp(place, -1e6, 1e6))); };
+        const int first = pixel(left) - area_.left();
+        const int end = std::min(std::max(pixel(right) - area_.left(), first + 1), area_.width());
+        for (int x = std::max(first, 0); x < end; ++x) {
+            columns_[x] = {std::min(columns_[x].top, pixel(top)),
+                           std::max({columns_[x].bottom, pixel(bottom), pixel(top) + 1})};
+        }
+    }
+
+    void paintOn(QImage& image, const QColor& colour) const {
+        const QRgb ink = qPremultiply(colour.rgba());
+        const int end = columns_.empty() ? 0 : std::ranges::max(columns_, {}, &Column::bottom).bottom - area_.top();
+        for (int row = 0; row < std::min(end, area_.height()); ++row) {
+            auto* pixel = reinterpret_cast<QRgb*>(image.scanLine(row));
+            const int y = area_.top() + row;
+            for (const Column& column : columns_) {
+                *pixel = y >= column.top && y < column.bottom ? ink : *pixel;
+                ++pixel;
+            }
+        }
+    }
+
+private:
+    struct Column {
+        int top = std::numeric_limits<int>::max();
+        int bottom = 0;
+    };
+
+    QRect area_;
+    std::vector<Column> columns_;
+};
+
 }  // namespace
 
 SeriesPlot::SeriesPlot(std::function<void(const QString&)> described, std::function<void()> moved)
     : ZoomableView("Plot of the values"), described_(std::move(described)), moved_(std::move(moved)) {
     setFont(numberFont());
+    setContentsMargins(fontMetrics().horizontalAdvance("-0.0001234") + 8, 14, 24, fontMetrics().height() + 14);
 }
 
 void SeriesPlot::clear() {
@@ -82,8 +123,7 @@ void SeriesPlot::setSeries(Series series) {
 }
 
 QRectF SeriesPlot::plotRect() const {
-    return QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("-0.0001234") + 8, 14, -24,
-                                   -fontMetrics().height() - 14);
+    return contentsRect();
 }
 
 double SeriesPlot::leftOf(double point) const {
@@ -179,45 +219,57 @@ void SeriesPlot::paintAxes(QPainter& painter) const {
 }
 
 void SeriesPlot::paintPoints(QPainter& painter) const {
-    const QRectF area = plotRect();
+    const QRect area = plotRect().toRect().adjusted(0, -1, 0, 1);
     const double pitch = leftOf(1) - leftOf(0);
-    const double barWidth =
-        pitch > 4 && series_.style != Style::Line ? pitch - std::max(1.0, pitch / 6) : std::max(pitch, 1.0);
-    const QColor strong = colorOf(Tone::Accent);
-    QColor weak = strong;
-    weak.setAlphaF(0.35F);
+    const double reach = (pitch > 4 && series_.style != Style::Line ? pitch - std::max(1.0, pitch / 6) : pitch) / 2;
+    Bars bands(area);
+    Bars marks(area);
+    Bars faults(area);
     std::vector<QLineF> line;
-    bool isBroken = true;
+    std::optional<QPointF> last;
     double middle = leftOf(-0.5);
     for (const Spread& point : series_.points) {
         middle += pitch;
         if (middle < area.left() - 2 * pitch || middle > area.right() + 2 * pitch) {
             continue;
         }
-        const auto fill = [&](double top, double bottom, const QColor& colour) {
-            painter.fillRect(QRectF(middle - barWidth / 2, top, barWidth, bottom - top), colour);
+        const auto add = [&](Bars& bars, double top, double bottom) {
+            bars.add(middle - reach, middle + reach, top, bottom);
         };
         if (point.nonFinite > 0) {
-            painter.fillRect(QRectF(middle - 1, area.top(), 2, area.height()), QColor(ColourScale::nan));
+            faults.add(middle - 1, middle + 1, area.top(), area.bottom());
         }
         if (point.finite == 0) {
-            isBroken = true;
+            last.reset();
         } else if (hasBars(series_.style)) {
             // A lone outlier stays visible.
-            fill(std::min(heightOf(point.max), area.bottom() - (point.max > 0 ? 1 : 0)), area.bottom(), strong);
+            add(marks, std::min(heightOf(point.max), area.bottom() - 1.0), area.bottom());
         } else {
             const QPointF mean(middle, heightOf(point.mean()));
-            fill(heightOf(point.max), heightOf(point.min), weak);
+            const QPointF from = std::exchange(last, mean).value_or(mean);
+            if (point.min < point.max) {
+                add(bands, heightOf(point.max), heightOf(point.min));
+            }
             if (series_.style == Style::Ranges) {
-                fill(mean.y() - 1, mean.y() + 1, strong);
+                add(marks, mean.y() - 1, mean.y() + 1);
+            } else if (pitch < 2) {
+                add(marks, std::min(from.y(), mean.y()), std::max(from.y(), mean.y()));
             } else {
-                line.emplace_back(std::exchange(isBroken, false) ? mean : line.back().p2(), mean);
+                line.emplace_back(from, mean);
             }
         }
     }
+    const QColor strong = colorOf(Tone::Accent);
+    QImage image(area.size(), QImage::Format_ARGB32_Premultiplied);
+    image.fill(0);
+    bands.paintOn(image, QColor(strong.red(), strong.green(), strong.blue(), 90));
+    marks.paintOn(image, strong);
+    faults.paintOn(image, QColor(ColourScale::nan));
+    painter.drawImage(area.topLeft(), image);
+
     painter.setRenderHint(QPainter::Antialiasing);
     // Hairlines are many times faster to draw.
-    painter.setPen(QPen(strong, pitch > 3 ? 1.5 : 0, Qt::SolidLine, Qt::RoundCap));
+    painter.setPen(QPen(strong, pitch > 10 ? 1.5 : 0, Qt::SolidLine, Qt::RoundCap));
     painter.drawLines(line.data(), static_cast<int>(line.size()));
     painter.setBrush(strong);
     for (const QLineF& stretch : pitch > 10 ? line : std::vector<QLineF>()) {

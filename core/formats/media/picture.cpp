@@ -188,7 +188,8 @@ void adjustPixels(Tensor& image, DType dtype, PixelScale scale, bool isBgr) {
     const float offset = storageOf(dtype) == DType::Int8 ? -128 : 0;
     for (std::span<float> rest = image.mutableValues<float>(); !rest.empty(); rest = rest.subspan(channels)) {
         for (std::size_t channel = 0; channel < channels; ++channel) {
-            const float value = scaled(rest[channel], scale, channels == 1 || channel == 3 ? 1 : channel);
+            const float value =
+                scaled(std::clamp(rest[channel], 0.0F, 255.0F), scale, channels == 1 || channel == 3 ? 1 : channel);
             rest[channel] = isWhole ? std::round(value * factor + offset) : value;
         }
         if (isBgr && channels >= 3) {

@@ -51,9 +51,7 @@ std::string summaryOf(const Audio& file, int rate, Index length) {
     const double seconds = static_cast<double>(file.samples.dim(0)) / file.sampleRate;
     const double kept = length == unknownSize ? seconds : static_cast<double>(length) / rate;
     std::string text = fmt::format("{:.2f} s at {} Hz", seconds, file.sampleRate);
-    if (rate != file.sampleRate) {
-        text += fmt::format(", resampled to {} Hz", rate);
-    }
+    text += rate != file.sampleRate ? fmt::format(", resampled to {} Hz", rate) : ", not resampled";
     if (std::abs(kept - seconds) >= 0.005) {
         text += fmt::format(", {} to {:.2f} s", kept < seconds ? "cut" : "padded", kept);
     }
