@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Concurrent Svg Test)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Concurrent DBus Svg Test)
 find_package(Protobuf REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)

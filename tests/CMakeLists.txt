@@ -46,6 +46,10 @@ target_link_libraries(fuzz_findings_test PRIVATE tensorscope_fuzz_harness)
 add_dependencies(app_commands_test tensorscope)
 target_compile_definitions(app_commands_test PRIVATE TENSORSCOPE_PROGRAM="$<TARGET_FILE:tensorscope>")
 
+add_executable(window_bench bench/window_bench.cpp)
+target_link_libraries(window_bench PRIVATE tensorscope_ui_test_support)
+target_precompile_headers(window_bench REUSE_FROM tensorscope_ui_test_support)
+
 add_executable(library_example ${PROJECT_SOURCE_DIR}/docs/examples/library.cpp)
 target_link_libraries(library_example PRIVATE tensorscope_core)
 add_test(NAME library_example COMMAND library_example)

@@ -35,8 +35,8 @@ QStringList textsUnder(const QAbstractItemModel& model, const QModelIndex& paren
     return texts;
 }
 
-void show(OutlineModel& model, const Scene& scene, const QString& filter = {}) {
-    model.replace(std::make_shared<Outline>(outlineOf(scene, WordFilter(filter), Progress())));
+void show(OutlineModel& model, const Scene& scene, std::string_view filter = {}) {
+    model.replace(std::make_shared<Outline>(outlineOf(scene, Query(filter), Progress())));
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ private slots:
              std::vector<TablePointer>{opsTable(scene), weights, weights->measuredFurther(progress)}) {
             model.setTable(table);
             model.sort(4, Qt::DescendingOrder);
-            model.setFilter("conv2/ kernel");
+            model.setFilter(Query("conv2/ kernel|Conv2D"));
             QTRY_VERIFY(workers.isIdle());
             QCOMPARE(model.rowCount(), 1);
             model.setFilter({});

@@ -299,7 +299,7 @@ private slots:
         openTensors(user, {{"a", ramp({48})}, {"b", ramp({1})}});
         user.showTab("Tensors");
         const TableModel& rows = user.find<DataTable>("Table of variables").rows();
-        QCOMPARE(rows.index(0, 3).data(BarsRole).value<Indices>(), Indices(24, 2));
+        QCOMPARE(rows.index(0, 3).data(CellRole).value<Cell>().bars, Indices(24, 2));
     }
 
     void aDroppedPictureAndAFormFeedARun() {

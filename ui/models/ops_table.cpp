@@ -31,12 +31,17 @@ public:
         }
     }
 
+    std::string searchText(int row, SearchField field) const override {
+        return graph_.searchText(graph_.listed[row], field);
+    }
+
 private:
     enum { Name, Type, Inputs, Dtype, OutputShape };
 
     static std::vector<Column> columnsFor(const Scene& scene) {
         using Kind = Column::Kind;
-        std::vector<Column> columns{{"Name", Kind::Name}, {"Type"}, {"Inputs", Kind::LongText}, {"Dtype"}, {"Shape"}};
+        std::vector<Column> columns{
+            {"Name", Kind::Name}, {"Type"}, {"Inputs", Kind::LongText, 1}, {"Dtype"}, {"Shape"}};
         if (scene.shown->choice.kind == GraphChoice::Kind::Signature) {
             columns.push_back({"FLOPs", Kind::Number});
         }

@@ -23,6 +23,7 @@ struct Leaf {
     /// Without its text.
     Cell cell;
     Item item;
+    bool endsInType = false;
 };
 
 struct Scope {
@@ -56,9 +57,17 @@ std::string_view commonScope(std::span<const Leaf> leaves) {
     return common.substr(0, common.rfind('/') + 1);
 }
 
+Leaf leafOf(std::string_view name, const Node& node, GraphChoice choice, NodeId id) {
+    const bool endsInType = name.ends_with(node.opName);
+    return {name,
+            {.note = endsInType ? QString() : shown(node.opName), .icon = "op"},
+            Item::ofOp(choice, {id, 0}),
+            endsInType};
+}
+
 class OutlineBuilder {
 public:
-    OutlineBuilder(const Scene& scene, const WordFilter& filter, const Progress& progress)
+    OutlineBuilder(const Scene& scene, const Query& filter, const Progress& progress)
         : scene_(scene), filter_(filter), progress_(progress) {}
 
     Outline build() && {
@@ -68,8 +77,9 @@ public:
         }
         const Network& network = *scene_.contents->network;
         addGraphs(network);
-        addOps(network);
+        addOps();
         addWeights();
+        addOpsOfRawGraph(network);
         addFunctions(network.library());
         addCollectionsAndAssets(network.metaGraph());
         return std::move(outline_);
@@ -80,13 +90,18 @@ private:
         const int id = static_cast<int>(outline_.entries.size());
         const int row = static_cast<int>(outline_.entries[parent].children.size());
         outline_.entries[parent].children.push_back(id);
-        outline_.entries.push_back({std::move(cell), item, isOpen, parent, row});
+        outline_.entries.push_back({std::move(cell), item, isOpen, false, parent, row});
         return id;
     }
 
-    void offer(std::vector<Leaf>& leaves, Leaf leaf) const {
+    bool isWanted(Query::Texts texts) const {
         progress_.check();
-        if (filter_.isEmpty() || filter_.accepts(shown(leaf.path) + '\n' + leaf.cell.note)) {
+        return filter_.matches(texts);
+    }
+
+    /// For what has only a name to be found by.
+    void offer(std::vector<Leaf>& leaves, Leaf leaf) const {
+        if (isWanted([&](SearchField field) { return std::string(field == SearchField::Name ? leaf.path : ""); })) {
             leaves.push_back(std::move(leaf));
         }
     }
@@ -107,7 +122,7 @@ private:
             if (scopes.size() > mostChildren && index % mostChildren == 0) {
                 const auto last = static_cast<Index>(std::min(index + mostChildren, scopes.size()));
                 const QString range = countText(static_cast<Index>(index) + 1) + " – " + countText(last);
-                holder = add(parent, {.text = range, .tone = Tone::Muted, .icon = "list"});
+                holder = add(parent, {.text = range, .tone = Tone::Muted, .icon = "list"}, {}, index == 0);
             }
             addScope(holder, std::move(scopes[index].leaves), depth, opensAll, scopes.size() <= 2);
         }
@@ -116,7 +131,8 @@ private:
     void addScope(int parent, std::vector<Leaf> leaves, int depth, bool opensAll, bool isNearlyAlone) {
         if (leaves.size() == 1) {
             leaves[0].cell.text = shown(leaves[0].path);
-            add(parent, std::move(leaves[0].cell), leaves[0].item);
+            const int id = add(parent, std::move(leaves[0].cell), leaves[0].item);
+            outline_.entries[id].endsInType = leaves[0].endsInType;
             return;
         }
         const std::string_view name = commonScope(leaves);
@@ -157,31 +173,33 @@ private:
         }
     }
 
-    void addOps(const Network& network) {
+    void addOps() {
         const ShownGraph& graph = *scene_.shown;
-        const auto leafOf = [](std::string_view name, const Node& node, GraphChoice choice, NodeId id) {
-            const bool nameTellsType = name.ends_with(node.opName);
-            return Leaf{name,
-                        {.note = nameTellsType ? QString() : shown(node.opName), .icon = "op"},
-                        Item::ofOp(choice, {id, 0})};
-        };
         std::vector<Leaf> listed;
         for (const NodeId id : graph.listed) {
-            offer(listed, leafOf(graph.nodeName(id), (*graph.graph)[id], graph.choice, id));
+            if (isWanted([&](SearchField field) { return graph.searchText(id, field); })) {
+                listed.push_back(leafOf(graph.nodeName(id), (*graph.graph)[id], graph.choice, id));
+            }
         }
         const bool isSignature = graph.choice.kind == GraphChoice::Kind::Signature;
         addSection(isSignature          ? "Ops"
                    : graph.isFunction() ? "Ops of the function"
                                         : "Ops of the raw graph",
                    std::move(listed), true);
+    }
+
+    void addOpsOfRawGraph(const Network& network) {
+        const ShownGraph& graph = *scene_.shown;
         if (filter_.isEmpty() || graph.choice.kind == GraphChoice::Kind::Raw) {
             return;
         }
         const Graph& raw = *network.metaGraph().graph;
         std::vector<Leaf> others;
         for (NodeId id = 0; id < raw.size(); ++id) {
-            if (!isSignature || !graph.isListed[id]) {
-                offer(others, leafOf(raw[id].name, raw[id], {GraphChoice::Kind::Raw}, id));
+            const NodeFacts& facts = (*scene_.analysis->facts)[id];
+            if ((graph.isFunction() || !graph.isListed[id]) &&
+                isWanted([&](SearchField field) { return searchText(raw, id, facts, field); })) {
+                others.push_back(leafOf(raw[id].name, raw[id], {GraphChoice::Kind::Raw}, id));
             }
         }
         addSection("In the raw graph", std::move(others), true);
@@ -197,10 +215,10 @@ private:
             std::vector<Leaf> leaves;
             for (int index = 0; index < std::ssize(weights); ++index) {
                 const Weight& weight = weights[index];
-                if (weight.role() == role) {
+                if (weight.role() == role && isWanted([&](SearchField field) { return searchText(weight, field); })) {
                     const Cell cell = weight.damage.empty() ? Cell{.note = shown(weight.shape), .icon = "variable"}
                                                             : weightCell(weight, {});
-                    offer(leaves, {weight.label, cell, {Item::Kind::Weight, index}});
+                    leaves.push_back({weight.label, cell, {Item::Kind::Weight, index}});
                 }
             }
             const bool isMainSection =
@@ -235,14 +253,14 @@ private:
     }
 
     const Scene& scene_;
-    const WordFilter& filter_;
+    const Query& filter_;
     const Progress& progress_;
     Outline outline_;
 };
 
 }  // namespace
 
-Outline outlineOf(const Scene& scene, const WordFilter& filter, const Progress& progress) {
+Outline outlineOf(const Scene& scene, const Query& filter, const Progress& progress) {
     return OutlineBuilder(scene, filter, progress).build();
 }
 

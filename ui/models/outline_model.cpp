@@ -24,6 +24,18 @@ QModelIndex OutlineModel::indexOf(const Item& item) const {
     return {};
 }
 
+QModelIndex OutlineModel::nextItem(const QModelIndex& from, int step) const {
+    const auto count = static_cast<int>(outline_->entries.size());
+    int id = from.isValid() ? static_cast<int>(from.internalId()) : 0;
+    for (int tried = 0; tried < count; ++tried) {
+        id = (id + step + count) % count;
+        if (outline_->entries[id].item) {
+            return indexOfEntry(id);
+        }
+    }
+    return {};
+}
+
 QModelIndex OutlineModel::index(int row, int column, const QModelIndex& parent) const {
     return hasIndex(row, column, parent) ? indexOfEntry(entryAt(parent).children[row]) : QModelIndex();
 }
@@ -40,7 +52,10 @@ QVariant OutlineModel::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) {
         return {};
     }
-    return role == ElisionRole ? Qt::ElideMiddle : cellData(entryAt(index).cell, role);
+    if (role == ElisionRole) {
+        return entryAt(index).endsInType ? Qt::ElideRight : Qt::ElideMiddle;
+    }
+    return cellData(entryAt(index).cell, role);
 }
 
 QModelIndex OutlineModel::indexOfEntry(int id) const {

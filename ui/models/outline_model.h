@@ -16,6 +16,8 @@ public:
     const Outline::Entry& entryAt(const QModelIndex& index) const;
     /// Invalid if no entry shows it.
     QModelIndex indexOf(const Item& item) const;
+    /// The nearest entry below (1) or above (-1) that can be selected, around the ends. Invalid if there is none.
+    QModelIndex nextItem(const QModelIndex& from, int step) const;
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
     QModelIndex parent(const QModelIndex& child) const override;

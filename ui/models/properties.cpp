@@ -190,6 +190,9 @@ Properties ofWeight(const Scene& scene, const Weight& weight) {
         sheet.addUnlessEmpty("object", weight.stored->objectPath);
     }
     sheet.addUnlessEmpty("initializer", weight.initializer);
+    if (weight.variable != nullptr && weight.variable->trainable && weight.variable->def == nullptr) {
+        sheet.add("trainable", {*weight.variable->trainable ? "true" : "false"});
+    }
     if (weight.node != noNode) {
         sheet.add("node", {shown(scene.contents->network->graph()[weight.node].name)}, scene.opItem({weight.node, 0}));
     }

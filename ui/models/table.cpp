@@ -3,9 +3,22 @@
 #include "ui/style/icons.h"
 #include "ui/style/wording.h"
 
-#include <algorithm>
-
 namespace tensorscope::ui {
+namespace {
+
+SearchField fieldOf(const Column& column) {
+    return column.kind == Column::Kind::Name ? SearchField::Name
+           : column.title == "Type"          ? SearchField::Op
+           : column.title == "Dtype"         ? SearchField::DType
+           : column.title == "Shape"         ? SearchField::Shape
+                                             : SearchField::Other;
+}
+
+}  // namespace
+
+QIcon iconOf(const Cell& cell) {
+    return cell.icon != nullptr ? themedIcon(cell.icon, cell.tone == Tone::Normal ? Tone::Muted : cell.tone) : QIcon();
+}
 
 QVariant cellData(const Cell& cell, int role) {
     switch (role) {
@@ -16,25 +29,28 @@ QVariant cellData(const Cell& cell, int role) {
             lines.removeAll(QString());
             return plainToolTip(lines.join('\n'));
         }
-        case Qt::ForegroundRole:
-            return colorOf(cell.tone);
-        case Qt::DecorationRole:
-            return cell.icon != nullptr ? themedIcon(cell.icon, cell.tone == Tone::Normal ? Tone::Muted : cell.tone)
-                                        : QVariant();
-        case Qt::FontRole: {
-            QFont font;
-            font.setWeight(QFont::DemiBold);
-            return cell.isHeading ? font : QVariant();
-        }
-        case NoteRole:
+        case Qt::AccessibleDescriptionRole:
             return cell.note;
-        case ShareRole:
-            return cell.share;
-        case BarsRole:
-            return cell.bars.empty() ? QVariant() : QVariant::fromValue(cell.bars);
+        case Qt::DecorationRole:
+            return iconOf(cell);
+        case CellRole:
+            return QVariant::fromValue(cell);
         default:
             return {};
     }
+}
+
+std::string Table::searchText(int row, SearchField field) const {
+    QStringList lines;
+    for (int index = 0; index < std::ssize(columns_); ++index) {
+        const bool isWanted = fieldOf(columns_[index]) == field;
+        if (columns_[index].kind != Column::Kind::Number && (isWanted || field == SearchField::Other)) {
+            const Cell found = cell(row, index);
+            lines << (isWanted ? found.text : QString()) << (field == SearchField::Other ? found.note : QString());
+        }
+    }
+    lines.removeAll(QString());
+    return lines.join('\n').toStdString();
 }
 
 void PlainTable::add(std::vector<Cell> cells, std::optional<Item> item) {
@@ -54,10 +70,6 @@ Cell amountCell(double amount, double total) {
     return {.text = amount > 0 ? roughCountText(amount) : QString(),
             .number = amount,
             .share = total > 0 ? amount / total : 0};
-}
-
-bool WordFilter::accepts(const QString& text) const {
-    return std::ranges::all_of(words_, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
 }
 
 }  // namespace tensorscope::ui

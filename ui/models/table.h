@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/analysis/query.h"
 #include "ui/state/selection.h"
 #include "ui/style/theme.h"
 
+#include <QIcon>
 #include <QStringList>
 #include <QVariant>
 
@@ -30,9 +32,11 @@ struct Cell {
     std::vector<std::int64_t> bars = {};
 };
 
-/// Item data roles for what Qt has none.
-enum CellRole { NoteRole = Qt::UserRole, ShareRole, ElisionRole, BarsRole };
+/// Item data roles for what Qt has none: the whole Cell, and where a text that is too long is cut.
+enum ItemRole { CellRole = Qt::UserRole, ElisionRole };
 
+/// Null if it has none.
+QIcon iconOf(const Cell& cell);
 QVariant cellData(const Cell& cell, int role);
 
 struct Column {
@@ -46,6 +50,8 @@ struct Column {
 
     QString title;
     Kind kind = Kind::Text;
+    /// Where the columns do not all fit, those above 0 make way, the highest first.
+    int dispensability = 0;
 
     bool operator==(const Column&) const = default;
 };
@@ -61,6 +67,8 @@ public:
     virtual Cell cell(int row, int column) const = 0;
     /// What a click on the row selects.
     virtual std::optional<Item> itemAt(int row) const = 0;
+    /// What a Query sees of a row: by default its cells but for numbers, each as the field that its column shows.
+    virtual std::string searchText(int row, SearchField field) const;
 
 private:
     std::vector<Column> columns_;
@@ -92,17 +100,5 @@ private:
 Cell shapeCell(const Shape& shape);
 /// A rounded count, or nothing for none.
 Cell amountCell(double amount, double total = 0);
-
-/// What a user typed to narrow a list: words that must all occur, in any letter case.
-class WordFilter {
-public:
-    explicit WordFilter(const QString& text = {}) : words_(text.split(' ', Qt::SkipEmptyParts)) {}
-
-    bool isEmpty() const { return words_.isEmpty(); }
-    bool accepts(const QString& text) const;
-
-private:
-    QStringList words_;
-};
 
 }  // namespace tensorscope::ui

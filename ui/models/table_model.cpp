@@ -28,20 +28,13 @@ QString naturalKey(const QString& text) {
     return key;
 }
 
-std::vector<int> acceptedRows(const Table& table, const WordFilter& filter, const Progress& progress) {
+std::vector<int> acceptedRows(const Table& table, const Query& filter, const Progress& progress) {
     std::vector<int> rows(table.rowCount());
     std::iota(rows.begin(), rows.end(), 0);
     if (!filter.isEmpty()) {
         std::erase_if(rows, [&](int row) {
             progress.check();
-            QString text;
-            for (int column = 0; column < std::ssize(table.columns()); ++column) {
-                if (table.columns()[column].kind != Column::Kind::Number) {
-                    const Cell cell = table.cell(row, column);
-                    text += cell.text + '\n' + cell.note + '\n';
-                }
-            }
-            return !filter.accepts(text);
+            return !filter.matches([&](SearchField field) { return table.searchText(row, field); });
         });
     }
     return rows;
@@ -89,8 +82,8 @@ void TableModel::clear() {
     show(wanted_, {});
 }
 
-void TableModel::setFilter(const QString& text) {
-    filter_ = WordFilter(text);
+void TableModel::setFilter(Query query) {
+    filter_ = std::move(query);
     arrange();
 }
 
@@ -179,10 +172,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     if (role == ElisionRole) {
         return column.kind == Column::Kind::Name ? Qt::ElideMiddle : Qt::ElideRight;
     }
-    if (role == Qt::FontRole && column.kind == Column::Kind::Number) {
-        return numberFont();
-    }
-    return cellData(shown_->cell(rows_[index.row()], index.column()), role);
+    return cellData(cellAt(index.row(), index.column()), role);
 }
 
 QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {

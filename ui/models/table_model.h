@@ -17,13 +17,14 @@ public:
     void setTable(TablePointer table);
     /// At once, unlike setTable().
     void clear();
-    void setFilter(const QString& text);
+    void setFilter(Query query);
     /// Column -1 gives the table's own order.
     void sort(int column, Qt::SortOrder order) override;
 
     /// All of it, whatever the filter hides.
     const Table& table() const { return *shown_; }
     std::optional<Item> itemAt(int row) const { return shown_->itemAt(rows_[row]); }
+    Cell cellAt(int row, int column) const { return shown_->cell(rows_[row], column); }
     /// -1 if no row shows it.
     int rowOf(const Item& item) const;
     /// Work for a worker, which gives these rows with tabs between their cells.
@@ -40,7 +41,7 @@ private:
 
     Workers& workers_;
     TablePointer wanted_;
-    WordFilter filter_;
+    Query filter_;
     int sortColumn_ = -1;
     Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
     TablePointer shown_;

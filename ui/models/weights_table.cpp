@@ -61,16 +61,16 @@ std::vector<WeightsTable::Field> WeightsTable::fieldsFor(const Contents& content
 std::vector<Column> WeightsTable::columnsFor(const std::vector<Field>& fields) {
     using Kind = Column::Kind;
     const std::array<Column, 11> all{{{"Name", Kind::Name},
-                                      {"Dtype"},
+                                      {"Dtype", Kind::Text, 2},
                                       {"Shape"},
                                       {"Histogram"},
-                                      {"Trainable"},
-                                      {"Initializer"},
+                                      {"Trainable", Kind::Text, 5},
+                                      {"Initializer", Kind::LongText, 3},
                                       {"Min", Kind::Number},
                                       {"Max", Kind::Number},
-                                      {"Mean", Kind::Number},
+                                      {"Mean", Kind::Number, 1},
                                       {"Std dev", Kind::Number},
-                                      {"Zeros", Kind::Number}}};
+                                      {"Zeros", Kind::Number, 4}}};
     std::vector<Column> columns;
     for (const Field field : fields) {
         columns.push_back(all.at(static_cast<std::size_t>(field)));
@@ -90,11 +90,15 @@ std::shared_ptr<const WeightsTable> WeightsTable::measuredFurther(Progress& prog
             values += *shapeCell(weight.source->shape()).number;
         }
     }
-    const std::vector<Result<Statistics>> results = statisticsOfEach(sources, progress);
+    // The batch keeps its own count, so that the user sees that of the whole table. The task's CancelScope stops it.
+    progress.begin("reading the variables", rowCount());
+    progress.advance(static_cast<Index>(next_));
+    Progress batchProgress;
+    const std::vector<Result<Statistics>> results = statisticsOfEach(sources, batchProgress);
     parallelFor(std::ssize(batch), heavyItem, [&](Index begin, Index end) {
         for (Index index = begin; index < end; ++index) {
             batch[index]->statistics = results[index];
-            batch[index]->bins = binsOf(*sources[index], results[index], progress);
+            batch[index]->bins = binsOf(*sources[index], results[index], batchProgress);
         }
     });
     progress.check();
@@ -119,6 +123,11 @@ Cell WeightsTable::cell(int row, int column) const {
         default:
             return statisticCell(row, fields_[column]);
     }
+}
+
+std::string WeightsTable::searchText(int row, SearchField field) const {
+    const std::string text = ui::searchText(contents_->weights[row], field);
+    return field == SearchField::Other ? text + '\n' + nameCell(row).note.toStdString() : text;
 }
 
 Cell WeightsTable::nameCell(int row) const {

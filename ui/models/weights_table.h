@@ -28,6 +28,7 @@ public:
     int rowCount() const override { return static_cast<int>(weights_.size()); }
     Cell cell(int row, int column) const override;
     std::optional<Item> itemAt(int row) const override { return Item{Item::Kind::Weight, row}; }
+    std::string searchText(int row, SearchField field) const override;
 
 private:
     enum class Field { Name, Dtype, Shape, Histogram, Trainable, Initializer, Min, Max, Mean, Deviation, Zeros };

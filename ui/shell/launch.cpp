@@ -3,6 +3,7 @@
 #include "core/base/atomic_files.h"
 #include "core/base/error.h"
 #include "core/base/heap.h"
+#include "ui/shell/desktop_appearance.h"
 #include "ui/shell/main_window.h"
 #include "ui/views/graph_view.h"
 
@@ -15,6 +16,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <future>
 
 namespace tensorscope::ui {
 namespace {
@@ -94,6 +96,8 @@ void runWindow(const std::vector<std::string>& paths) {
     const auto application = startQt();
     Preferences preferences;
     applyTheme(preferences.appearance());
+    DesktopAppearance desktop;
+    desktop.listen();
     MainWindow window(preferences);
     for (const std::string& path : paths) {
         window.open(path);
@@ -104,6 +108,11 @@ void runWindow(const std::vector<std::string>& paths) {
 
 void takeScreenshot(const Screenshot& request) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    // The model opens while Qt starts and the window is made.
+    std::future<Scene> opening = std::async(std::launch::async, [&] {
+        Progress progress;
+        return Scene::open(request.model, progress);
+    });
     const auto application = startQt();
     const QByteArray format = QFileInfo(QString::fromStdString(request.output)).suffix().toLower().toUtf8();
     const bool isDrawing = format == "svg";
@@ -112,15 +121,13 @@ void takeScreenshot(const Screenshot& request) {
             request.output);
     require(isDrawing || QImageWriter::supportedImageFormats().contains(format),
             "{}: a screenshot is a picture, such as a .png file", request.output);
-    Progress progress;
-    Scene scene = Scene::open(request.model, progress);
 
     const QTemporaryDir scratch;
     Preferences preferences(scratch.filePath("unused.ini"));
     applyTheme(request.isDark ? Appearance::Dark : Appearance::Light);
     MainWindow window(preferences);
     window.setFixedSize(request.width, request.height);
-    ModelPage& page = window.addPage(std::move(scene));
+    ModelPage& page = window.addPage(opening.get());
     require(page.hasView(view), "{} has nothing to show in the {} view", request.model,
             isDrawing ? "graph" : request.view);
     page.showView(view);
@@ -128,9 +135,10 @@ void takeScreenshot(const Screenshot& request) {
     if (request.runs) {
         run(window, page);
         // The Debug and Profile views each have an action of their own name that fills them.
-        if (auto* action = page.findChild<QAction*>(QString::fromStdString(request.view));
-            action != nullptr && !request.view.empty()) {
-            action->trigger();
+        for (QAction* action : page.runActions()) {
+            if (!request.view.empty() && action->objectName().toStdString() == request.view) {
+                action->trigger();
+            }
         }
     }
     if (!request.selection.empty()) {

@@ -9,7 +9,8 @@
 
 namespace tensorscope::ui {
 
-class WelcomePage;
+class ModelTabs;
+class WindowMenus;
 
 class MainWindow : public QMainWindow {
 public:
@@ -25,43 +26,26 @@ public:
     void finishWork();
 
 protected:
+    bool focusNextPrevChild(bool next) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
-    using PageTest = std::function<bool(ModelPage&)>;
-
-    /// An action on the current page, which is enabled while `isPossible` says so.
-    QAction* addPageAction(QMenu& menu, const QString& text, const QKeySequence& keys,
-                           const std::function<void(ModelPage&)>& act, PageTest isPossible = {});
-    void addFileMenu(QToolBar& toolBar);
-    void addEditMenu(QToolBar& toolBar);
-    void addViewMenu(QToolBar& toolBar);
-    void addHelpMenu();
     QWidget* makeTabStrip();
-    void listRecentPaths();
-    ModelPage& pageAt(int index) const;
     /// Asks first if it has unsaved edits.
     void closePage(int index, const std::function<void()>& closed = {});
-    void showEditState();
-    void showPage(int index);
-    void enableActions();
+    void showCurrentPage();
+    void showTitles();
 
     Preferences& preferences_;
     Workers workers_;
     Banner* banner_;
     FileCommands files_;
-    QTabBar* tabs_;
-    QMenu* recentMenu_ = nullptr;
-    QMenu* runMenu_ = nullptr;
-    QAction* undo_ = nullptr;
-    QAction* redo_ = nullptr;
-    WelcomePage* welcome_ = nullptr;
-    WindowServices services_{};
-    std::vector<std::pair<QAction*, PageTest>> pageActions_;
-    /// The welcome page and the models' pages.
+    ModelTabs* tabs_;
+    /// The welcome page, and then the models' pages.
     QStackedWidget* pages_;
+    std::unique_ptr<WindowMenus> menus_;
 };
 
 }  // namespace tensorscope::ui

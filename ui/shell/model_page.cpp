@@ -1,5 +1,6 @@
 #include "ui/shell/model_page.h"
 
+#include "ui/style/icons.h"
 #include "ui/views/compare_view.h"
 #include "ui/views/debug_view.h"
 #include "ui/views/graph_view.h"
@@ -13,11 +14,33 @@
 #include "ui/views/tensor_view.h"
 #include "ui/views/variables_view.h"
 #include "ui/views/watch_view.h"
+#include "ui/widgets/deferred_view.h"
 #include "ui/widgets/parts.h"
 
 #include <QTabBar>
 
 namespace tensorscope::ui {
+namespace {
+
+/// A null view keeps the tab's place, hidden.
+void addTab(QTabWidget& tabs, QWidget* view, const QString& title) {
+    const int index = tabs.addTab(view != nullptr ? new DeferredView(view) : new QWidget, title);
+    tabs.setTabVisible(index, view != nullptr);
+}
+
+void bringToFront(QTabWidget& tabs, const QWidget* view) {
+    for (int index = 0; index < tabs.count(); ++index) {
+        if (const auto* tab = dynamic_cast<DeferredView*>(tabs.widget(index)); tab != nullptr && tab->view() == view) {
+            tabs.setCurrentIndex(index);
+        }
+    }
+}
+
+bool hasValues(const Item& item) {
+    return item.kind == Item::Kind::Op || item.kind == Item::Kind::Weight;
+}
+
+}  // namespace
 
 ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& services)
     : document_(workers, std::move(scene)),
@@ -25,89 +48,98 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
       probe_(document_, runner_),
       views_(new QTabWidget),
       panels_(new QTabWidget),
-      panes_(Qt::Vertical) {
+      outline_(new OutlineView(
+          document_, [this](const Item& item) { followPick(item); }, [this] { showValues(); })),
+      reloadOffer_(workers, editor_),
+      panes_(services.preferences) {
     const Contents& contents = document_.contents();
-    const auto showValues = [this] {
-        if (const Item::Kind kind = document_.selected().kind; kind == Item::Kind::Op || kind == Item::Kind::Weight) {
-            showView(View::Tensor);
-        }
-    };
-    outline_ = new OutlineView(document_, [this](const Item& item) { followPick(item); }, showValues);
-    graph_ = contents.network ? new GraphView(document_, measures_, showValues) : nullptr;
-    auto* ops = contents.network ? new OpsView(document_) : nullptr;
-    auto* variables = new VariablesView(document_, runner_);
-    variables->table().onActivated([showValues](const Item&) { showValues(); });
-    variables->table().addAction(services.exportTensor);
+    views_->tabBar()->setAccessibleName("Views");
+    panels_->tabBar()->setAccessibleName("Panels");
+    auto* run = contents.network ? new RunView(document_, runner_, [this] { showView(View::Tensor); }) : nullptr;
+    addViews(services, run);
+    const int panelHeight = addPanels(run);
+    panes_.fill(outline_, views_, new PropertiesView(document_, probe_), panels_, panelHeight);
+    QVBoxLayout* column = makeColumn({&reloadOffer_});
+    column->addWidget(&panes_, 1);
+    setLayout(column);
+    setFocusProxy(outline_);
 
-    views_->addTab(new OverviewView(document_, services.attachCheckpoint, services.open), "Overview");
-    views_->addTab(graph_ != nullptr ? graph_ : new QWidget, "Graph");
-    views_->addTab(ops != nullptr ? ops : new QWidget, "Ops");
-    views_->addTab(variables, weightsTitle(contents));
-    auto* values = new TensorView(workers, probe_, services.exportTensor);
+    if (contents.network && services.preferences.opensOnGraph() && !document_.scene().shown->listed.empty()) {
+        showView(View::Graph);
+    } else if (!contents.network && contents.weights.size() == 1) {
+        // A file that is one tensor has nothing else to show.
+        document_.select({Item::Kind::Weight, 0});
+        showView(View::Tensor);
+    }
+}
+
+void ModelPage::addViews(const WindowServices& services, const RunView* run) {
+    const Contents& contents = document_.contents();
+    const RehearsalServices rehearsing{document_, runner_, measures_,
+                                       [this](QWidget* view) { bringToFront(*views_, view); }};
+    graph_ = run != nullptr ? new GraphView(document_, measures_, [this] { showValues(); }) : nullptr;
+    auto* ops = run != nullptr ? new OpsView(document_) : nullptr;
+    auto* variables = new VariablesView(document_, runner_);
+    auto* values = new TensorView(document_.workers(), probe_, services.exportTensor);
+    auto* debug = run != nullptr ? new DebugView(rehearsing, editor_) : nullptr;
+    auto* profile = run != nullptr ? new ProfileView(rehearsing) : nullptr;
     valueGrid_ = &values->grid();
-    views_->addTab(values, "Values");
-    views_->addTab(new CompareView(document_, runner_), "Compare");
-    views_->setTabVisible(static_cast<int>(View::Graph), graph_ != nullptr);
-    views_->setTabVisible(static_cast<int>(View::Ops), ops != nullptr);
+
+    addTab(*views_, new OverviewView(document_, services.attachCheckpoint, services.open), "Overview");
+    addTab(*views_, graph_, "Graph");
+    addTab(*views_, ops, "Ops");
+    addTab(*views_, variables, weightsTitle(contents));
+    addTab(*views_, values, "Values");
+    addTab(*views_, new CompareView(document_, runner_), "Compare");
+    addTab(*views_, debug, "Debug");
+    addTab(*views_, profile, "Profile");
     for (const View view : {View::Variables, View::Tensor}) {
         views_->setTabVisible(static_cast<int>(view), contents.network || contents.model->stored);
     }
     connect(&document_, &Document::contentsChanged, this,
             [this] { views_->setTabText(static_cast<int>(View::Variables), weightsTitle(document_.contents())); });
 
-    auto* columns = new QSplitter;
-    columns->addWidget(makeFrame("surface", makeRow({outline_})));
-    columns->addWidget(makeFrame("surface", makeRow({views_})));
-    columns->addWidget(makeFrame("surface", makeRow({new PropertiesView(document_, probe_)})));
-    columns->setCollapsible(1, false);
-    columns->setStretchFactor(1, 1);
-    columns->setSizes({280, 400, 330});
-    columns->setHandleWidth(1);
-    panes_.setHandleWidth(1);
-    panes_.addWidget(columns);
-    panes_.addWidget(panels_);
-    panes_.setSizes({400, 1});
-    panes_.setCollapsible(0, false);
-    panes_.setStretchFactor(0, 1);
-    setLayout(makeRow({&panes_}));
-    setFocusProxy(outline_);
-
-    QList<QAction*> menu{services.exportTensor};
-    if (ops != nullptr) {
-        auto* run = new RunView(document_, runner_, [this] { showView(View::Tensor); });
-        panels_->addTab(run, "Run");
-        panes_.setSizes({400, run->preferredHeight() + panels_->tabBar()->sizeHint().height()});
-        connect(&runner_, &Runner::stateChanged, run, [this, run] {
-            if (!runner_.state()->outcome) {
-                panels_->setCurrentWidget(run);
-            }
-        });
-        const RehearsalServices rehearsing{document_, runner_, measures_,
-                                           [this](QWidget* view) { views_->setCurrentWidget(view); }};
-        auto* debug = new DebugView(rehearsing, editor_);
-        auto* profile = new ProfileView(rehearsing);
-        views_->insertTab(static_cast<int>(View::Debug), debug, "Debug");
-        views_->insertTab(static_cast<int>(View::Profile), profile, "Profile");
+    QList<QAction*> showing{makeViewAction("Show Values", "tensor", View::Tensor)};
+    QList<QAction*> acting{services.exportTensor};
+    if (run != nullptr) {
         runActions_ = run->actions() + debug->actions() + profile->actions();
-        menu = {run->actionFor(Runner::Command::RunToSelected), run->actionFor(Runner::Command::RunSelectedAsTarget),
-                debug->overrideAction(), services.exportTensor};
-        ops->table().onActivated([showValues](const Item&) { showValues(); });
-        ops->table().addActions(menu);
-        graph_->offerActions(menu);
+        showing << makeViewAction("Show in Graph", "graph", View::Graph);
+        acting = {run->actionFor(Runner::Command::RunToSelected), run->actionFor(Runner::Command::RunSelectedAsTarget),
+                  debug->overrideAction(), services.exportTensor};
+        ops->table().onActivated([this](const Item&) { showValues(); });
+        ops->table().addActions(showing + acting);
+        graph_->offerActions(acting);
     }
-    outline_->offerActions(menu);
-    panels_->addTab(new WatchView(document_, runner_, probe_, [this] { showView(View::Tensor); }), "Watch");
-    auto* problems = new ProblemsView(document_, [this](const Item& item) { followPick(item); });
-    connect(problems, &QWidget::windowTitleChanged, this,
-            [this, problems](const QString& title) { panels_->setTabText(panels_->indexOf(problems), title); });
-    panels_->addTab(problems, problems->windowTitle());
-    panels_->setVisible(hasView(View::Tensor));
+    variables->table().onActivated([this](const Item&) { showValues(); });
+    variables->table().addActions(showing + QList{services.exportTensor});
+    outline_->offerActions(showing + acting);
+}
 
-    // A file that is one tensor has nothing else to show.
-    if (!contents.network && contents.weights.size() == 1) {
-        document_.select({Item::Kind::Weight, 0});
-        showView(View::Tensor);
-    }
+int ModelPage::addPanels(RunView* run) {
+    auto* problems = new ProblemsView(document_, [this](const Item& item) { followPick(item); });
+    addTab(*panels_, run, "Run");
+    addTab(*panels_, new WatchView(document_, runner_, probe_, [this] { showView(View::Tensor); }), "Watch");
+    addTab(*panels_, problems, problems->windowTitle());
+    panels_->setCurrentIndex(static_cast<int>(run != nullptr ? Panel::Run : Panel::Watch));
+    connect(problems, &QWidget::windowTitleChanged, this,
+            [this](const QString& title) { panels_->setTabText(static_cast<int>(Panel::Problems), title); });
+    connect(&runner_, &Runner::stateChanged, this, [this] {
+        if (!runner_.state()->outcome) {
+            panes_.setShown(Pane::Panels, true);
+            panels_->setCurrentIndex(static_cast<int>(Panel::Run));
+        }
+    });
+    const int line = fontMetrics().height();
+    return run != nullptr ? run->preferredHeight() + line + 20 : hasView(View::Tensor) ? 11 * line : 0;
+}
+
+QAction* ModelPage::makeViewAction(const QString& text, const char* icon, View view) {
+    auto* action = new QAction(themedIcon(icon), text, this);
+    const auto enable = [this, action] { action->setEnabled(hasValues(document_.selected())); };
+    connect(action, &QAction::triggered, this, [this, view] { showView(view); });
+    connect(&document_, &Document::selectionChanged, action, enable);
+    enable();
+    return action;
 }
 
 void ModelPage::showView(View view) {
@@ -116,8 +148,21 @@ void ModelPage::showView(View view) {
     }
 }
 
+void ModelPage::showPanel(Panel panel) {
+    panes_.setShown(Pane::Panels, true);
+    panels_->setCurrentIndex(static_cast<int>(panel));
+    panels_->currentWidget()->setFocus();
+}
+
 void ModelPage::focusSearch() {
+    panes_.setShown(Pane::Outline, true);
     outline_->focusSearch();
+}
+
+void ModelPage::showValues() {
+    if (hasValues(document_.selected())) {
+        showView(View::Tensor);
+    }
 }
 
 /// What is picked in the outline should show in the centre too, unless the user is already watching values.
@@ -127,7 +172,7 @@ void ModelPage::followPick(const Item& item) {
         showView(View::Ops);
     } else if (item.kind == Item::Kind::Op && current == View::Overview) {
         showView(runner_.state()->canLook ? View::Tensor : View::Ops);
-    } else if (item.kind == Item::Kind::Weight && current != View::Variables) {
+    } else if (item.kind == Item::Kind::Weight && current != View::Variables && current != View::Graph) {
         showView(View::Tensor);
     }
 }

@@ -7,6 +7,8 @@
 
 namespace tensorscope::ui {
 
+enum class Pane { Outline, Properties, Panels };
+
 /// What is remembered from one start to the next.
 class Preferences {
 public:
@@ -25,7 +27,20 @@ public:
     QByteArray geometry() const { return settings_.value("geometry").toByteArray(); }
     void setGeometry(const QByteArray& geometry) { settings_.setValue("geometry", geometry); }
 
+    /// Else a model opens on its overview.
+    bool opensOnGraph() const { return settings_.value("opensOnGraph", true).toBool(); }
+    void setOpensOnGraph(bool opens) { settings_.setValue("opensOnGraph", opens); }
+
+    bool isShown(Pane pane) const { return settings_.value(keyOf(pane, "shown"), true).toBool(); }
+    void setShown(Pane pane, bool shown) { settings_.setValue(keyOf(pane, "shown"), shown); }
+    /// Its width or height, where the user has dragged its edge.
+    int size(Pane pane, int byDefault) const { return settings_.value(keyOf(pane, "size"), byDefault).toInt(); }
+    void setSize(Pane pane, int size) { settings_.setValue(keyOf(pane, "size"), size); }
+    void resetPanes() { settings_.remove("panes"); }
+
 private:
+    static QString keyOf(Pane pane, const char* property);
+
     QSettings settings_;
 };
 

@@ -40,6 +40,9 @@ Contents::Contents(Snapshot snapshot, const MetaGraph* metaGraph) : model(std::m
     if (metaGraph != nullptr) {
         network = std::make_shared<Network>(model, *metaGraph);
         example = exampleBeside(*model);
+        for (const Node& node : network->graph().nodes()) {
+            nodeOrder = nodeOrder * 31 + std::hash<std::string>()(node.opName);
+        }
     }
     const std::vector<TensorRow> rows = tensorRows(*model, network.get());
     weights.reserve(rows.size());
@@ -67,11 +70,28 @@ std::optional<Item> Contents::weightNamed(std::string_view name) const {
 
 bool Contents::sharesNodeIdsWith(const Contents& other) const {
     return network && other.network && metaGraphIndex() == other.metaGraphIndex() &&
-           network->graph().size() == other.network->graph().size();
+           network->graph().size() == other.network->graph().size() && nodeOrder == other.nodeOrder;
 }
 
 int Contents::metaGraphIndex() const {
     return static_cast<int>(&network->metaGraph() - model->metaGraphs.data());
+}
+
+std::string searchText(const Weight& weight, SearchField field) {
+    switch (field) {
+        case SearchField::Name:
+            return weight.label;
+        case SearchField::FullName:
+            return weight.name;
+        case SearchField::DType:
+            return nameOf(weight.dtype);
+        case SearchField::Shape:
+            return weight.shape.text();
+        case SearchField::Other:
+            return weight.initializer;
+        default:
+            return {};
+    }
 }
 
 }  // namespace tensorscope::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/query.h"
 #include "core/model/tensor_rows.h"
 #include "ui/state/selection.h"
 
@@ -37,12 +38,17 @@ struct Contents {
     Snapshot model;
     /// Null for a model without a graph.
     NetworkPointer network;
+    /// A hash of the graph's op types in their order, which only adding, removing or moving a node changes.
+    std::size_t nodeOrder = 0;
     /// Parameters first, then optimizer state, then bookkeeping.
     std::vector<Weight> weights;
     std::unordered_map<NodeId, int> weightOfNode;
     /// The tensors in the example.npz beside the model, with which its inputs are prefilled; null if there is none.
     TensorStorePointer example;
 };
+
+/// What a Query sees of a weight.
+std::string searchText(const Weight& weight, SearchField field);
 
 using ContentsPointer = std::shared_ptr<const Contents>;
 

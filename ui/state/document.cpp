@@ -14,6 +14,42 @@ Snapshot otherStep(const Model& current, const std::string& prefix, Progress& pr
     return std::make_shared<Model>(std::move(model));
 }
 
+Item counterpartOfWeight(const Item& item, const Contents& old, const Contents& next) {
+    const std::string& name = old.weights[item.index].name;
+    if (item.index < std::ssize(next.weights) && next.weights[item.index].name == name) {
+        return item;
+    }
+    const bool mayBeRenamed = next.weights.size() == old.weights.size();
+    return next.weightNamed(name).value_or(mayBeRenamed ? item : Item{});
+}
+
+/// What is selected stays so through an edit, a reload or another checkpoint. Of the graphs, only the raw one and the
+/// one that is shown are known to be the same.
+Item counterpartOf(const Item& item, const Scene& old, const Scene& next) {
+    if (item.kind == Item::Kind::Weight) {
+        return counterpartOfWeight(item, *old.contents, *next.contents);
+    }
+    if (!next.shown || !item.graph) {
+        return {};
+    }
+    const bool isRaw = item.graph->kind == GraphChoice::Kind::Raw;
+    if (!isRaw && (item.graph != old.shown->choice || item.graph->kind != next.shown->choice.kind)) {
+        return {};
+    }
+    const GraphChoice choice = isRaw ? *item.graph : next.shown->choice;
+    if (item.kind == Item::Kind::Graph) {
+        return Item::ofGraph(choice);
+    }
+    const auto graphOf = [&](const Scene& scene) -> const Graph& {
+        return isRaw ? *scene.contents->network->metaGraph().graph : *scene.shown->graph;
+    };
+    NodeId id = graphOf(next).find(graphOf(old)[item.index].name);
+    if (id == noNode && next.contents->sharesNodeIdsWith(*old.contents) && item.index < graphOf(next).size()) {
+        id = item.index;  // renamed
+    }
+    return id != noNode ? Item::ofOp(choice, {id, item.output}) : Item{};
+}
+
 }  // namespace
 
 Document::Document(Workers& workers, Scene scene)
@@ -56,9 +92,7 @@ void Document::attachCheckpoint(const std::string& path) {
         if (!old.contents->network) {
             return Scene::of(std::make_shared<Contents>(otherStep(*old.contents->model, path, progress), nullptr));
         }
-        const Snapshot model = withCheckpoint(old.contents->model, path, progress);
-        return Scene::of(std::make_shared<Contents>(model, &model->metaGraphs.at(old.contents->metaGraphIndex())),
-                         old.viewpoint);
+        return old.withModel(withCheckpoint(old.contents->model, path, progress));
     };
     change(loading_, work, [] {});
 }
@@ -92,11 +126,13 @@ void Document::present(Result<Scene>& next, const std::function<void()>& moveSel
     const bool hasNewContents = next && next->contents != scene_.contents;
     if (hasNewContents) {
         viewing_.abandon();
-        const Item item = counterpartIn(*next->contents);
-        selection_ = Selection(!item.graph || item.graph == next->viewpoint.graph ? item : Item{});
+        selection_.translate([&](const Item& item) { return counterpartOf(item, scene_, *next); });
+        if (selected().graph && selected().graph != next->viewpoint.graph) {
+            selection_.select({});
+        }
     }
     if (next) {
-        workers_.discard(std::make_shared<Scene>(std::exchange(scene_, std::move(*next))));
+        std::swap(scene_, *next);
         moveSelection();
     } else if (!next.error().cancelled) {
         emit failed(sentence(next.error().message));
@@ -108,15 +144,10 @@ void Document::present(Result<Scene>& next, const std::function<void()>& moveSel
     // After a failure too, so that the controls which asked for the change go back.
     emit sceneChanged();
     emit selectionChanged();
-}
-
-/// Lets the user step through checkpoints while watching one tensor.
-Item Document::counterpartIn(const Contents& next) const {
-    if (selected().kind == Item::Kind::Weight) {
-        const bool mayBeRenamed = next.weights.size() == contents().weights.size();
-        return next.weightNamed(contents().weights[selected().index].name).value_or(mayBeRenamed ? selected() : Item{});
+    // Only now, so that no view is left with the last reference to the old scene.
+    if (next) {
+        workers_.discard(std::make_shared<Scene>(std::move(*next)));
     }
-    return next.sharesNodeIdsWith(contents()) ? selected() : Item{};
 }
 
 }  // namespace tensorscope::ui

@@ -49,7 +49,6 @@ private:
     void reveal(const Item& item, const std::function<void()>& moveSelection);
     void change(Task& task, std::function<Scene(Progress&)> work, std::function<void()> moveSelection);
     void present(Result<Scene>& next, const std::function<void()>& moveSelection);
-    Item counterpartIn(const Contents& next) const;
 
     Workers& workers_;
     Scene scene_;

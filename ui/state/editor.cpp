@@ -4,21 +4,6 @@
 #include "ui/style/wording.h"
 
 namespace tensorscope::ui {
-namespace {
-
-/// The same view of another version of the model.
-Scene sceneOf(const Snapshot& model, const Scene& old) {
-    const MetaGraph* metaGraph =
-        old.contents->network ? &model->metaGraphs.at(old.contents->metaGraphIndex()) : nullptr;
-    const auto contents = std::make_shared<const Contents>(model, metaGraph);
-    Viewpoint viewpoint = old.viewpoint;
-    if (!contents->sharesNodeIdsWith(*old.contents)) {
-        viewpoint.givenShapes.clear();
-    }
-    return Scene::of(contents, viewpoint);
-}
-
-}  // namespace
 
 Editor::Editor(Document& document)
     : document_(document),
@@ -58,6 +43,18 @@ void Editor::travel(Direction direction) {
     });
 }
 
+void Editor::reload(Edit read) {
+    enqueue([this, read = std::move(read)] {
+        replaceModel(read, [this](Snapshot replaced) {
+            undoable_.push_back({{}, std::move(replaced)});
+            for (std::vector<Step>* steps : {&undoable_, &redoable_}) {
+                document_.workers().discard(std::make_shared<std::vector<Step>>(std::exchange(*steps, {})));
+            }
+            markSaved(current_, path_);
+        });
+    });
+}
+
 void Editor::markSaved(Snapshot model, std::string path) {
     saved_ = std::move(model);
     path_ = std::move(path);
@@ -82,7 +79,7 @@ void Editor::startNext() {
 
 void Editor::replaceModel(Edit edit, std::function<void(Snapshot)> record) {
     task_.start([old = document_.scene(), edit = std::move(edit)](
-                    Progress& progress) { return sceneOf(edit(old.contents->model, progress), old); },
+                    Progress& progress) { return old.withModel(edit(old.contents->model, progress)); },
                 [this, record = std::move(record)](Result<Scene>& scene) {
                     if (!scene) {
                         waiting_.clear();

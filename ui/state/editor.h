@@ -23,6 +23,8 @@ public:
     /// The title of the edit that travel() would undo or redo; empty if there is none.
     QString next(Direction direction) const;
     void travel(Direction direction);
+    /// Starts afresh, without edits or history, from what `read` finds on disk.
+    void reload(Edit read);
 
     bool isBusy() const { return task_.isRunning(); }
     bool isModified() const { return current_ != saved_ || isBusy(); }

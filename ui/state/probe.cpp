@@ -54,7 +54,7 @@ Probe::Probe(Document& document, Runner& runner)
     : document_(document),
       runner_(runner),
       looking_(document.workers(), "Replaying the run"),
-      measuring_(document.workers()) {
+      measuring_(document.workers(), "Reading the values") {
     connect(&document, &Document::selectionChanged, this, &Probe::refresh);
     connect(&runner, &Runner::stateChanged, this, &Probe::refresh);
     // A replay would hold up the run, which outdates it anyway.

@@ -92,18 +92,21 @@ Runner::Runner(Document& document)
     reset();
 }
 
+Runner::~Runner() {
+    document_.workers().discard(std::move(session_));
+}
+
 void Runner::reset() {
     const NetworkPointer& network = document_.contents().network;
     task_.abandon();
-    session_ = std::make_shared<SharedSession>(network);
+    document_.workers().discard(std::exchange(session_, std::make_shared<SharedSession>(network)));
     state_ = std::make_shared<RunState>();
     extraInputs_.clear();
     if (network) {
         canInitialize_ = std::ranges::any_of(network->variables(),
                                              [](const Variable& variable) { return variable.initializer != noNode; });
         // An edit that removes no node keeps the ids.
-        const GraphPointer before = std::exchange(chosenFor_, network->metaGraph().graph);
-        if (!before || before->size() != chosenFor_->size()) {
+        if (std::exchange(chosenFor_, document_.contents().nodeOrder) != document_.contents().nodeOrder) {
             choices_ = InputChoices(network->graphPointer(), document_.contents().example);
             overrides_.clear();
         }

@@ -48,6 +48,7 @@ public:
     using Rehearsal = std::function<void(Progress&, Callback<void(Session&, const Job&)>)>;
 
     explicit Runner(Document& document);
+    ~Runner() override;
 
     bool can(Command command) const;
     void perform(Command command);
@@ -94,8 +95,8 @@ private:
     std::shared_ptr<SharedSession> session_;
     std::shared_ptr<const RunState> state_;
     InputChoices choices_;
-    /// The MetaGraph's graph, to whose tensors the choices refer.
-    GraphPointer chosenFor_;
+    /// The Contents::nodeOrder of the graph to whose tensors the choices refer.
+    std::optional<std::size_t> chosenFor_;
     std::vector<Endpoint> extraInputs_;
     std::vector<Endpoint> overrides_;
     int innerOverrides_ = 0;

@@ -91,6 +91,13 @@ std::shared_ptr<const ShownGraph> showGraph(const Network& network, const Analys
     return shown;
 }
 
+/// The MetaGraph of `model` to show in place of the one that `old` shows; null if it has none.
+const MetaGraph* counterpartOf(const Contents& old, const Model& model) {
+    const bool isStillThere = old.network && old.metaGraphIndex() < std::ssize(model.metaGraphs) &&
+                              model.metaGraphs[old.metaGraphIndex()].tags == old.network->metaGraph().tags;
+    return isStillThere ? &model.metaGraphs[old.metaGraphIndex()] : defaultMetaGraph(model);
+}
+
 }  // namespace
 
 Endpoint withGivenShape(Endpoint input, const GivenShapes& shapes) {
@@ -128,6 +135,20 @@ Fact ShownGraph::factOf(Output tensor) const {
     return tensor.index < std::ssize(outputs) ? outputs[tensor.index] : Fact{};
 }
 
+std::string ShownGraph::searchText(NodeId id, SearchField field) const {
+    if (field == SearchField::Name) {
+        return std::string(nodeName(id));
+    }
+    if (field != SearchField::Input || choice.kind != GraphChoice::Kind::Signature) {
+        return tensorscope::searchText(*graph, id, (*facts)[id], field);
+    }
+    std::string lines;
+    for (const Output input : inputs[id]) {
+        lines += input.node != noNode ? tensorName(input) + '\n' : "";
+    }
+    return lines;
+}
+
 Scene Scene::of(ContentsPointer contents, Viewpoint viewpoint) {
     return Scene{std::move(contents), {}, nullptr, nullptr}.seenFrom(std::move(viewpoint));
 }
@@ -147,6 +168,31 @@ Scene Scene::seenFrom(Viewpoint next) const {
     }
     scene.viewpoint = std::move(next);
     return scene;
+}
+
+Scene Scene::withModel(const Snapshot& model) const {
+    const auto next = std::make_shared<const Contents>(model, counterpartOf(*contents, *model));
+    if (!contents->network || !next->network) {
+        return of(next);
+    }
+    const Network& before = *contents->network;
+    const Network& after = *next->network;
+    const std::vector<EntryPoint>& entries = after.entryPoints();
+    const auto entry = std::ranges::find(entries, analysis->entry.key, &EntryPoint::key);
+    Viewpoint same{.graph = viewpoint.graph,
+                   .entry = entry != entries.end() ? static_cast<int>(entry - entries.begin()) : 0,
+                   .givenShapes = next->sharesNodeIdsWith(*contents) ? viewpoint.givenShapes : GivenShapes{}};
+    if (same.graph.kind != GraphChoice::Kind::Raw) {
+        same.graph = {GraphChoice::Kind::Signature, same.entry};
+    }
+    if (shown->isFunction()) {
+        const std::vector<std::string>& names = after.library().names();
+        if (const auto name = std::ranges::find(names, before.library().names()[shown->choice.index]);
+            name != names.end()) {
+            same.graph = {GraphChoice::Kind::Function, static_cast<int>(name - names.begin())};
+        }
+    }
+    return of(next, std::move(same));
 }
 
 Item Scene::opItem(Output tensor) const {

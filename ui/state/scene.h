@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/query.h"
 #include "core/analysis/summary.h"
 #include "core/model/graph_view.h"
 #include "ui/state/contents.h"
@@ -57,6 +58,8 @@ struct ShownGraph {
     std::string tensorName(Output tensor) const;
     /// Unknown where the node has no such output.
     Fact factOf(Output tensor) const;
+    /// What a Query sees of a node, with names as they are listed.
+    std::string searchText(NodeId id, SearchField field) const;
 };
 
 /// All that the views of a model draw from. It is immutable, cheap to copy and may be read from any thread.
@@ -72,6 +75,8 @@ struct Scene {
     static Scene of(ContentsPointer contents, Viewpoint viewpoint = {});
     static Scene open(const std::string& path, Progress& progress);
     Scene seenFrom(Viewpoint next) const;
+    /// The same view of another version of the model, as far as that has the same tags, signature and function.
+    Scene withModel(const Snapshot& model) const;
 
     /// The op of one of the network's tensors, in the graph that lists it: the shown one if it does.
     Item opItem(Output tensor) const;

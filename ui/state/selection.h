@@ -2,6 +2,7 @@
 
 #include "core/graph/node.h"
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -44,8 +45,6 @@ struct Item {
 /// The selected Item, with those that Back and Forward lead to.
 class Selection {
 public:
-    explicit Selection(const Item& first = {}) : items_{first} {}
-
     const Item& current() const { return items_[position_]; }
     /// -1 is Back and 1 is Forward. Nothing where the history ends.
     std::optional<Item> neighbour(int step) const;
@@ -53,9 +52,11 @@ public:
     void select(const Item& item);
     /// There must be a neighbour(step).
     void move(int step) { position_ += step; }
+    /// Replaces every item, those of the history too.
+    void translate(const std::function<Item(const Item&)>& counterpartOf);
 
 private:
-    std::vector<Item> items_;
+    std::vector<Item> items_ = std::vector<Item>(1);
     int position_ = 0;
 };
 

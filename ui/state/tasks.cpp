@@ -18,7 +18,8 @@ Task* Workers::foreground() const {
 }
 
 void Workers::discard(std::shared_ptr<const void> object) {
-    pool_.start([last = std::move(object)] {});
+    // A std::function is copied on its way, and a copy left behind here could be the last.
+    pool_.start([last = std::make_shared<std::shared_ptr<const void>>(std::move(object))] { last->reset(); });
 }
 
 Task::Task(Workers& workers, QString title) : workers_(workers), title_(std::move(title)) {}

@@ -3,10 +3,12 @@
 #include <QApplication>
 #include <QFile>
 #include <QFontDatabase>
+#include <QMainWindow>
 #include <QPalette>
 #include <QToolTip>
 
 #include <array>
+#include <optional>
 
 namespace tensorscope::ui {
 namespace {
@@ -57,21 +59,6 @@ QPalette makePalette(bool dark) {
     return palette;
 }
 
-QString makeStyleSheet(bool dark) {
-    QFile file(":/theme.qss");
-    file.open(QIODevice::ReadOnly);
-    QString sheet = QString::fromUtf8(file.readAll());
-    for (const Swatch& swatch :
-         {window, surface, hover, border, selection, faint, text, muted, accent, good, warning, danger, onAccent}) {
-        QColor color = shade(swatch, dark);
-        const QString solid = color.name();
-        color.setAlphaF(0.13F);
-        sheet.replace(QString("@%1Tint").arg(swatch.name), color.name(QColor::HexArgb));
-        sheet.replace(QString("@") + swatch.name, solid);
-    }
-    return sheet;
-}
-
 /// Says whether the desktop is dark, which shows only until our own palette replaces its.
 bool takeOverFromDesktop() {
     const bool dark = paletteIsDark();
@@ -79,18 +66,59 @@ bool takeOverFromDesktop() {
     QFont font = QApplication::font();
     font.setFamilies({"Inter", font.family()});
     font.setPointSizeF(std::max(font.pointSizeF(), 9.5));
+    // Names keep their letters, such as the x of 3x3 and the -> of an einsum, and text is drawn twice as fast.
+    font.setStyleStrategy(QFont::PreferNoShaping);
     QApplication::setFont(font);
     return dark;
+}
+
+struct Choice {
+    bool desktopIsDark = takeOverFromDesktop();
+    Appearance appearance = Appearance::System;
+    /// Nothing until a theme has been applied.
+    std::optional<bool> isDark = {};
+};
+
+Choice& choice() {
+    static Choice current;
+    return current;
 }
 
 }  // namespace
 
 void applyTheme(Appearance appearance) {
-    static const bool desktopIsDark = takeOverFromDesktop();
-    const bool dark = appearance == Appearance::System ? desktopIsDark : appearance == Appearance::Dark;
+    choice().appearance = appearance;
+    const bool dark = appearance == Appearance::System ? choice().desktopIsDark : appearance == Appearance::Dark;
+    if (std::exchange(choice().isDark, dark) == dark) {
+        return;
+    }
     QApplication::setPalette(makePalette(dark));
     QToolTip::setPalette(QApplication::palette());
-    qApp->setStyleSheet(makeStyleSheet(dark));
+    for (QWidget* widget : QApplication::topLevelWidgets()) {
+        if (qobject_cast<QMainWindow*>(widget) != nullptr) {
+            widget->setStyleSheet(themeStyleSheet());
+        }
+    }
+}
+
+void setDesktopIsDark(bool isDark) {
+    choice().desktopIsDark = isDark;
+    applyTheme(choice().appearance);
+}
+
+QString themeStyleSheet() {
+    QFile file(":/theme.qss");
+    file.open(QIODevice::ReadOnly);
+    QString sheet = QString::fromUtf8(file.readAll());
+    for (const Swatch& swatch :
+         {window, surface, hover, border, selection, faint, text, muted, accent, good, warning, danger, onAccent}) {
+        QColor color = shade(swatch, paletteIsDark());
+        const QString solid = color.name();
+        color.setAlphaF(0.13F);
+        sheet.replace(QString("@%1Tint").arg(swatch.name), color.name(QColor::HexArgb));
+        sheet.replace(QString("@") + swatch.name, solid);
+    }
+    return sheet;
 }
 
 QColor colorOf(Tone tone) {
@@ -101,6 +129,7 @@ QColor colorOf(Tone tone) {
 QFont numberFont() {
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     font.setPointSizeF(QApplication::font().pointSizeF() - 0.5);
+    font.setStyleStrategy(QFont::PreferNoShaping);
     return font;
 }
 

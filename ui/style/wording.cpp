@@ -38,7 +38,7 @@ QString sentence(std::string_view message) {
     for (const std::string_view line : split(message.substr(0, longestText + 1), '\n')) {
         lines << shown(line);
     }
-    QString text = lines.join('\n');
+    QString text = lines.join('\n').replace("(--init)", "(Run > Initialize Variables)");
     // A message that starts with a name or a path keeps its spelling.
     const QString firstWord = text.section(' ', 0, 0);
     if (!text.isEmpty() && std::ranges::all_of(firstWord, [](QChar letter) { return letter.isLetter(); })) {

@@ -15,7 +15,7 @@ QString shown(const Shape& shape);
 /// "float32 [?, 10]".
 QString shown(DType dtype, const Shape& shape);
 
-/// One of the core's messages, which may have several lines, with a capital letter.
+/// One of the core's messages, which may have several lines, with a capital letter and in the window's terms.
 QString sentence(std::string_view message);
 
 QString fileNameOf(std::string_view path);

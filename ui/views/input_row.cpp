@@ -52,6 +52,7 @@ InputRow::InputRow(Document& document, Runner& runner, Endpoint input, QGridLayo
     auto* browseButton = new QToolButton;
     browseButton->setIcon(themedIcon("open"));
     browseButton->setToolTip("Choose another file");
+    browseButton->setAccessibleName(browseButton->toolTip());
     detail_->addWidget(hint_);
     detail_->addWidget(typed_);
     detail_->addWidget(makeFrame("", makeRow({browseButton, fileName_, nullptr}, 2)));

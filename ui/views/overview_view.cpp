@@ -40,10 +40,19 @@ OverviewView::OverviewView(Document& document, QAction* attachCheckpoint, PathHa
     // Until the new overview is there, the old rows would select what is gone.
     connect(&document, &Document::contentsChanged, this, [this] { widget()->setEnabled(false); });
     connect(&document, &Document::sceneChanged, this, &OverviewView::refresh);
-    refresh();
+}
+
+void OverviewView::showEvent(QShowEvent* /*event*/) {
+    if (isStale_) {
+        refresh();
+    }
 }
 
 void OverviewView::refresh() {
+    isStale_ = !isVisible();
+    if (isStale_) {
+        return summing_.abandon();
+    }
     summing_.start(
         [scene = document_.scene()](Progress&) { return overviewOf(scene); },
         [this](const Result<Overview>& overview) {
@@ -129,10 +138,11 @@ QWidget* OverviewView::makeSection(const Overview::Section& section) {
     table->rows().setTable(section.table);
     table->onSelected([this](const Item& item) { document_.select(item); });
     connect(&document_, &Document::selectionChanged, table, [this, table] { table->mark(document_.selected()); });
-    table->ensurePolished();
+    table->mark(document_.selected());
     const int rows = std::min(section.table->rowCount(), mostVisibleRows);
-    table->setFixedHeight(table->horizontalHeader()->sizeHint().height() +
-                          rows * table->verticalHeader()->defaultSectionSize() + 2);
+    const int rowHeight = table->verticalHeader()->defaultSectionSize();
+    table->horizontalHeader()->setFixedHeight(rowHeight + 1);
+    table->setFixedHeight((rows + 1) * rowHeight + 3);
     return makeFrame("", makeColumn({makeLabel(section.title, "heading"), table}, 6, {0, 6, 0, 0}));
 }
 

@@ -15,6 +15,9 @@ public:
     /// `open` opens another file in a tab of its own.
     OverviewView(Document& document, QAction* attachCheckpoint, PathHandler open);
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     void refresh();
     void show(const Overview& overview);
@@ -25,6 +28,8 @@ private:
     Document& document_;
     QAction* attachCheckpoint_;
     PathHandler open_;
+    /// What it shows is not of the present scene.
+    bool isStale_ = true;
     Task summing_;
 };
 

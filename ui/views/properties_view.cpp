@@ -68,11 +68,13 @@ void ValueCard::setReading(const Reading& reading) {
 
 PropertiesView::PropertiesView(Document& document, Probe& probe)
     : document_(document),
+      probe_(probe),
       title_(new ElidedLabel("heading")),
       subtitle_(makeParagraph({}, "muted")),
       card_(new ValueCard),
       table_(new DataTable(document.workers(), "Properties")),
       describing_(document.workers()) {
+    title_->setAccessibleName("Selection");
     table_->horizontalHeader()->hide();
     table_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     table_->onFollowed([this](const Item& item) { document_.select(item); });
@@ -83,12 +85,26 @@ PropertiesView::PropertiesView(Document& document, Probe& probe)
 
     connect(&document, &Document::contentsChanged, this, [this] { table_->rows().clear(); });
     connect(&document, &Document::selectionChanged, this, &PropertiesView::refresh);
-    connect(&probe, &Probe::changed, this, [this, &probe] { card_->setReading(probe.reading()); });
+    connect(&probe, &Probe::changed, this, [this] {
+        card_->setReading(probe_.reading());
+        if (document_.selected().kind == Item::Kind::Model) {
+            refresh();
+        }
+    });
     card_->setReading(probe.reading());
     refresh();
 }
 
 void PropertiesView::refresh() {
+    // With nothing selected, a value is that of a watched expression.
+    if (const Reading& reading = probe_.reading();
+        document_.selected().kind == Item::Kind::Model && !reading.name.empty()) {
+        describing_.abandon();
+        title_->setText(shown(reading.name));
+        subtitle_->setText("Expression" +
+                           (reading.source ? " · " + shown(reading.source->dtype(), reading.source->shape()) : ""));
+        return table_->rows().clear();
+    }
     describing_.start(
         [scene = document_.scene(), item = document_.selected()](Progress&) { return propertiesOf(scene, item); },
         [this](const Result<Properties>& properties) {

@@ -35,6 +35,7 @@ private:
     void refresh();
 
     Document& document_;
+    Probe& probe_;
     QLabel* title_;
     QLabel* subtitle_;
     ValueCard* card_;

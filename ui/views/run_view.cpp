@@ -72,6 +72,7 @@ RunView::RunView(Document& document, Runner& runner, const std::function<void()>
     error_->setAccessibleName("Run error");
     signatures_->setMaximumWidth(240);
     inputs_->setWidgetResizable(true);
+    inputs_->setFocusPolicy(Qt::NoFocus);
     outputs_->horizontalHeader()->hide();
     outputs_->setEmptyText("The outputs of a run show here.");
     outputs_->onFollowed([this, opened](const Item& item) {

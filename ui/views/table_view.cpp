@@ -2,6 +2,7 @@
 
 #include "ui/style/wording.h"
 #include "ui/widgets/parts.h"
+#include "ui/widgets/search_box.h"
 
 namespace tensorscope::ui {
 
@@ -9,14 +10,14 @@ TableView::TableView(Document& document, const QString& plural)
     : document_(document),
       table_(new DataTable(document.workers(), "Table of " + plural)),
       count_(makeLabel({}, "muted")) {
-    QLineEdit* filter =
-        makeSearchBox("Filter " + plural, [this](const QString& text) { table_->rows().setFilter(text); });
+    auto* filter =
+        new SearchBox("Filter " + plural, *table_, [this](const Query& query) { table_->rows().setFilter(query); });
     filter->setMinimumWidth(220);
     bar_ = makeRow({filter, nullptr, count_}, 8, {8, 8, 12, 8});
-    setLayout(makeColumn({makeFrame("", bar_), table_}));
+    setLayout(makeColumn({makeFrame("", bar_), filter->mistakeLabel(), table_}));
 
+    setFocusProxy(table_);
     table_->makeSortable();
-    table_->setContextMenuPolicy(Qt::ActionsContextMenu);
     table_->onSelected([this](const Item& item) { document_.select(item); });
     connect(&document, &Document::selectionChanged, this, [this] { table_->mark(document_.selected()); });
     // Sorted rows arrive later, and meanwhile the old ones would mean nothing in the new contents.

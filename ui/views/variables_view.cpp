@@ -3,7 +3,7 @@
 namespace tensorscope::ui {
 
 VariablesView::VariablesView(Document& document, Runner& runner)
-    : TableView(document, "variables"), runner_(runner), measuring_(document.workers()) {
+    : TableView(document, "variables"), runner_(runner), measuring_(document.workers(), "Reading the variables") {
     connect(&runner, &Runner::stateChanged, this, &VariablesView::refresh);
 }
 

@@ -19,6 +19,10 @@ Banner::Banner(Closing closing) : icon_(makePicture({}, 16)), text_(makeParagrap
     hide();
 }
 
+void Banner::offer(QAction* action) {
+    static_cast<QBoxLayout*>(layout())->insertWidget(2, makeButton(action));
+}
+
 void Banner::say(Tone tone, const QString& message) {
     const auto [icon, look] = tone == Tone::Good      ? std::pair("check", "good")
                               : tone == Tone::Warning ? std::pair("warning", "warning")

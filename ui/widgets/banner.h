@@ -17,6 +17,8 @@ public:
 
     /// The tone is Accent for a hint, else Good, Warning or Danger.
     void say(Tone tone, const QString& message);
+    /// A button at the right, for what the message offers.
+    void offer(QAction* action);
     /// Empty while it is hidden.
     QString message() const { return isHidden() ? QString() : text_->text(); }
 

@@ -1,6 +1,6 @@
 #include "ui/widgets/cell_delegate.h"
 
-#include "ui/models/table.h"
+#include "ui/style/wording.h"
 #include "ui/widgets/histogram_plot.h"
 
 #include <QPainter>
@@ -32,47 +32,69 @@ int paintNote(QPainter& painter, const QStyleOptionViewItem& option, const QRect
     return width - 1;
 }
 
+/// A number loses digits, since with its end cut off it would pass for another.
+QString shortened(const Cell& cell, Qt::TextElideMode elision, const QFontMetrics& metrics, int width) {
+    for (int digits = 3; digits > 0 && cell.number && cell.text == numberText(*cell.number); --digits) {
+        if (QString text = QString::number(*cell.number, 'g', digits); metrics.horizontalAdvance(text) <= width) {
+            return text;
+        }
+    }
+    return metrics.elidedText(cell.text, elision, width);
+}
+
+QFont fontFor(const Cell& cell, bool isNumber, QFont font) {
+    if (cell.isHeading) {
+        font.setWeight(QFont::DemiBold);
+    }
+    return isNumber ? numberFont() : font;
+}
+
 }  // namespace
 
+int CellDelegate::widthOf(const Cell& cell, bool isNumber, const QFont& font) {
+    const int note = cell.note.isEmpty() ? 0 : QFontMetrics(font).horizontalAdvance(cell.note) + padding;
+    return QFontMetrics(fontFor(cell, isNumber, font)).horizontalAdvance(cell.text) + note +
+           (cell.icon != nullptr ? iconWidth : 0) + 2 * padding + 2;
+}
+
 void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const {
-    QStyleOptionViewItem cell = option;
-    initStyleOption(&cell, index);
+    const auto cell = index.data(CellRole).value<Cell>();
+    const bool isNumber = (index.data(Qt::TextAlignmentRole).toInt() & Qt::AlignRight) != 0;
+    const QFont font = fontFor(cell, isNumber, option.font);
+    const QFontMetrics metrics(font);
+    const int textWidth = metrics.horizontalAdvance(cell.text);
     painter->save();
     if (option.state.testFlag(QStyle::State_Selected)) {
         painter->fillRect(option.rect, option.palette.highlight());
+    } else if (option.state.testFlag(QStyle::State_HasFocus)) {
+        painter->fillRect(option.rect, option.palette.alternateBase());
     }
-    if (const double share = index.data(ShareRole).toDouble(); share > 0) {
-        paintShare(*painter, option.rect, share);
+    if (cell.share > 0) {
+        paintShare(*painter, option.rect, cell.share);
     }
-    if (const QVariant bars = index.data(BarsRole); bars.isValid()) {
-        paintBars(*painter, option.rect.adjusted(padding, 4, -padding, -4), bars.value<Indices>());
+    if (!cell.bars.empty()) {
+        paintBars(*painter, option.rect.adjusted(padding, 4, -padding, -4), cell.bars);
     }
     // A tree has its own indentation.
     QRect area =
         option.rect.adjusted(qobject_cast<const QTreeView*>(option.widget) != nullptr ? 2 : padding, 0, -padding, 0);
-    if (!cell.icon.isNull()) {
-        cell.icon.paint(painter, area.left(), area.center().y() - 7, 16, 16);
+    if (cell.icon != nullptr) {
+        iconOf(cell).paint(painter, area.left(), area.center().y() - 7, 16, 16);
         area.setLeft(area.left() + iconWidth);
     }
-    if (const QString note = index.data(NoteRole).toString(); !note.isEmpty()) {
-        area.setRight(area.right() -
-                      paintNote(*painter, option, area, note, cell.fontMetrics.horizontalAdvance(cell.text)));
+    if (!cell.note.isEmpty()) {
+        area.setRight(area.right() - paintNote(*painter, option, area, cell.note, textWidth));
     }
     const auto elision = static_cast<Qt::TextElideMode>(index.data(ElisionRole).toInt());
-    painter->setFont(cell.font);
-    painter->setPen(cell.palette.color(QPalette::Text));
-    painter->drawText(area, static_cast<int>(cell.displayAlignment),
-                      cell.fontMetrics.elidedText(cell.text, elision, area.width()));
+    painter->setFont(font);
+    painter->setPen(colorOf(cell.tone));
+    painter->drawText(area, Qt::AlignVCenter | Qt::TextSingleLine | (isNumber ? Qt::AlignRight : Qt::AlignLeft),
+                      textWidth <= area.width() ? cell.text : shortened(cell, elision, metrics, area.width()));
     painter->restore();
 }
 
 QSize CellDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const {
-    QStyleOptionViewItem cell = option;
-    initStyleOption(&cell, index);
-    const QString note = index.data(NoteRole).toString();
-    const int extras = (cell.icon.isNull() ? 0 : iconWidth) +
-                       (note.isEmpty() ? 0 : option.fontMetrics.horizontalAdvance(note) + padding);
-    return {cell.fontMetrics.horizontalAdvance(cell.text) + extras + 2 * padding + 2, rowHeight(option.fontMetrics)};
+    return {widthOf(index.data(CellRole).value<Cell>(), false, option.font), rowHeight(option.fontMetrics)};
 }
 
 }  // namespace tensorscope::ui

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/models/table.h"
+
 #include <QStyledItemDelegate>
 
 namespace tensorscope::ui {
@@ -13,6 +15,7 @@ public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
     static int rowHeight(const QFontMetrics& metrics) { return metrics.height() + 10; }
+    static int widthOf(const Cell& cell, bool isNumber, const QFont& font);
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;

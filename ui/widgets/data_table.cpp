@@ -1,6 +1,7 @@
 #include "ui/widgets/data_table.h"
 
 #include "ui/widgets/cell_delegate.h"
+#include "ui/widgets/parts.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -22,6 +23,47 @@ bool sharesSpareWidth(const Column& column) {
     return column.kind == Column::Kind::Name || column.kind == Column::Kind::LongText;
 }
 
+/// A width for each column, or 0 for one that makes way.
+std::vector<int> fittedWidths(const std::vector<Column>& columns, const std::vector<int>& natural, int room) {
+    std::vector<int> widths;
+    std::vector<std::size_t> dispensable;
+    int spare = room;
+    int lackingForNames = 0;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        const int most = sharesSpareWidth(columns[index]) ? narrowestSharedColumn : widestColumn;
+        spare -= widths.emplace_back(std::min({natural[index], most, std::max(room / 2, 1)}));
+        if (columns[index].kind == Column::Kind::Name) {
+            lackingForNames += std::min(natural[index], widestColumn) - widths[index];
+        }
+        if (columns[index].dispensability > 0) {
+            dispensable.push_back(index);
+        }
+    }
+    std::ranges::sort(dispensable, std::greater(), [&](std::size_t index) { return columns[index].dispensability; });
+    for (const std::size_t index : dispensable) {
+        spare += spare < lackingForNames ? std::exchange(widths[index], 0) : 0;
+    }
+    const auto widen = [&](std::size_t index, int by) {
+        const int granted = widths[index] > 0 ? std::max(std::min(by, spare), 0) : 0;
+        widths[index] += granted;
+        spare -= granted;
+    };
+    // Names come first, then whatever else is cut. The rest goes to the last column, but never to numbers.
+    std::size_t stretching = columns.size() - 1;
+    for (const bool namesOnly : {true, false}) {
+        for (std::size_t index = 0; index < columns.size(); ++index) {
+            if (!namesOnly || columns[index].kind == Column::Kind::Name) {
+                widen(index, std::min(natural[index], 2 * widestColumn) - widths[index]);
+            }
+            stretching = sharesSpareWidth(columns[index]) && widths[index] > 0 ? index : stretching;
+        }
+    }
+    if (!columns.empty()) {
+        widen(columns.back().kind == Column::Kind::Number ? stretching : columns.size() - 1, spare);
+    }
+    return widths;
+}
+
 }  // namespace
 
 DataTable::DataTable(Workers& workers, const QString& name) : model_(workers), copying_(workers) {
@@ -35,6 +77,7 @@ DataTable::DataTable(Workers& workers, const QString& name) : model_(workers), c
     setHorizontalScrollMode(ScrollPerPixel);
     verticalHeader()->hide();
     verticalHeader()->setDefaultSectionSize(CellDelegate::rowHeight(fontMetrics()));
+    horizontalHeader()->setMinimumSectionSize(2 * CellDelegate::padding);
     horizontalHeader()->setHighlightSections(false);
     horizontalHeader()->setSectionsClickable(false);
 
@@ -105,64 +148,82 @@ void DataTable::showMark() {
 }
 
 void DataTable::measureColumns() {
-    QStyleOptionViewItem option;
-    initViewItemOption(&option);
     naturalWidths_.clear();
-    for (int column = 0; column < model_.columnCount(); ++column) {
-        int width = horizontalHeader()->isHidden()
-                        ? 0
-                        : fontMetrics().horizontalAdvance(model_.table().columns()[column].title) + 22;
-        // An odd step, since kernels and biases alternate.
+    for (const Column& column : model_.table().columns()) {
+        // Measuring text is slow, so only the cell with the most letters is. The step is odd, since kernels and biases
+        // alternate.
+        Cell longest;
+        const auto length = [](const Cell& cell) { return cell.text.size() + cell.note.size(); };
         for (int row = 0; row < model_.rowCount(); row += model_.rowCount() / sampledRows | 1) {
-            width = std::max(width, itemDelegate()->sizeHint(option, model_.index(row, column)).width());
+            if (Cell cell = model_.cellAt(row, static_cast<int>(naturalWidths_.size()));
+                length(cell) > length(longest) && !cell.isHeading) {
+                longest = std::move(cell);
+            }
         }
-        naturalWidths_.push_back(width);
+        const bool isNumber = column.kind == Column::Kind::Number;
+        const int width = CellDelegate::widthOf(longest, isNumber, font());
+        const int title = horizontalHeader()->isHidden() ? 0 : fontMetrics().horizontalAdvance(column.title) + 22;
+        // A text with fewer letters may still be a little wider.
+        naturalWidths_.push_back(std::max(isNumber ? width : width + width / 16, title));
     }
     fitColumns();
 }
 
 void DataTable::fitColumns() {
-    const std::vector<Column>& columns = model_.table().columns();
+    std::vector<Column> columns = model_.table().columns();
     if (keepsWidths_ || columns.size() != naturalWidths_.size()) {
         return;
     }
-    std::vector<int> widths;
-    int spare = viewport()->width();
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-        const int most = sharesSpareWidth(columns[column]) ? narrowestSharedColumn : widestColumn;
-        spare -= widths.emplace_back(std::min({naturalWidths_[column], most, viewport()->width() / 2}));
+    for (Column& column : columns) {
+        column.dispensability = showsAllColumns_ ? 0 : column.dispensability;
     }
-    const auto widen = [&](std::size_t column, int by) {
-        const int granted = std::max(std::min(by, spare), 0);
-        widths[column] += granted;
-        spare -= granted;
-    };
-    // Names come first, then whatever else is cut. The rest goes to the last column, but never to numbers.
-    for (const bool namesOnly : {true, false}) {
-        for (std::size_t column = 0; column < columns.size(); ++column) {
-            if (!namesOnly || columns[column].kind == Column::Kind::Name) {
-                widen(column, std::min(naturalWidths_[column], 2 * widestColumn) - widths[column]);
-            }
+    const std::vector<int> widths = fittedWidths(columns, naturalWidths_, viewport()->width());
+    for (int column = 0; column < std::ssize(widths); ++column) {
+        setColumnHidden(column, widths[column] == 0);
+        if (widths[column] > 0) {
+            setColumnWidth(column, widths[column]);
         }
-    }
-    if (!columns.empty()) {
-        const auto shared = std::ranges::find_if(columns.rbegin(), columns.rend(), sharesSpareWidth);
-        const bool endsInNumbers = columns.back().kind == Column::Kind::Number && shared != columns.rend();
-        widen(endsInNumbers ? columns.rend() - shared - 1 : columns.size() - 1, spare);
-    }
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-        setColumnWidth(static_cast<int>(column), widths[column]);
     }
 }
 
+void DataTable::contextMenuEvent(QContextMenuEvent* event) {
+    if (model_.rowCount() == 0) {
+        return;
+    }
+    QMenu* menu = makeMenu(*this);
+    menu->addActions(actions());
+    menu->addSeparator();
+    const QString text = currentIndex().data().toString();
+    menu->addAction("Copy Cell", [text] { QApplication::clipboard()->setText(text); })->setEnabled(!text.isEmpty());
+    menu->addAction("Copy Rows", QKeySequence::Copy, this, &DataTable::copySelection)
+        ->setEnabled(selectionModel()->hasSelection());
+    if (selectionMode() != SingleSelection) {
+        menu->addAction("Select All", QKeySequence::SelectAll, this, &DataTable::selectAll);
+    }
+    if (showsAllColumns_ || horizontalHeader()->hiddenSectionCount() > 0) {
+        menu->addSeparator();
+        menu->addAction(showsAllColumns_ ? "Show the Columns That Fit" : "Show All Columns", this, [this] {
+            showsAllColumns_ = !showsAllColumns_;
+            keepsWidths_ = false;
+            fitColumns();
+        });
+    }
+    menu->popup(event->globalPos());
+}
+
 void DataTable::copySelection() {
+    if (!selectionModel()->hasSelection()) {
+        return;
+    }
     std::vector<int> rows;
     for (const QItemSelectionRange& range : selectionModel()->selection()) {
         for (int row = range.top(); row <= range.bottom(); ++row) {
             rows.push_back(row);
         }
     }
+    // Hidden columns cut a row into several ranges.
     std::ranges::sort(rows);
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
     copying_.start(model_.textOf(std::move(rows)),
                    [](const Result<QString>& text) { QApplication::clipboard()->setText(text.value_or(QString())); });
 }

@@ -9,6 +9,7 @@
 namespace tensorscope::ui {
 
 /// A view of a Table whose columns fit themselves to its width, and whose rows copy as text.
+/// Its context menu begins with its actions().
 class DataTable : public QTableView {
 public:
     using Handler = std::function<void(const Item&)>;
@@ -30,6 +31,7 @@ public:
     void onFollowed(const Handler& handler);
 
 protected:
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
@@ -51,6 +53,7 @@ private:
     std::vector<int> naturalWidths_;
     /// The user has dragged a column's edge, so the widths are theirs.
     bool keepsWidths_ = false;
+    bool showsAllColumns_ = false;
     Task copying_;
 };
 

@@ -1,15 +1,12 @@
 #include "ui/widgets/parts.h"
 
-#include "ui/style/icons.h"
 #include "ui/style/wording.h"
 
 #include <QAction>
 #include <QPainter>
 #include <QScrollBar>
-#include <QShortcut>
 #include <QStyle>
 #include <QStyledItemDelegate>
-#include <QTimer>
 
 namespace tensorscope::ui {
 namespace {
@@ -84,34 +81,6 @@ QComboBox* makeComboBox(const QString& name) {
     return box;
 }
 
-QLineEdit* makeSearchBox(const QString& hint, const std::function<void(const QString&)>& search) {
-    auto* box = new QLineEdit;
-    box->setPlaceholderText(hint);
-    box->setAccessibleName(hint);
-    box->addAction(themedIcon("search"), QLineEdit::LeadingPosition);
-    QAction* clear = box->addAction(themedIcon("close"), QLineEdit::TrailingPosition);
-    clear->setVisible(false);
-    QObject::connect(clear, &QAction::triggered, box, &QLineEdit::clear);
-    QObject::connect(new QShortcut(Qt::Key_Escape, box, nullptr, nullptr, Qt::WidgetShortcut), &QShortcut::activated,
-                     box, &QLineEdit::clear);
-
-    auto* pause = new QTimer(box);
-    pause->setSingleShot(true);
-    pause->setInterval(100);
-    QObject::connect(pause, &QTimer::timeout, box, [box, search] { search(box->text()); });
-    QObject::connect(box, &QLineEdit::returnPressed, pause, [pause, box, search] {
-        if (pause->isActive()) {
-            pause->stop();
-            search(box->text());
-        }
-    });
-    QObject::connect(box, &QLineEdit::textChanged, pause, [pause, clear](const QString& text) {
-        clear->setVisible(!text.isEmpty());
-        pause->start();
-    });
-    return box;
-}
-
 QHBoxLayout* makeRow(std::initializer_list<QWidget*> parts, int spacing, QMargins margins) {
     return makeBox<QHBoxLayout>(parts, spacing, margins);
 }
@@ -121,9 +90,18 @@ QVBoxLayout* makeColumn(std::initializer_list<QWidget*> parts, int spacing, QMar
 }
 
 void setLook(QWidget& widget, const char* look) {
+    if (widget.property("look") == look) {
+        return;
+    }
     widget.setProperty("look", look);
     widget.style()->unpolish(&widget);
     widget.style()->polish(&widget);
+}
+
+QMenu* makeMenu(QWidget& owner) {
+    auto* menu = new QMenu(&owner);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    return menu;
 }
 
 void replaceContent(QScrollArea& area, QWidget* content) {

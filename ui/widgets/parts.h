@@ -5,6 +5,7 @@
 #include <QFrame>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QScrollArea>
 #include <QToolButton>
 
@@ -22,14 +23,14 @@ QToolButton* makeButton(QAction* action, const char* look = "button");
 /// Unlike a label's picture, it follows the theme and the screen's density.
 QToolButton* makePicture(const QIcon& icon, int size);
 QComboBox* makeComboBox(const QString& name);
-/// Calls `search` after a short pause in typing. Escape clears it.
-QLineEdit* makeSearchBox(const QString& hint, const std::function<void(const QString&)>& search);
 
 /// A null part is a stretch.
 QHBoxLayout* makeRow(std::initializer_list<QWidget*> parts, int spacing = 8, QMargins margins = {});
 QVBoxLayout* makeColumn(std::initializer_list<QWidget*> parts, int spacing = 0, QMargins margins = {});
 
 void setLook(QWidget& widget, const char* look);
+/// A context menu, which goes when it closes.
+QMenu* makeMenu(QWidget& owner);
 /// The old content goes later, since one of its controls may be what asked for the new.
 void replaceContent(QScrollArea& area, QWidget* content);
 

@@ -39,6 +39,7 @@ int columnTitled(const QAbstractItemModel& model, const QString& title) {
 
 User::User() : preferences_(folder_.filePath("preferences.ini")), window_(preferences_) {
     dropOffscreenWarnings();
+    preferences_.setOpensOnGraph(false);
     applyTheme(Appearance::Light);
     window_.resize(1440, 900);
     window_.show();

@@ -17,6 +17,8 @@ public:
     User();
 
     MainWindow& window() { return window_; }
+    /// Unlike a new user's, they open models on the overview.
+    Preferences& preferences() { return preferences_; }
     /// In a folder that goes with this User.
     QString pathOf(const QString& name) const { return folder_.filePath(name); }
     QString write(const QString& name, const QByteArray& contents) const;
