@@ -265,6 +265,17 @@ private slots:
         QCOMPARE(spreadsheetText(*sourceOf(texts), TensorSlice({2}), {{0, 0}, {2, 1}}, Progress()), "'=1+1\na");
     }
 
+    void aPictureKeepsItsColours() {
+        Tensor pixels = Tensor::zeros(DType::Float32, {12, 12, 3});
+        for (Index position = 0; position < pixels.count(); ++position) {
+            pixels.mutableData<float>()[position] = std::array{200.0F, 100.0F, 50.0F}.at(position % 3);
+        }
+        User user;
+        openTensors(user, {{"t", pixels}});
+        const QRgb shown = colourAt(user, {5, 5, 0});
+        QVERIFY(std::abs(qRed(shown) - 200) <= 1 && std::abs(qBlue(shown) - 50) <= 1);
+    }
+
     void aPinnedTensorStays() {
         User user;
         openTensors(user, {{"a", ramp({10, 10})}, {"b", ramp({2})}});

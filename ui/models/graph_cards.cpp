@@ -178,7 +178,8 @@ std::vector<Card::Line> CardWriter::inputLines(NodeId id) const {
     const std::vector<Output>& inputs = shown_.inputs[id];
     std::vector<std::size_t> folded;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-        if (inputs[i].node != noNode && !parts_.folding.isDrawn(inputs[i].node)) {
+        if (inputs[i].node != noNode && !parts_.folding.isDrawn(inputs[i].node) &&
+            shown_.factOf(inputs[i]).shape.count() != 0) {
             folded.push_back(i);
         }
     }
@@ -272,7 +273,8 @@ Extent CardWriter::sizeOf(const Card& card, const Box& box) const {
 }
 
 QString CardWriter::labelOf(Output tensor) const {
-    return dimensionsOf(shown_.factOf(tensor).shape);
+    const QString label = dimensionsOf(shown_.factOf(tensor).shape);
+    return label == "?" ? QString() : label;
 }
 
 QSizeF CardWriter::sizeOf(const QString& label) const {

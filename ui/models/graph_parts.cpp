@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace tensorscope::ui {
 namespace {
@@ -69,19 +70,27 @@ PartId mainInputOf(const GraphParts& parts) {
     std::vector<Candidate> inputs;
     // For each part, a bit for each of the first inputs on which it depends.
     std::vector<std::uint64_t> sources(hierarchy.parts.size());
+    const auto isDrawn = [&](Output input) { return input.node != noNode && parts.folding.isDrawn(input.node); };
     for (const auto& [node, end] : parts.ends) {
-        if (const PartId part = hierarchy.partOfNode[node]; end.isInput && part != noPart && inputs.size() < 64) {
+        // A placeholder whose default is computed lies in the middle of the graph.
+        const bool isSource = end.isInput && std::ranges::none_of(parts.scene.shown->inputs[node], isDrawn);
+        if (const PartId part = hierarchy.partOfNode[node]; isSource && part != noPart && inputs.size() < 64) {
             sources[part] = std::uint64_t{1} << inputs.size();
             inputs.push_back({.rank = parts.scene.shown->factOf({node, 0}).shape.rank(), .part = part});
         }
     }
-    for (const Link& link : hierarchy.links) {
-        for (std::uint64_t fresh = sources[link.from] & ~sources[link.to]; fresh != 0; fresh &= fresh - 1) {
-            Candidate& input = inputs[std::countr_zero(fresh)];
-            input.heavyOps += hierarchy.parts[link.to].heavyOps;
-            ++input.ops;
+    // The links are in order but for those in loops, which take further passes.
+    bool grew = true;
+    for (int pass = 0; pass < 16 && std::exchange(grew, false); ++pass) {
+        for (const Link& link : hierarchy.links) {
+            for (std::uint64_t fresh = sources[link.from] & ~sources[link.to]; fresh != 0; fresh &= fresh - 1) {
+                Candidate& input = inputs[std::countr_zero(fresh)];
+                input.heavyOps += hierarchy.parts[link.to].heavyOps;
+                ++input.ops;
+                grew = true;
+            }
+            sources[link.to] |= sources[link.from];
         }
-        sources[link.to] |= sources[link.from];
     }
     if (inputs.empty()) {
         return noPart;

@@ -133,21 +133,23 @@ void GraphCanvas::fit() {
 }
 
 void GraphCanvas::goToStart() {
-    constexpr double leastZoom = 0.8;
+    constexpr double leastZoom = 0.75;
     if (fittingZoom() >= leastZoom) {
         fit();
         return;
     }
-    const QRectF bounds = picture_->bounds();
-    const QRectF start = picture_->rectOf(picture_->start());
-    const double zoomAcross = (width() - 8) / bounds.width();
+    const QRectF page = picture_->bounds().adjusted(-4, -6, 4, 6);
+    const double zoomAcross = width() / page.width();
     zoom_ = zoomAcross >= leastZoom ? std::min(zoomAcross, 1.0) : 0.9;
-    // The start is as near to the middle as it can be while all of the width shows, or else while much of it does.
-    const double half = width() / zoom_ / 2;
-    const double inset = zoomAcross >= leastZoom ? bounds.width() - half + 4 : half / 2;
-    const double reach = std::max(bounds.width() / 2 - inset, 0.0);
-    const double x = std::clamp(start.center().x(), bounds.center().x() - reach, bounds.center().x() + reach);
-    moveTo({x, start.top() < height() / 3.0 ? -6 : start.top() - 48});
+    // The start is as near to the middle of the top as it can be while no room is wasted, and nothing needlessly
+    // hidden.
+    const QRectF start = picture_->rectOf(picture_->start());
+    const QSizeF view = visibleArea().size();
+    const double reach = std::abs(page.width() - view.width()) / 2;
+    const double lowest = page.bottom() - view.height();
+    const double top = start.top() < view.height() / 3 ? page.top() : start.top() - 48;
+    moveTo({std::clamp(start.center().x(), page.center().x() - reach, page.center().x() + reach),
+            lowest < page.top() ? (page.top() + lowest) / 2 : std::min(top, lowest)});
 }
 
 void GraphCanvas::scrollTo(PartId part) {
