@@ -130,7 +130,9 @@ Summary summarize(const Network& network, const EntryPoint& entry) {
         }
         summary.total += cost;
         byOpType[node.opName] += cost;
-        const std::string_view name = node.name;
+        // The scopes of one name take space and time by the square of its length.
+        constexpr std::size_t longestScope = 2048;
+        const std::string_view name = std::string_view(node.name).substr(0, longestScope);
         for (std::size_t end = name.find('/'); end != std::string_view::npos; end = name.find('/', end + 1)) {
             byScope[name.substr(0, end)] += cost;
         }

@@ -59,6 +59,11 @@ std::string printable(std::string_view bytes) {
 
 std::string didYouMean(std::string_view name, std::span<const std::string> candidates) {
     constexpr std::size_t maxSuggestions = 3;
+    // Nobody typed a longer name, and the time grows with its length times that of all the candidates.
+    constexpr std::size_t longestName = 300;
+    if (name.size() > longestName) {
+        return {};
+    }
     const std::size_t maxDistance = 1 + name.size() / 3;
     std::vector<std::pair<std::size_t, const std::string*>> near;
     std::vector<std::size_t> row;

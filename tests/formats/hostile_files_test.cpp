@@ -1,5 +1,7 @@
+#include "core/analysis/summary.h"
 #include "core/base/heap.h"
 #include "core/base/progress.h"
+#include "core/base/text.h"
 #include "core/formats/bytes.h"
 #include "core/formats/open.h"
 #include "core/formats/save.h"
@@ -122,6 +124,15 @@ private slots:
         }
         const ScratchFolder folder;
         QCOMPARE(Network(open(folder.write("g", text + "}"))).graph().size(), 2);
+    }
+
+    void aNameOfEndlessScopesCostsLittle() {
+        const std::string name = repeated("a/", 100'000);
+        const ScratchFolder folder;
+        const Network network(open(folder.write(
+            "g", "node { name: 'x' op: 'Placeholder' } node { name: '" + name + "' op: 'Neg' input: 'x' }")));
+        QCOMPARE(summarize(network, network.entryPoint()).byScope.size(), 1024);
+        QCOMPARE(didYouMean(name + "b", std::vector{name}), "");
     }
 
     void whatIsPastALimitIsRefusedInLittleMemory() {

@@ -77,9 +77,11 @@ Role roleOfObject(const ObjectKey& key, const Names& optimizers) {
     if (!key.slot.empty()) {
         return Role::OptimizerState;
     }
+    // Each step up hashes the whole path.
+    constexpr std::size_t longestPath = 4096;
     // Keras 3 may reach the model's own weights through the optimizer's list of them.
-    for (std::string_view path = key.object; !path.empty() && lastPart(path) != "_trainable_variables";
-         path = parentOf(path)) {
+    for (std::string_view path = key.object.substr(0, longestPath);
+         !path.empty() && lastPart(path) != "_trainable_variables"; path = parentOf(path)) {
         if (optimizers.contains(path) || lastPart(path) == "optimizer") {
             return Role::OptimizerState;
         }
