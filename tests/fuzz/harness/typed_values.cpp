@@ -5,10 +5,10 @@
 #include "core/base/text.h"
 #include "core/edit/cell_text.h"
 #include "core/expression/expression.h"
-#include "core/expression/typed_value.h"
 #include "core/formats/example_input.h"
 #include "core/formats/media_input.h"
 #include "core/formats/open.h"
+#include "core/model/input_values.h"
 #include "core/tensor/value_text.h"
 #include "tests/fuzz/harness/files.h"
 #include "tests/fuzz/harness/targets.h"
@@ -56,7 +56,7 @@ Tensor valueOf(char kind, std::string_view text, const Endpoint& input, Progress
         default:
             // It would open whatever files of this machine the fuzzer happens to name.
             require(text.find("load") == std::string_view::npos, "it loads a file");
-            tolerate([&] { parseShape(text); });
+            tolerate([&] { shapeFromText(text); });
             return evaluate(text, {nullptr, model, input.dtype, input.shape, counting(DType::Float32, {2, 3})},
                             progress);
     }
