@@ -43,7 +43,7 @@ endif()
 
 add_layer(tensorscope_engine FOLDERS graph ops runtime model USES tensorscope_kernels)
 target_link_libraries(tensorscope_engine PRIVATE
-    tensorscope_proto PkgConfig::icu PkgConfig::re2 ${FARMHASH_LIBRARY} PNG::PNG JPEG::JPEG GIF::GIF)
+    tensorscope_proto PkgConfig::icu PkgConfig::re2 ${FARMHASH_LIBRARY} PNG::PNG JPEG::JPEG GIF::GIF ZLIB::ZLIB)
 target_compile_options(tensorscope_engine PRIVATE -fwrapv)
 
 add_layer(tensorscope_core FOLDERS formats analysis expression edit USES tensorscope_engine PRECOMPILE <filesystem>)

@@ -4,6 +4,7 @@
 #include "core/base/parallel.h"
 
 #include <utility>
+#include "core/kernels/element_size.h"
 
 namespace tensorscope::kernels {
 namespace {
@@ -75,12 +76,12 @@ void spreadAs(std::byte* buffer, const Window& window) {
 /// Gives windows of one operand contiguously. A scalar or a bias is spread out once, and serves every block.
 class Spreader {
 public:
-    const void* contiguous(const Window& window, int elementSize) {
+    const void* contiguous(const Window& window, DType dtype) {
         if (window.columnStride == 1 && (window.rows == 1 || window.rowStride == window.columns)) {
             return window.first;
         }
         if (window.first != heldFrom_ || window.rows * window.columns > heldCount_) {
-            spread(window, elementSize);
+            dispatchBySize(dtype, [&]<class T>() { spreadAs<T>(buffer_.data(), window); });
             heldFrom_ = window.first;
             heldCount_ = window.rows * window.columns;
         }
@@ -88,21 +89,6 @@ public:
     }
 
 private:
-    void spread(const Window& window, int elementSize) {
-        switch (elementSize) {
-            case 1:
-                return spreadAs<std::uint8_t>(buffer_.data(), window);
-            case 2:
-                return spreadAs<std::uint16_t>(buffer_.data(), window);
-            case 4:
-                return spreadAs<std::uint32_t>(buffer_.data(), window);
-            case 8:
-                return spreadAs<std::uint64_t>(buffer_.data(), window);
-            default:
-                return spreadAs<WidestElement>(buffer_.data(), window);
-        }
-    }
-
     alignas(64) std::array<std::byte, blockElements * sizeof(WidestElement)> buffer_;
     const std::byte* heldFrom_ = nullptr;
     Index heldCount_ = 0;
@@ -146,7 +132,8 @@ void forEachSpreadBlock(const MergedAxes& merged, Index count, std::span<const T
                 }
                 const int size = sizeOf(operands[i]->dtype());
                 block.operands[i] = spreaders[i].contiguous(
-                    {operands[i]->bytes() + offset * size, height, width, rows.strides[i], columns.strides[i]}, size);
+                    {operands[i]->bytes() + offset * size, height, width, rows.strides[i], columns.strides[i]},
+                    operands[i]->dtype());
             }
             work(block);
         }

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/kernels/broadcast_blocks.h"
 #include "core/kernels/cast.h"
+#include "core/kernels/element_size.h"
 #include "core/kernels/strided.h"
 
 namespace tensorscope::kernels {
@@ -42,14 +43,33 @@ Tensor run(const ElementOp& op, const ElementOp::Instance& instance, const Shape
     return result;
 }
 
-DType wideTypeFor(const ElementOp& op, DType dtype) {
-    const DType wide = widened(storageOf(dtype));
-    require(op.find(wide) != nullptr, "{} values are not supported here", dtype);
-    return wide;
-}
-
-Tensor narrowed(const Tensor& result, DType wide, DType narrow) {
-    return result.dtype() == wide ? cast(result, narrow) : result;
+/// Widens a few elements at a time, so that they never leave the cache.
+Tensor runWidened(const ElementOp& op, const Shape& shape, const Tensor& x, const Tensor& y) {
+    const DType wide = widened(storageOf(x.dtype()));
+    const ElementOp::Instance* instance = op.find(wide);
+    require(instance != nullptr, "{} values are not supported here", x.dtype());
+    const bool narrows = instance->result == wide;
+    const ElementLoop widen = castLoop(x.dtype(), wide);
+    const ElementLoop narrow = castLoop(wide, x.dtype());
+    Tensor result(narrows ? x.dtype() : instance->result, shape);
+    const Index size = sizeOf(x.dtype());
+    const Index resultSize = sizeOf(result.dtype());
+    forEachBlock(shape, {&x, &y}, 2 + op.cost, [&](const Block& block) {
+        alignas(64) std::array<std::array<std::byte, smallCount * sizeof(Index)>, 2> wides;
+        const int operands = &x == &y ? 1 : 2;
+        for (Index done = 0; done < block.count; done += smallCount) {
+            const Index count = std::min(smallCount, block.count - done);
+            for (int i = 0; i < operands; ++i) {
+                widen(wides[i].data(), block.values<std::byte>(i) + done * size, nullptr, count);
+            }
+            std::byte* out = result.mutableBytes() + (block.start + done) * resultSize;
+            instance->loop(narrows ? wides[0].data() : out, wides[0].data(), wides[operands - 1].data(), count);
+            if (narrows) {
+                narrow(out, wides[0].data(), nullptr, count);
+            }
+        }
+    });
+    return result;
 }
 
 template <class T>
@@ -64,24 +84,6 @@ void selectAs(std::byte* result, const Block& block) {
         const T first = ifTrue[i];
         const T second = ifFalse[i];
         out[i] = condition[i] != 0 ? first : second;
-    }
-}
-
-auto selectLoopFor(DType dtype) {
-    if (!isPlain(dtype)) {
-        return dtype == DType::String ? selectAs<std::string> : selectAs<ObjectPointer>;
-    }
-    switch (sizeOf(dtype)) {
-        case 1:
-            return selectAs<std::uint8_t>;
-        case 2:
-            return selectAs<std::uint16_t>;
-        case 4:
-            return selectAs<std::uint32_t>;
-        case 8:
-            return selectAs<std::uint64_t>;
-        default:
-            return selectAs<std::complex<double>>;
     }
 }
 
@@ -107,16 +109,14 @@ Tensor apply(const ElementOp& op, Tensor x) {
     if (const auto* instance = op.find(storageOf(x.dtype()))) {
         return run(op, *instance, x.shape(), x, x);
     }
-    const DType wide = wideTypeFor(op, x.dtype());
-    return narrowed(apply(op, cast(x, wide)), wide, x.dtype());
+    return runWidened(op, x.shape(), x, x);
 }
 
 Tensor apply(const ElementOp& op, Tensor x, Tensor y) {
     require(x.dtype() == y.dtype(), "one operand is {} and the other {}", x.dtype(), y.dtype());
     const auto* instance = op.find(storageOf(x.dtype()));
     if (instance == nullptr) {
-        const DType wide = wideTypeFor(op, x.dtype());
-        return narrowed(apply(op, cast(x, wide), cast(y, wide)), wide, x.dtype());
+        return runWidened(op, broadcast(x.shape(), y.shape()), x, y);
     }
     if (x.shape() == y.shape()) {
         return run(op, *instance, x.shape(), x, y);
@@ -140,7 +140,7 @@ Tensor select(const Tensor& condition, const Tensor& ifTrue, const Tensor& ifFal
     const Tensor first = readyForBlocks(ifTrue, shape);
     const Tensor second = readyForBlocks(ifFalse, shape);
     Tensor result(ifTrue.dtype(), shape);
-    const auto loop = selectLoopFor(result.dtype());
+    const auto loop = dispatchToCopy(result.dtype(), []<class T>() { return &selectAs<T>; });
     forEachBlock(shape, {&condition, &first, &second}, 1,
                  [&](const Block& block) { loop(result.mutableBytes(), block); });
     return result;

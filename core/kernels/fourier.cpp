@@ -2,7 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/kernels/fourier_transform.h"
-#include "core/kernels/packet_math.h"
+#include "core/kernels/transpose_square.h"
 #include "core/tensor/dispatch.h"
 
 namespace tensorscope::kernels {
@@ -28,6 +28,8 @@ public:
     }
 
     Tensor operator()(const Tensor& input) const {
+        require(input.dtype() == (kind_ == Fourier::RealForward ? dtypeOf<T> : dtypeOf<Complex>),
+                "{} values do not go with a transform in {}", input.dtype(), dtypeOf<Complex>);
         Shape shape = input.shape();
         shape.set(axis_, kind_ == Fourier::RealForward ? length_ / 2 + 1 : length_);
         Tensor output(kind_ == Fourier::RealInverse ? dtypeOf<T> : dtypeOf<Complex>, shape);
@@ -53,47 +55,63 @@ private:
     /// Longer signals would no longer fit in the cache together.
     static constexpr Index longestSideBySide = 1 << 15;
 
-    struct Lines {
-        Index width;
-        Index stride;
-        std::array<Index, packetLanes> starts = {};
-    };
-
     bool isInverse() const { return kind_ == Fourier::Inverse || kind_ == Fourier::RealInverse; }
 
+    /// A tensor's lines, seen as real numbers, of which a complex element has two.
+    struct Lines {
+        Index width;
+        /// Between elements.
+        Index stride;
+        Index parts;
+        std::array<Index, packetLanes> starts = {};
+
+        Index offsetOf(Index number) const {
+            return parts == 1 ? number * stride : number / 2 * 2 * stride + number % 2;
+        }
+        /// How many of the first `count` numbers move in whole squares.
+        Index inSquares(Index count) const {
+            return width == packetLanes && stride == 1 ? count / packetLanes * packetLanes : 0;
+        }
+    };
+
     Lines linesOf(const Tensor& tensor, Index first, Index width) const {
-        Lines lines{width, tensor.shape().count(tensor.shape().axis(axis_) + 1, tensor.rank())};
+        Lines lines{width, tensor.shape().count(tensor.shape().axis(axis_) + 1, tensor.rank()),
+                    isComplex(tensor.dtype()) ? 2 : 1};
         const Index blockSize = tensor.dim(axis_) * lines.stride;
         for (Index j = 0; j < width; ++j) {
-            lines.starts[j] = (first + j) / lines.stride * blockSize + (first + j) % lines.stride;
+            lines.starts[j] = ((first + j) / lines.stride * blockSize + (first + j) % lines.stride) * lines.parts;
         }
         return lines;
     }
 
-    /// Where element i of the real signals lies.
-    T* realRow(Signals<T> signals, Index i, Index width) const {
-        return isPaired_ ? (i % 2 == 0 ? signals.real : signals.imaginary) + i / 2 * width : signals.real + i * width;
+    /// Where one number of all the lines lies among the signals.
+    T* rowOf(Signals<T> signals, const Lines& lines, Index number) const {
+        if (!isPaired_ && lines.parts == 1) {
+            return signals.real + number * lines.width;
+        }
+        return (number % 2 == 0 ? signals.real : signals.imaginary) + number / 2 * lines.width;
     }
 
     void load(Signals<T> signals, const Tensor& input, const Lines& lines) const {
-        const Index width = lines.width;
-        const Index given = std::min(input.dim(axis_), kind_ == Fourier::RealInverse ? length_ / 2 + 1 : length_);
-        std::fill_n(signals.real, (transform_.size() + 1) * width, T(0));
-        std::fill_n(signals.imaginary, (transform_.size() + 1) * width, T(0));
-        if (kind_ == Fourier::RealForward) {
-            const T* values = input.data<T>();
-            for (Index i = 0; i < given; ++i) {
-                T* row = realRow(signals, i, width);
-                for (Index j = 0; j < width; ++j) {
-                    row[j] = values[lines.starts[j] + i * lines.stride];
-                }
-            }
-            return;
+        const Index needed = kind_ == Fourier::RealInverse ? length_ / 2 + 1 : length_;
+        const Index count = std::min(input.dim(axis_), needed) * lines.parts;
+        if (count < needed * lines.parts || (lines.parts == 1 && !isPaired_)) {
+            std::fill_n(signals.real, (transform_.size() + 1) * lines.width, T(0));
+            std::fill_n(signals.imaginary, (transform_.size() + 1) * lines.width, T(0));
         }
-        const Complex* values = input.data<Complex>();
-        for (Index i = 0; i < given; ++i) {
-            for (Index j = 0; j < width; ++j) {
-                signals.set(i * width + j, values[lines.starts[j] + i * lines.stride]);
+        const T* values = reinterpret_cast<const T*>(input.bytes());
+        Index done = 0;
+        if constexpr (std::is_same_v<T, float>) {
+            for (; done < lines.inSquares(count); done += packetLanes) {
+                transposeSquare([&](int i) { return rowOf(signals, lines, done + i); },
+                                [&](int j) { return values + lines.starts[j] + done; });
+            }
+        }
+        for (; done < count; ++done) {
+            T* row = rowOf(signals, lines, done);
+            const T* numbers = values + lines.offsetOf(done);
+            for (Index j = 0; j < lines.width; ++j) {
+                row[j] = numbers[lines.starts[j]];
             }
         }
     }
@@ -148,23 +166,27 @@ private:
     }
 
     void store(Tensor& output, const Lines& lines, Signals<T> signals) const {
-        const Index width = lines.width;
-        const Index kept = output.dim(axis_);
-        const T factor = isInverse() ? 1 / static_cast<T>(length_) : (isPaired_ ? 0.5 : 1);
-        if (kind_ == Fourier::RealInverse) {
-            T* values = output.mutableData<T>();
-            for (Index i = 0; i < kept; ++i) {
-                const T* row = realRow(signals, i, width);
-                for (Index j = 0; j < width; ++j) {
-                    values[lines.starts[j] + i * lines.stride] = row[j] * factor;
-                }
+        if (const T factor = isInverse() ? 1 / static_cast<T>(length_) : (isPaired_ ? 0.5 : 1); factor != 1) {
+            const Index held =
+                (kind_ == Fourier::RealInverse && isPaired_ ? length_ / 2 : output.dim(axis_)) * lines.width;
+            for (T* part : {signals.real, signals.imaginary}) {
+                std::transform(part, part + held, part, [factor](T value) { return value * factor; });
             }
-            return;
         }
-        Complex* values = output.mutableData<Complex>();
-        for (Index j = 0; j < width; ++j) {
-            for (Index i = 0; i < kept; ++i) {
-                values[lines.starts[j] + i * lines.stride] = signals[i * width + j] * factor;
+        const Index count = output.dim(axis_) * lines.parts;
+        T* values = reinterpret_cast<T*>(output.mutableBytes());
+        Index done = 0;
+        if constexpr (std::is_same_v<T, float>) {
+            for (; done < lines.inSquares(count); done += packetLanes) {
+                transposeSquare([&](int j) { return values + lines.starts[j] + done; },
+                                [&](int i) { return rowOf(signals, lines, done + i); });
+            }
+        }
+        for (; done < count; ++done) {
+            const T* row = rowOf(signals, lines, done);
+            T* numbers = values + lines.offsetOf(done);
+            for (Index j = 0; j < lines.width; ++j) {
+                numbers[lines.starts[j]] = row[j];
             }
         }
     }

@@ -7,16 +7,11 @@
 #include <bit>
 #include <complex>
 #include <numbers>
+#include "core/kernels/complex_product.h"
 
 // Eigen's transform takes quadratic time on prime lengths and one signal at a time. This one runs a vector register's
 // worth of signals side by side.
 namespace tensorscope::kernels::fourier {
-
-/// Without the library's care for infinities, which would keep loops from being vectorized.
-template <class T>
-std::complex<T> times(std::complex<T> a, std::complex<T> b) {
-    return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-}
 
 /// e^(-2 pi i step / steps)
 template <class T>

@@ -9,11 +9,14 @@
 #include "core/tensor/dispatch.h"
 
 #include <numeric>
+#include "core/kernels/cast.h"
+#include "core/kernels/elimination.h"
 
 namespace tensorscope::kernels {
 namespace {
 
 constexpr Types<double, std::complex<double>> doubleTypes;
+constexpr auto workingTypes = Types<float>{} + doubleTypes;
 constexpr Index largeSide = 16;
 
 Shape batchOf(const Tensor& matrices) {
@@ -26,7 +29,7 @@ Tensor oneForEach(const Tensor& matrices, const Shape& item) {
 }
 
 template <class T>
-MatrixView<T> matrixAt(const Tensor& matrices, Index position) {
+WholeMatrix<T> matrixAt(const Tensor& matrices, Index position) {
     return {matrices.data<T>() + position * matrices.dim(-2) * matrices.dim(-1), matrices.dim(-2), matrices.dim(-1)};
 }
 
@@ -50,8 +53,14 @@ void forEachMatrix(TypeList types, const Tensor& matrices, const Work& work) {
     });
 }
 
-[[noreturn]] void failAsSingular(Index position) {
-    fail("matrix {} of its input is not invertible", position);
+template <class T>
+void factorInvertible(Tensor& matrices, Index position, std::span<Index> order) {
+    const Submatrix square = Submatrix::of(matrices, position);
+    factorLu(square, order);
+    const T* values = square.first<T>();
+    for (Index row = 0; row < square.rows; ++row) {
+        require(values[row * square.stride + row] != T(0), "matrix {} of its input is not invertible", position);
+    }
 }
 
 Tensor identitiesLike(const Tensor& matrices) {
@@ -89,14 +98,21 @@ Tensors decomposeSquare(const Tensor& matrices, bool wantsVectors) {
 
 /// Jacobi's method needs many sweeps over a large matrix, but few over a nearly diagonal one. The eigenvectors of
 /// adjoint(A) * A nearly are V, so A times them is Q times such a matrix. No accuracy is lost: both are unitary.
-Tensors decomposeLargeSquare(const Tensor& matrices, bool wantsVectors) {
+/// To a single precision, that matrix is diagonal already.
+Tensors decomposeLargeSquare(const Tensor& matrices, bool wantsVectors, Precision precision) {
     const Tensor gram = matmul(adjointOf(matrices), matrices);
     if (!std::isfinite(reduceAll(Reduction::Max, apply(element::abs, gram)).toDouble())) {
         return decomposeSquare(matrices, wantsVectors);
     }
-    const Tensor directions = selfAdjointEigen(apply(element::negate, gram), true)[1];  // the strongest first
+    const Tensor negated = apply(element::negate, gram);  // so that the strongest come first
+    if (precision == Precision::Single && !wantsVectors) {
+        const Tensor squares = apply(element::negate, cast(selfAdjointEigen(negated, false)[0], DType::Float64));
+        return {apply(element::sqrt, apply(element::maximum, squares, Tensor::scalar(0.0)))};
+    }
+    const Tensor directions = selfAdjointEigen(negated, true)[1];
     const Tensors qr = qrFactors(matmul(matrices, directions), false);
-    const Tensors rest = decomposeSquare(qr[1], wantsVectors);
+    const Tensors rest = decomposeSquare(
+        precision == Precision::Single ? apply(element::multiply, qr[1], identitiesLike(qr[1])) : qr[1], wantsVectors);
     return wantsVectors ? Tensors{rest[0], matmul(qr[0], rest[1]), matmul(directions, rest[2])} : rest;
 }
 
@@ -109,13 +125,13 @@ Tensor adjointOf(const Tensor& matrices) {
 
 Tensor cholesky(const Tensor& matrices) {
     const Index side = matrices.dim(-1);
-    Tensor factors(matrices.dtype(), matrices.shape());
-    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
-        T* factor = resultAt<T>(factors, i, side * side);
-        if (!Decompositions<T>::cholesky(matrixAt<T>(matrices, i), factor)) {
-            for (Index row = 0; row < side; ++row) {
-                std::fill_n(factor + row * side, row + 1, NAN);
-            }
+    Tensor factors = matrices.clone();
+    forEachMatrix(workingTypes, matrices, [&]<class T>(Index i) {
+        const bool isDefinite = factorCholesky(Submatrix::of(factors, i));
+        T* row = resultAt<T>(factors, i, side * side);
+        for (Index lower = 1; lower <= side; ++lower, row += side) {
+            std::fill_n(row, isDefinite ? 0 : lower, T(NAN));
+            std::fill(row + lower, row + side, T(0));
         }
     });
     return factors;
@@ -123,26 +139,29 @@ Tensor cholesky(const Tensor& matrices) {
 
 Tensors luFactors(const Tensor& matrices) {
     const Index side = matrices.dim(-1);
-    Tensor factors(matrices.dtype(), matrices.shape());
+    Tensor factors = matrices.clone();
     Tensor order(DType::Int64, matrices.shape().slice(0, -1));
-    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
-        T* lu = resultAt<T>(factors, i, side * side);
-        Decompositions<T>::lu(matrixAt<T>(matrices, i), lu, resultAt<Index>(order, i, side));
-        for (Index row = 0; row < side; ++row) {
-            if (lu[row * side + row] == T(0)) {
-                failAsSingular(i);
-            }
-        }
+    forEachMatrix(workingTypes, matrices, [&]<class T>(Index i) {
+        factorInvertible<T>(factors, i, order.mutableValues<Index>().subspan(i * side, side));
     });
     return {factors, order};
 }
 
 Tensor solve(const Tensor& matrices, const Tensor& rightSides) {
+    const Index side = rightSides.dim(-2);
+    const Index width = rightSides.dim(-1);
+    Tensor factors = matrices.clone();
     Tensor solutions(matrices.dtype(), rightSides.shape());
-    forEachMatrix(doubleTypes, rightSides, [&]<class T>(Index i) {
-        T* solution = resultAt<T>(solutions, i, solutions.dim(-2) * solutions.dim(-1));
-        if (!Decompositions<T>::solve(matrixAt<T>(matrices, i), matrixAt<T>(rightSides, i), solution)) {
-            failAsSingular(i);
+    forEachMatrix(workingTypes, rightSides, [&]<class T>(Index i) {
+        Indices order(side);
+        factorInvertible<T>(factors, i, order);
+        const T* given = matrixAt<T>(rightSides, i).values;
+        T* next = resultAt<T>(solutions, i, side * width);
+        for (const Index row : order) {
+            next = std::copy_n(given + row * width, width, next);
+        }
+        for (const Triangle triangle : {Triangle::LowerWithOnes, Triangle::Upper}) {
+            substitute(Submatrix::of(factors, i), triangle, Submatrix::of(solutions, i));
         }
     });
     return solutions;
@@ -152,15 +171,26 @@ Tensor inverse(const Tensor& matrices) {
     return solve(matrices, identitiesLike(matrices));
 }
 
-Tensor solveTriangular(const Tensor& matrices, const Tensor& rightSides, bool isLower) {
+Tensor solveTriangular(Tensor matrices, const Tensor& rightSides, bool isLower) {
     Tensor positions(DType::Int64, batchOf(matrices));
     std::iota(positions.mutableValues<Index>().begin(), positions.mutableValues<Index>().end(), 0);
     positions = broadcastTo(positions, batchOf(rightSides));
-    Tensor solutions(matrices.dtype(), rightSides.shape());
-    forEachMatrix(doubleTypes, rightSides, [&]<class T>(Index i) {
-        Decompositions<T>::solveTriangular(matrixAt<T>(matrices, positions.data<Index>()[i]),
-                                           matrixAt<T>(rightSides, i), isLower,
-                                           resultAt<T>(solutions, i, solutions.dim(-2) * solutions.dim(-1)));
+    Tensor solutions = rightSides.clone();
+    forEachMatrix(workingTypes, rightSides, [&]<class T>(Index i) {
+        substitute(Submatrix::of(matrices, positions.data<Index>()[i]), isLower ? Triangle::Lower : Triangle::Upper,
+                   Submatrix::of(solutions, i));
+    });
+    return solutions;
+}
+
+Tensor solveTridiagonal(const Tensor& diagonals, const Tensor& rightSides, bool pivots) {
+    const Index size = rightSides.shape().from(-2).count();
+    Tensor factors = diagonals.clone();
+    Tensor solutions = rightSides.clone();
+    forEachMatrix(workingTypes, rightSides, [&]<class T>(Index i) {
+        if (!substituteTridiagonal(Submatrix::of(factors, i), pivots, Submatrix::of(solutions, i))) {
+            std::fill_n(resultAt<T>(solutions, i, size), size, T(NAN));
+        }
     });
     return solutions;
 }
@@ -172,18 +202,22 @@ Tensor determinant(const Tensor& matrices) {
 
 Tensors logDeterminant(const Tensor& matrices) {
     const Index side = matrices.dim(-1);
-    Tensor signs = oneForEach(matrices, {});
-    fill(signs, scalarOf(matrices.dtype(), 1));
-    Tensor logarithms = Tensor::zeros(matrices.dtype(), signs.shape());
-    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
-        std::vector<T> lu(side * side);
+    const DType precise = isComplex(matrices.dtype()) ? DType::Complex128 : DType::Float64;
+    Tensor signs(precise, batchOf(matrices));
+    fill(signs, scalarOf(precise, 1));
+    Tensor logarithms = Tensor::zeros(precise, signs.shape());
+    Tensor factors = matrices.clone();
+    forEachMatrix(workingTypes, matrices, [&]<class T>(Index i) {
+        using Precise = decltype(T() * 1.0);
         Indices order(side);
-        T& sign = signs.mutableData<T>()[i];
-        sign = Decompositions<T>::lu(matrixAt<T>(matrices, i), lu.data(), order.data());
+        Precise& sign = signs.mutableData<Precise>()[i];
+        Precise& logarithm = logarithms.mutableData<Precise>()[i];
+        sign = factorLu(Submatrix::of(factors, i), order);
+        const T* lu = resultAt<T>(factors, i, side * side);
         for (Index row = 0; row < side; ++row) {
-            const T pivot = lu[row * side + row];
-            sign *= pivot == T(0) ? pivot : pivot / std::abs(pivot);
-            logarithms.mutableData<T>()[i] += std::log(std::abs(pivot));
+            const Precise pivot = lu[row * side + row];
+            sign *= pivot == 0.0 ? pivot : pivot / std::abs(pivot);
+            logarithm += std::log(std::abs(pivot));
         }
     });
     return {signs, logarithms};
@@ -195,7 +229,7 @@ Tensors qrFactors(const Tensor& matrices, bool isFull) {
     const Index depth = isFull ? rows : std::min(rows, columns);
     Tensor q = oneForEach(matrices, {rows, depth});
     Tensor r = oneForEach(matrices, {depth, columns});
-    forEachMatrix(Types<float>{} + doubleTypes, matrices, [&]<class T>(Index i) {
+    forEachMatrix(workingTypes, matrices, [&]<class T>(Index i) {
         Decompositions<T>::qr(matrixAt<T>(matrices, i), depth, resultAt<T>(q, i, rows * depth),
                               resultAt<T>(r, i, depth * columns));
     });
@@ -206,7 +240,7 @@ Tensors selfAdjointEigen(const Tensor& matrices, bool wantsVectors) {
     const Index side = matrices.dim(-1);
     Tensor values = oneForEach(matrices, {side});
     Tensor vectors = wantsVectors ? oneForEach(matrices, {side, side}) : Tensor();
-    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
+    forEachMatrix(workingTypes, matrices, [&]<class T>(Index i) {
         require(Decompositions<T>::selfAdjointEigen(matrixAt<T>(matrices, i), resultAt<T>(values, i, side),
                                                     resultAt<T>(vectors, i, side * side)),
                 "the eigenvalues of matrix {} of its input do not converge", i);
@@ -215,21 +249,21 @@ Tensors selfAdjointEigen(const Tensor& matrices, bool wantsVectors) {
 }
 
 // A tall matrix is Q times a square one, and a wide one is the adjoint of a tall one.
-Tensors singularValueDecomposition(const Tensor& matrices, SingularVectors vectors) {
+Tensors singularValueDecomposition(const Tensor& matrices, SingularVectors vectors, Precision precision) {
     const Index rows = matrices.dim(-2);
     const Index columns = matrices.dim(-1);
     const bool wantsVectors = vectors != SingularVectors::None;
     if (rows == columns) {
         return rows < largeSide || matrices.count() == 0 ? decomposeSquare(matrices, wantsVectors)
-                                                         : decomposeLargeSquare(matrices, wantsVectors);
+                                                         : decomposeLargeSquare(matrices, wantsVectors, precision);
     }
     if (rows < columns) {
-        Tensors results = singularValueDecomposition(adjointOf(matrices), vectors);
+        Tensors results = singularValueDecomposition(adjointOf(matrices), vectors, precision);
         std::reverse(results.begin() + 1, results.end());
         return results;
     }
     Tensors qr = qrFactors(matrices, vectors == SingularVectors::Full);
-    Tensors results = singularValueDecomposition(leading(qr[1], -2, columns), vectors);
+    Tensors results = singularValueDecomposition(leading(qr[1], -2, columns), vectors, precision);
     if (wantsVectors) {
         paste(qr[0], Indices(matrices.rank(), 0), matmul(leading(qr[0], -1, columns), results[1]));
         results[1] = qr[0];

@@ -1,5 +1,6 @@
 #include "core/kernels/normalization.h"
 
+#include "core/base/checked_math.h"
 #include "core/base/parallel.h"
 #include "core/tensor/dispatch.h"
 
@@ -40,16 +41,26 @@ Tensor neighbourSums(const Tensor& x, Index radius) {
     const Index length = std::max<Index>(x.dim(-1), 1);
     radius = std::min(radius, length - 1);
     dispatch(floatTypes, x.dtype(), [&]<class T>() {
+        // Several rows, with zeros between them, are summed as one long row.
+        const Index spacing = length + radius;
+        const Index blockRows = divideRoundingUp(1024, spacing);
         parallelFor(x.count() / length, length * (radius + 1), [&](Index begin, Index end) {
-            std::vector<T> padded(length + 2 * radius);
-            for (Index row = begin; row < end; ++row) {
-                std::copy_n(x.data<T>() + row * length, length, padded.begin() + radius);
-                T* __restrict to = sums.mutableData<T>() + row * length;
-                std::copy_n(padded.begin(), length, to);
+            std::vector<T> padded(blockRows * spacing + 2 * radius);
+            std::vector<T> totals(blockRows * spacing);
+            const T* from = x.data<T>();
+            T* to = sums.mutableData<T>();
+            for (Index first = begin; first < end; first += blockRows) {
+                const Index rows = std::min(blockRows, end - first);
+                for (Index row = 0; row < rows; ++row) {
+                    std::copy_n(from + (first + row) * length, length, &padded[row * spacing + radius]);
+                }
+                std::copy_n(padded.begin(), rows * spacing, totals.begin());
                 for (Index shift = 1; shift <= 2 * radius; ++shift) {
-                    for (Index i = 0; i < length; ++i) {
-                        to[i] += padded[shift + i];
-                    }
+                    std::transform(totals.begin(), totals.begin() + rows * spacing, &padded[shift], totals.begin(),
+                                   std::plus());
+                }
+                for (Index row = 0; row < rows; ++row) {
+                    std::copy_n(&totals[row * spacing], length, to + (first + row) * length);
                 }
             }
         });

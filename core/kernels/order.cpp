@@ -19,23 +19,18 @@ Tensor widen(const Tensor& tensor) {
 }
 
 template <class T>
-Index orderKey(T value) {
+using KeyOf = std::conditional_t<sizeof(T) == 4, std::int32_t, Index>;
+
+template <class T>
+KeyOf<T> orderKey(T value) {
     if constexpr (std::is_floating_point_v<T>) {
-        const Index magnitude = std::bit_cast<Index>(std::abs(static_cast<double>(value)));
+        const auto magnitude = std::bit_cast<KeyOf<T>>(std::abs(value));
         return value < 0 ? -magnitude : magnitude;
     } else if constexpr (std::is_unsigned_v<T>) {
         return static_cast<Index>(value) ^ std::numeric_limits<Index>::min();
     } else {
         return value;
     }
-}
-
-/// Sets keys[i] for the elements from `begin` on of a tensor of a wide real dtype.
-void writeKeys(const Tensor& wide, Index begin, std::span<Index> keys) {
-    dispatch(wideRealTypes, wide.dtype(), [&]<class T>() {
-        const T* values = wide.data<T>() + begin;
-        std::transform(values, values + keys.size(), keys.begin(), [](T value) { return orderKey(value); });
-    });
 }
 
 void writeRanks(std::span<const std::string> texts, std::span<Index> ranks) {
@@ -46,36 +41,92 @@ void writeRanks(std::span<const std::string> texts, std::span<Index> ranks) {
     }
 }
 
-/// A key above a position, so that the least of them is the wanted one and the earliest among equals.
-__extension__ using Candidate = __int128;
+__extension__ using Int128 = __int128;
 
-/// Leaves the best `count` of a row in order. Only what beats the worst of the best so far is held.
-void findExtremes(const Tensor& wide, Index rowStart, Index length, Index count, Extreme extreme,
-                  std::vector<Candidate>& best) {
-    constexpr Index batch = 256;
-    const Index flip = extreme == Extreme::Largest ? ~Index{0} : 0;
-    const auto trim = [&] {
-        std::nth_element(best.begin(), best.begin() + count - 1, best.end());
-        best.resize(count);
-    };
-    best.clear();
-    Index bar = std::numeric_limits<Index>::max();
-    std::array<Index, batch> keys;
-    for (Index start = 0; start < length; start += batch) {
-        const Index taken = std::min(batch, length - start);
-        writeKeys(wide, rowStart + start, std::span(keys).first(taken));
-        for (Index i = 0; i < taken; ++i) {
-            if (const Index key = keys[i] ^ flip; key < bar || std::ssize(best) < count) {
-                best.push_back(Candidate{key} << 64 | (start + i));
-                if (std::ssize(best) > 2 * count + 8) {
-                    trim();
-                    bar = static_cast<Index>(best.back() >> 64);
-                }
-            }
-        }
+/// Finds the most extreme elements of rows. Their keys are the least.
+template <class T>
+class ExtremeFinder {
+public:
+    ExtremeFinder(Index length, Extreme extreme) : length_(length), flip_(extreme == Extreme::Largest ? -1 : 0) {
+        require(sizeof(Key) == sizeof(Index) || std::in_range<std::uint32_t>(length), "rows of {} are too long",
+                length);
     }
-    trim();
-    std::sort(best.begin(), best.end());
+
+    void find(const T* row, std::span<Index> positions) {
+        if (positions.size() == 1) {
+            const Key least = leastKey(row, length_);
+            positions[0] = std::find_if(row, row + length_, [&](T value) { return keyOf(value) == least; }) - row;
+            return;
+        }
+        collect(row, std::ssize(positions));
+        std::sort(best_.begin(), best_.end());
+        std::ranges::transform(best_, positions.begin(),
+                               [](Candidate each) { return static_cast<std::make_unsigned_t<Key>>(each); });
+    }
+
+private:
+    using Key = KeyOf<T>;
+    /// A key above a position, so that the least of them is the wanted one and the earliest among equals.
+    using Candidate = std::conditional_t<sizeof(Key) == 4, Index, Int128>;
+    static constexpr int keyBits = 8 * sizeof(Key);
+    /// Most groups of this size hold nothing that beats the best so far.
+    static constexpr Index group = 32;
+
+    Key keyOf(T value) const { return orderKey(value) ^ flip_; }
+
+    Key leastKey(const T* values, Index count) const {
+        Key least = std::numeric_limits<Key>::max();
+        for (Index i = 0; i < count; ++i) {
+            least = std::min(least, keyOf(values[i]));
+        }
+        return least;
+    }
+
+    void collect(const T* row, Index count) {
+        const auto trim = [&] {
+            std::nth_element(best_.begin(), best_.begin() + count - 1, best_.end());
+            best_.resize(count);
+            return static_cast<Key>(best_.back() >> keyBits);
+        };
+        best_.clear();
+        Key bar = std::numeric_limits<Key>::max();
+        for (Index start = 0; start < length_; start += group) {
+            const Index taken = std::min(group, length_ - start);
+            const bool takesAll = std::ssize(best_) < count;
+            if (!takesAll && leastKey(row + start, taken) >= bar) {
+                continue;
+            }
+            // Every candidate is written and only the good ones are kept, which takes no branch.
+            std::array<Candidate, group> found;
+            Index kept = 0;
+            for (Index i = start; i < start + taken; ++i) {
+                const Key key = keyOf(row[i]);
+                found[kept] = Candidate{key} << keyBits | i;
+                kept += (key < bar) | takesAll;
+            }
+            best_.insert(best_.end(), found.begin(), found.begin() + kept);
+            bar = std::ssize(best_) > 2 * count + 8 ? trim() : bar;
+        }
+        trim();
+    }
+
+    Index length_;
+    Key flip_;
+    std::vector<Candidate> best_;
+};
+
+/// One pass of a radix sort: a stable order by a digit of each row.
+template <class Digit>
+void sortByDigit(Indices& order, Indices& spare, Index radix, const Digit& digitOf) {
+    Indices starts(radix + 1);
+    for (Index row = 0; row < std::ssize(order); ++row) {
+        ++starts[digitOf(row) + 1];
+    }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const Index row : order) {
+        spare[starts[digitOf(row)]++] = row;
+    }
+    order.swap(spare);
 }
 
 /// Without a branch on the comparison, which no processor could predict.
@@ -164,7 +215,11 @@ Tensor orderKeys(const Tensor& tensor) {
     if (tensor.dtype() == DType::String) {
         writeRanks(tensor.values<std::string>(), keys.mutableValues<Index>());
     } else {
-        writeKeys(widen(tensor), 0, keys.mutableValues<Index>());
+        const Tensor wide = widen(tensor);
+        dispatch(wideRealTypes, wide.dtype(), [&]<class T>() {
+            std::ranges::transform(wide.values<T>(), keys.mutableData<Index>(),
+                                   [](T value) { return orderKey(value); });
+        });
     }
     return keys;
 }
@@ -178,14 +233,67 @@ Indices extremePositions(const Tensor& tensor, Index count, Extreme extreme) {
     const Tensor wide = widen(tensor);
     const Index rows = tensor.count() / length;
     Indices positions(rows * count);
-    parallelFor(rows, 4 * length + 50 * count, [&](Index begin, Index end) {
-        std::vector<Candidate> best;
-        for (Index row = begin; row < end; ++row) {
-            findExtremes(wide, row * length, length, count, extreme, best);
-            std::copy(best.begin(), best.end(), positions.begin() + row * count);  // keeps the low halves
-        }
+    dispatch(wideRealTypes, wide.dtype(), [&]<class T>() {
+        parallelFor(rows, 2 * length + 50 * count, [&](Index begin, Index end) {
+            ExtremeFinder<T> finder(length, extreme);
+            const T* values = wide.data<T>();
+            for (Index row = begin; row < end; ++row) {
+                finder.find(values + row * length, std::span(positions).subspan(row * count, count));
+            }
+        });
     });
     return positions;
+}
+
+Indices sortedRows(const Tensor& matrix) {
+    const Index count = matrix.dim(0);
+    const Index width = matrix.dim(1);
+    const Index* values = matrix.data<Index>();
+    requireMemory(checkedMultiply(count, 2 * sizeof(Index)));
+    Indices order(count);
+    std::iota(order.begin(), order.end(), 0);
+    if (std::is_sorted(order.begin(), order.end(), [&](Index a, Index b) {
+            return std::lexicographical_compare(values + a * width, values + (a + 1) * width, values + b * width,
+                                                values + (b + 1) * width);
+        })) {
+        return order;
+    }
+    const int digitBits = std::clamp<int>(std::bit_width(order.size()), 4, 11);
+    const Index radix = Index{1} << digitBits;
+    Indices spare(count);
+    for (Index column = width - 1; column >= 0; --column) {
+        Index least = values[column];
+        Index greatest = least;
+        for (Index row = 0; row < count; ++row) {
+            least = std::min(least, values[row * width + column]);
+            greatest = std::max(greatest, values[row * width + column]);
+        }
+        const int bits = std::bit_width(static_cast<std::uint64_t>(greatest - least));
+        for (int shift = 0; shift < bits; shift += digitBits) {
+            sortByDigit(order, spare, radix, [=](Index row) {
+                return static_cast<std::uint64_t>(values[row * width + column] - least) >> shift & (radix - 1);
+            });
+        }
+    }
+    return order;
+}
+
+Tensor countOccurrences(const Tensor& matrix, Index limit) {
+    const Index length = matrix.dim(1);
+    Tensor counts = Tensor::zeros(DType::Int64, {matrix.dim(0), limit});
+    dispatch(indexTypes, matrix.dtype(), [&]<class T>() {
+        parallelFor(matrix.dim(0), 2 * length, [&, length, limit](Index begin, Index end) {
+            for (Index row = begin; row < end; ++row) {
+                Index* tallies = counts.mutableData<Index>() + row * limit;
+                for (const T value : matrix.values<T>().subspan(row * length, length)) {
+                    if (value >= 0 && value < limit) {
+                        ++tallies[value];
+                    }
+                }
+            }
+        });
+    });
+    return counts;
 }
 
 Indices truePositions(const Tensor& flags) {

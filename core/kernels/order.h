@@ -13,6 +13,12 @@ enum class Extreme { Largest, Smallest };
 /// first. Of equals, the earlier comes first.
 Indices extremePositions(const Tensor& tensor, Index count, Extreme extreme);
 
+/// The rows of an int64 matrix in row-major order. Equal ones keep theirs.
+Indices sortedRows(const Tensor& matrix);
+
+/// For each row of an int32 or int64 matrix, how often each number in [0, limit) occurs in it, as int64.
+Tensor countOccurrences(const Tensor& matrix, Index limit);
+
 /// The flat positions of the elements of a bool tensor that are true.
 Indices truePositions(const Tensor& flags);
 

@@ -5,13 +5,14 @@
 #include "core/tensor/dispatch.h"
 
 #include <cstring>
+#include "core/kernels/element_size.h"
 
 namespace tensorscope::kernels {
 namespace {
 
 using RowCopier = void (*)(std::byte* target, const std::byte* source, std::span<const Index> rows, Index rowBytes);
 
-/// With a `fixedBytes` other than 0, each copy is one instruction.
+/// With a `fixedBytes` other than 0, no copy calls the library.
 template <Index fixedBytes>
 void copyPlainRows(std::byte* target, const std::byte* source, std::span<const Index> rows, Index rowBytes) {
     const Index bytes = fixedBytes > 0 ? fixedBytes : rowBytes;
@@ -39,6 +40,10 @@ RowCopier copierFor(Index rowBytes) {
             return copyPlainRows<4>;
         case 8:
             return copyPlainRows<8>;
+        case 12:
+            return copyPlainRows<12>;
+        case 16:
+            return copyPlainRows<16>;
         default:
             return copyPlainRows<0>;
     }
@@ -54,16 +59,20 @@ struct Updates {
 };
 
 template <class T, class Operation>
-void updateRows(T* target, const T* values, const Updates& updates, Operation operation) {
-    const Index length = updates.length;
-    for (Index i = 0; i < std::ssize(updates.rows); ++i) {
-        const Index row = updates.rows[i];
-        if (row < updates.firstRow || row >= updates.endRow) {
+void updateRows(T* target, const T* values, Updates updates, Operation operation) {
+    const auto [rows, length, isSingle, firstRow, endRow] = updates;
+    const Index step = isSingle ? 0 : 1;
+    for (Index i = 0; i < std::ssize(rows); ++i) {
+        const Index row = rows[i];
+        if (row < firstRow || row >= endRow) {
+            continue;
+        }
+        if (length == 1) {
+            target[row] = operation(target[row], values[i * step]);
             continue;
         }
         T* __restrict out = target + row * length;
-        const T* __restrict in = updates.isSingle ? values : values + i * length;
-        const Index step = updates.isSingle ? 0 : 1;
+        const T* __restrict in = values + i * step * length;
         for (Index j = 0; j < length; ++j) {
             out[j] = operation(out[j], in[j * step]);
         }
@@ -98,28 +107,11 @@ void combineNumbers(T* target, const T* values, const Updates& updates, Combine 
     }
 }
 
-/// Numbers are assigned as whatever type has their size.
 void assignRows(Tensor& target, const Tensor& values, const Updates& updates) {
-    const auto assignAs = [&]<class T>() {
+    dispatchToCopy(target.dtype(), [&]<class T>() {
         updateRows(reinterpret_cast<T*>(target.mutableBytes()), reinterpret_cast<const T*>(values.bytes()), updates,
                    [](const T& /*old*/, const T& value) { return value; });
-    };
-    if (!isPlain(target.dtype())) {
-        dispatch(Types<std::string, ObjectPointer>{}, target.dtype(), assignAs);
-        return;
-    }
-    switch (sizeOf(target.dtype())) {
-        case 1:
-            return assignAs.operator()<std::uint8_t>();
-        case 2:
-            return assignAs.operator()<std::uint16_t>();
-        case 4:
-            return assignAs.operator()<std::uint32_t>();
-        case 8:
-            return assignAs.operator()<std::array<std::uint32_t, 2>>();
-        default:
-            return assignAs.operator()<std::complex<double>>();
-    }
+    });
 }
 
 void applyUpdates(Tensor& target, const Tensor& values, const Updates& updates, Combine combine) {

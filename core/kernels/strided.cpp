@@ -2,11 +2,12 @@
 
 #include "core/base/checked_math.h"
 #include "core/base/parallel.h"
-#include "core/tensor/dispatch.h"
+#include "core/kernels/element_size.h"
 
 #include <fmt/ranges.h>
 
 #include <cstring>
+#include "core/kernels/transpose_square.h"
 
 namespace tensorscope::kernels {
 namespace {
@@ -17,47 +18,88 @@ struct Axis {
     Index from;
 };
 
-/// Copies rows x columns elements. The pointers are at the first of them.
-using PlaneCopy = void (*)(std::byte* target, const std::byte* source, Axis rows, Axis columns);
+/// The part of a copy that stays in cache.
+struct Tile {
+    Axis planes;
+    Axis rows;
+    Axis columns;
+};
 
-/// Elements per side of the tiles in which a transpose stays in cache.
-constexpr Index tileSide = 32;
+/// The pointers are at the tile's first element.
+using TileCopy = void (*)(std::byte* target, const std::byte* source, const Tile& tile);
+
+constexpr Index tileElements = 4096;
 /// Long rows are cut so that workers can share them.
 constexpr Index longestRun = Index{1} << 15;
+/// Up to this length, a row is not worth a loop of its own.
+constexpr Index shortRow = 4;
+/// Elements per side of the tiles of a transpose, and of the narrowest that are staged.
+constexpr Index transposedSide = 64;
+constexpr Index narrowestStaged = 8;
 
 template <class T>
-void copyPlane(std::byte* target, const std::byte* source, Axis rows, Axis columns) {
-    for (Index row = 0; row < rows.size; ++row) {
-        T* __restrict to = reinterpret_cast<T*>(target) + row * rows.to;
-        const T* __restrict from = reinterpret_cast<const T*>(source) + row * rows.from;
-        if (columns.to == 1 && columns.from == 1 && columns.size > 4) {
-            std::copy_n(from, columns.size, to);
-        } else if (columns.to == 1 && columns.from == 0) {
-            std::fill_n(to, columns.size, *from);
-        } else {
-            for (Index column = 0; column < columns.size; ++column) {
-                to[column * columns.to] = from[column * columns.from];
+void copyRow(T* __restrict to, const T* __restrict from, Axis columns) {
+    if (columns.to == 1 && columns.from == 1 && columns.size > shortRow) {
+        std::copy_n(from, columns.size, to);
+    } else if (columns.to == 1 && columns.from == 0) {
+        std::fill_n(to, columns.size, T(*from));
+    } else {
+#pragma GCC unroll 4
+        for (Index column = 0; column < columns.size; ++column) {
+            to[column * columns.to] = from[column * columns.from];
+        }
+    }
+}
+
+template <class T>
+void copyTile(std::byte* target, const std::byte* source, const Tile& tile) {
+    auto [planes, rows, columns] = tile;
+    if (columns.size <= shortRow) {
+        std::swap(columns, rows.size > planes.size ? rows : planes);
+    }
+    for (Index plane = 0; plane < planes.size; ++plane) {
+        for (Index row = 0; row < rows.size; ++row) {
+            copyRow(reinterpret_cast<T*>(target) + plane * planes.to + row * rows.to,
+                    reinterpret_cast<const T*>(source) + plane * planes.from + row * rows.from, columns);
+        }
+    }
+}
+
+/// For rows that are contiguous in the target, and columns that are so in the source. Lines that lie a power of two
+/// apart compete for one cache set, so the source's are first copied side by side.
+template <class T>
+void transposeTile(std::byte* target, const std::byte* source, const Tile& tile) {
+    const auto [planes, rows, columns] = tile;
+    alignas(64) std::array<T, transposedSide * transposedSide> staged;
+    for (Index plane = 0; plane < planes.size; ++plane) {
+        const T* from = reinterpret_cast<const T*>(source) + plane * planes.from;
+        T* to = reinterpret_cast<T*>(target) + plane * planes.to;
+        for (Index column = 0; column < columns.size; ++column) {
+            std::copy_n(from + column * columns.from, rows.size, &staged[column * transposedSide]);
+        }
+        const Index wholeRows = sizeof(T) == sizeof(float) ? rows.size / packetLanes * packetLanes : 0;
+        const Index wholeColumns = columns.size / packetLanes * packetLanes;
+        for (Index row = 0; row < wholeRows; row += packetLanes) {
+            for (Index column = 0; column < wholeColumns; column += packetLanes) {
+                transposeSquare([&](int i) { return reinterpret_cast<float*>(to + (row + i) * rows.to + column); },
+                                [&](int i) {
+                                    return reinterpret_cast<const float*>(&staged[(column + i) * transposedSide + row]);
+                                });
+            }
+        }
+        for (Index row = 0; row < rows.size; ++row) {
+#pragma GCC unroll 4
+            for (Index column = row < wholeRows ? wholeColumns : 0; column < columns.size; ++column) {
+                to[row * rows.to + column] = staged[column * transposedSide + row];
             }
         }
     }
 }
 
-PlaneCopy planeCopyFor(DType dtype) {
-    if (!isPlain(dtype)) {
-        return dtype == DType::String ? copyPlane<std::string> : copyPlane<ObjectPointer>;
-    }
-    switch (sizeOf(dtype)) {
-        case 1:
-            return copyPlane<std::uint8_t>;
-        case 2:
-            return copyPlane<std::uint16_t>;
-        case 4:
-            return copyPlane<std::uint32_t>;
-        case 8:
-            return copyPlane<std::array<std::uint32_t, 2>>;
-        default:
-            return copyPlane<std::array<std::uint64_t, 2>>;
-    }
+Axis takeAxis(std::vector<Axis>& axes, std::vector<Axis>::iterator which) {
+    const Axis axis = *which;
+    axes.erase(which);
+    return axis;
 }
 
 void requireInside(const Tensor& tensor, const Layout& layout, std::span<const Index> sizes) {
@@ -73,10 +115,10 @@ void requireInside(const Tensor& tensor, const Layout& layout, std::span<const I
             tensor.shape());
 }
 
-/// Without axes of size 1, with neighbours merged where both layouts allow, and at least two.
+/// Without axes of size 1, with neighbours merged where both layouts allow, and at least three.
 std::vector<Axis> simplifiedAxes(const Layout& to, const Layout& from, std::span<const Index> sizes) {
     std::vector<Axis> axes;
-    axes.reserve(sizes.size() + 2);
+    axes.reserve(sizes.size() + 3);
     for (std::size_t i = 0; i < sizes.size(); ++i) {
         const Axis axis{sizes[i], to.strides[i], from.strides[i]};
         if (axis.size == 1) {
@@ -88,7 +130,7 @@ std::vector<Axis> simplifiedAxes(const Layout& to, const Layout& from, std::span
             axes.push_back(axis);
         }
     }
-    while (axes.size() < 2) {
+    while (axes.size() < 3) {
         axes.insert(axes.begin(), {1, 0, 0});
     }
     return axes;
@@ -136,38 +178,52 @@ void copyStrided(Tensor& target, const Layout& to, const Tensor& source, const L
     requireInside(source, from, sizes);
 
     std::vector<Axis> outer = simplifiedAxes(to, from, sizes);
-    const Axis columns = outer.back();
-    outer.pop_back();
+    const Axis columns = takeAxis(outer, outer.end() - 1);
     const auto contiguous = std::ranges::find(outer, 1, &Axis::from);
     const bool isTranspose = columns.from > 1 && contiguous != outer.end();
-    const auto rowAxis = isTranspose ? contiguous : outer.end() - 1;
-    const Axis rows = *rowAxis;
-    outer.erase(rowAxis);
+    const Axis rows = takeAxis(outer, isTranspose ? contiguous : outer.end() - 1);
+    const Axis planes = takeAxis(outer, outer.end() - 1);
 
-    const Index tileColumns = std::min(columns.size, isTranspose ? tileSide : longestRun);
-    const Index tileRows = std::min(rows.size, std::max<Index>(1, 4 * tileSide * tileSide / tileColumns));
+    const bool isStaged = isTranspose && columns.to == 1 && isPlain(source.dtype()) &&
+                          std::min(rows.size, columns.size) >= narrowestStaged;
+    const Index widest = isStaged      ? transposedSide
+                         : isTranspose ? std::max(transposedSide, tileElements / rows.size)
+                                       : longestRun;
+    const Index tileColumns = std::min(columns.size, widest);
+    const Index tileRows = std::clamp<Index>(isStaged ? transposedSide : tileElements / tileColumns, 1, rows.size);
+    const Index tilePlanes = std::clamp<Index>(tileElements / (tileRows * tileColumns), 1, planes.size);
     const Index columnTiles = divideRoundingUp(columns.size, tileColumns);
     const Index rowTiles = divideRoundingUp(rows.size, tileRows);
-    Index tiles = columnTiles * rowTiles;
+    const Index planeTiles = divideRoundingUp(planes.size, tilePlanes);
+    Index tiles = checkedMultiply(columnTiles * rowTiles, planeTiles);
     for (const Axis& axis : outer) {
         tiles = checkedMultiply(tiles, axis.size);
     }
-    const PlaneCopy copy = planeCopyFor(source.dtype());
+    const TileCopy copy = isStaged ? dispatchBySize(source.dtype(), []<class T>() { return &transposeTile<T>; })
+                                   : dispatchToCopy(source.dtype(), []<class T>() { return &copyTile<T>; });
     const Index elementSize = sizeOf(source.dtype());
-    parallelFor(tiles, tileRows * tileColumns, [&](Index begin, Index end) {
-        for (Index tile = begin; tile < end; ++tile) {
-            const Index column = tile % columnTiles * tileColumns;
-            const Index row = tile / columnTiles % rowTiles * tileRows;
-            Index targetAt = to.offset + row * rows.to + column * columns.to;
-            Index sourceAt = from.offset + row * rows.from + column * columns.from;
-            Index rest = tile / columnTiles / rowTiles;
-            for (auto axis = outer.rbegin(); axis != outer.rend(); rest /= axis->size, ++axis) {
-                targetAt += rest % axis->size * axis->to;
-                sourceAt += rest % axis->size * axis->from;
+
+    parallelFor(tiles, tilePlanes * tileRows * tileColumns, [&](Index begin, Index end) {
+        for (Index number = begin; number < end; ++number) {
+            Index rest = number;
+            Index targetAt = to.offset;
+            Index sourceAt = from.offset;
+            // Takes the tile's place along an axis from its number, as a digit.
+            const auto piece = [&](const Axis& axis, Index length, Index pieces) {
+                const Index first = rest % pieces * length;
+                rest /= pieces;
+                targetAt += first * axis.to;
+                sourceAt += first * axis.from;
+                return Axis{std::min(length, axis.size - first), axis.to, axis.from};
+            };
+            Tile tile;
+            tile.columns = piece(columns, tileColumns, columnTiles);
+            tile.rows = piece(rows, tileRows, rowTiles);
+            tile.planes = piece(planes, tilePlanes, planeTiles);
+            for (auto axis = outer.rbegin(); axis != outer.rend(); ++axis) {
+                piece(*axis, 1, axis->size);
             }
-            copy(target.mutableBytes() + targetAt * elementSize, source.bytes() + sourceAt * elementSize,
-                 {std::min(tileRows, rows.size - row), rows.to, rows.from},
-                 {std::min(tileColumns, columns.size - column), columns.to, columns.from});
+            copy(target.mutableBytes() + targetAt * elementSize, source.bytes() + sourceAt * elementSize, tile);
         }
     });
 }

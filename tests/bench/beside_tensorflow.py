@@ -56,7 +56,7 @@ def main(tensorscope, root, pattern=""):
                               str(REPEATS), "-o", folder / "ours.npy"])["seconds"])
         print(f"| {name} | {theirs * 1e3:.1f} | {ours * 1e3:.1f} | {theirs / ours:.1f} |", flush=True)
         got, expected = np.load(folder / "ours.npy"), np.load(folder / "tensorflow.npy")
-        if "random" not in name and not np.allclose(got, expected, rtol=2e-3, atol=2e-3 * np.abs(expected).max()):
+        if not np.allclose(got, expected, rtol=2e-3, atol=2e-3 * np.abs(expected).max()):
             wrong.append(name)
     return f"The results differ for {', '.join(wrong)}" if wrong else None
 

@@ -32,10 +32,6 @@ def application(name, constructor, side=224, batch=1):
     WORKLOADS[f"network/{name}"] = lambda: calibrated(constructor(weights=None), values(batch, side, side, 3))
 
 
-def op(name, function, *shape):
-    WORKLOADS[f"op/{name}"] = lambda: (function, values(*shape))
-
-
 def normalized(x, filters, size, **options):
     return layers.ReLU()(layers.BatchNormalization()(layers.Conv2D(filters, size, padding="same", **options)(x)))
 
@@ -113,35 +109,3 @@ network("bert", (1, 256, 512), bert)
 network("causal", (1, 4000, 64), causal)
 network("gru", (1, 200, 64), lambda x: layers.GRU(128)(layers.GRU(256, return_sequences=True)(x)))
 network("bidirectional_lstm_batch16", (16, 50, 128), layers.Bidirectional(layers.LSTM(128)))
-
-op("add_broadcast", lambda x: x + x[:, :1], 2048, 2048)
-op("exp_log", lambda x: tf.math.log(tf.exp(x) + 1), 2048, 2048)
-op("compare_select", lambda x: tf.where(x > 0.5, x, 0.0), 2048, 2048)
-op("cast", lambda x: tf.cast(x, tf.float16), 2048, 2048)
-op("sum_rows", lambda x: tf.reduce_sum(x, 1), 4096, 4096)
-op("max_columns", lambda x: tf.reduce_max(x, 0), 4096, 4096)
-op("argmax", lambda x: tf.argmax(x, 1), 2048, 2048)
-op("cumsum", lambda x: tf.cumsum(x, 1), 2048, 2048)
-op("softmax", tf.nn.softmax, 2048, 2048)
-op("top_k", lambda x: tf.math.top_k(x, 10).values, 1024, 4096)
-op("transpose", tf.transpose, 2048, 2048)
-op("channels_first", lambda x: tf.transpose(x, [0, 3, 1, 2]), 8, 128, 128, 32)
-op("concat", lambda x: tf.concat([x, x], 3), 8, 128, 128, 32)
-op("pad", lambda x: tf.pad(x, [[0, 0], [2, 2], [2, 2], [0, 0]]), 8, 128, 128, 32)
-op("gather", lambda x: tf.gather(x, tf.cast(x[:, 0] * 32000, tf.int32)), 32768, 128)
-op("segment_sum", lambda x: tf.math.unsorted_segment_sum(x, tf.cast(x[:, 0] * 99, tf.int32), 100), 32768, 128)
-op("depth_to_space", lambda x: tf.nn.depth_to_space(x, 2), 8, 128, 128, 32)
-op("max_pool", lambda x: tf.nn.max_pool2d(x, 3, 2, "SAME"), 8, 128, 128, 32)
-op("average_pool", lambda x: tf.nn.avg_pool2d(x, 3, 1, "SAME"), 8, 128, 128, 32)
-op("resize", lambda x: tf.image.resize(x, (512, 512)), 4, 256, 256, 3)
-op("matmul", lambda x: tf.matmul(x, x, transpose_b=True), 1024, 1024)
-op("matmul_float64", lambda x: tf.matmul(tf.cast(x, tf.float64), tf.cast(x, tf.float64)), 512, 512)
-op("batch_matmul", lambda x: tf.matmul(x, x), 256, 64, 64)
-op("matrix_vector", lambda x: tf.matmul(x, x[:, :1]), 2048, 2048)
-op("transposed_convolution",
-   lambda x: tf.nn.conv2d_transpose(x, values(4, 4, 32, 64), (1, 128, 128, 32), 2), 1, 64, 64, 64)
-op("convolution_to_one_channel", lambda x: tf.nn.conv2d(x, values(5, 5, 32, 1), 1, "SAME"), 1, 256, 256, 32)
-op("convolution_3d", lambda x: tf.nn.conv3d(x, values(3, 3, 3, 32, 32), [1] * 5, "SAME"), 1, 24, 24, 24, 32)
-op("fourier", tf.signal.rfft, 2048, 1024)
-op("inverse", tf.linalg.inv, 512, 512)
-op("random_normal", lambda x: x + tf.random.normal(tf.shape(x)), 2048, 2048)

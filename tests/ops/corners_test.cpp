@@ -3,7 +3,7 @@
 
 using namespace tensorscope;
 
-/// Answers of TensorFlow that random cases reach too seldom to guard.
+/// Answers of TensorFlow that random cases reach too seldom to guard, or not at all.
 class CornersTest : public QObject {
     Q_OBJECT
 
@@ -40,7 +40,61 @@ private slots:
             g.add("StringFormat", {g.constant(Tensor(DType::Bool, {2, 0}))}, {{"template", std::string("<%s>")}});
         QCOMPARE(g.fetch(text).only<std::string>(), "<>");
     }
+
+    void aCompressedStringThatIsCutShortIsRefused() {
+        TestGraph g;
+        const Operation text = g.add("DecodeCompressed", {g.scalar(std::string("\x78\x9c\x4b\x04"))},
+                                     {{"compression_type", std::string("ZLIB")}});
+        VERIFY_ERROR(g.fetch(text), "cut short");
+    }
+
+    void aTemplateRunsWithEachCallersValues() {
+        QTemporaryFile file;
+        QVERIFY(file.open());
+        file.write(R"(
+            node { name: 'real' op: 'Const'
+                   attr { key: 'value' value { tensor { dtype: DT_FLOAT float_val: -2.5 } } } }
+            node { name: 'byName' op: 'Outer' input: 'real' attr { key: 'U' value { type: DT_FLOAT } } }
+            node { name: 'byDefault' op: 'Convert' input: 'real' attr { key: 'T' value { type: DT_FLOAT } } }
+            node { name: 'branch' op: 'If' input: ['real', 'byName']
+                   attr { key: 'Tin' value { list { type: DT_INT32 } } }
+                   attr { key: 'Tout' value { list { type: DT_DOUBLE } } }
+                   attr { key: 'then_branch' value { func { name: 'Convert'
+                                                            attr { key: 'T' value { type: DT_INT32 } } } } }
+                   attr { key: 'else_branch' value { func { name: 'Convert' } } } }
+            node { name: 'unbound' op: 'Convert' input: 'real' }
+            library {
+              function { signature { name: 'Convert' input_arg { name: 'x' type_attr: 'T' }
+                                     output_arg { name: 'y' type_attr: 'To' } attr { name: 'T' type: 'type' }
+                                     attr { name: 'To' type: 'type' default_value { type: DT_DOUBLE } } }
+                         node_def { name: 'y' op: 'Cast' input: 'x' attr { key: 'SrcT' value { placeholder: 'T' } }
+                                    attr { key: 'DstT' value { placeholder: 'To' } } }
+                         ret { key: 'y' value: 'y:y:0' } }
+              function { signature { name: 'Outer' input_arg { name: 'x' type_attr: 'U' }
+                                     output_arg { name: 'y' type: DT_INT32 } attr { name: 'U' type: 'type' } }
+                         node_def { name: 'inner' op: 'Convert' input: 'x' attr { key: 'T' value { placeholder: 'U' } }
+                                    attr { key: 'To' value { type: DT_INT32 } } }
+                         ret { key: 'y' value: 'inner:y:0' } } })");
+        file.close();
+        Progress progress;
+        const Snapshot model = openModel(file.fileName().toStdString(), progress);
+        const MetaGraph& stored = model->metaGraphs.at(0);
+        Engine engine(inlineCalls(stored.graph, *stored.library, builtinOps()), stored.library);
+        State state;
+        const auto fetch = [&](std::string_view name) {
+            return engine.run({.fetches = {stored.graph->findTensor(name).value()}}, state, progress)[0];
+        };
+        QCOMPARE(fetch("byName").only<std::int32_t>(), -2);
+        QCOMPARE(fetch("byDefault").only<double>(), -2.5);
+        QCOMPARE(fetch("branch").only<double>(), -2.0);
+        VERIFY_ERROR(fetch("unbound"), "gives no value for 'T'");
+    }
 };
 
 QTEST_GUILESS_MAIN(CornersTest)
+#include <QTemporaryFile>
+#include "core/base/progress.h"
+#include "core/formats/open.h"
+#include "core/graph/inlining.h"
+#include "core/ops/builtin_ops.h"
 #include "corners_test.moc"

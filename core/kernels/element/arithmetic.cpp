@@ -1,3 +1,4 @@
+#include "core/kernels/complex_product.h"
 #include "core/kernels/element/instances.h"
 
 namespace tensorscope::kernels::element {
@@ -43,14 +44,15 @@ T integerPower(T base, T exponent) {
 
 /// Networks mostly square and cube, which need no call to the library.
 Packet packetPower(Packet base, Packet exponent) {
-    const auto isSimple = (exponent == 2.f) | (exponent == 3.f);
-    Packet power = exponent == 2.f ? base * base : base * base * base;
-    if (Eigen::internal::predux_any(std::bit_cast<Packet>(~isSimple))) {
-        for (int lane = 0; lane < packetLanes; ++lane) {
-            power[lane] = isSimple[lane] ? power[lane] : std::pow(base[lane], exponent[lane]);
-        }
-    }
-    return power;
+    return mended(exponent == 2.f ? base * base : base * base * base, (exponent == 2.f) | (exponent == 3.f),
+                  [&](int lane) { return std::pow(base[lane], exponent[lane]); });
+}
+
+/// Unlike std::round, this is vectorized.
+template <class T>
+T roundedAway(T x) {
+    constexpr T justBelowHalf = T(0.5) - std::numeric_limits<T>::epsilon() / 4;
+    return std::trunc(x + std::copysign(justBelowHalf, x));
 }
 
 }  // namespace
@@ -86,12 +88,18 @@ constinit const ElementOp round = plainOp(wideRealTypes, []<class T>(T x) {
         return std::rint(x);
     }
 });
-constinit const ElementOp roundTiesAway = plainOp(floatTypes, [](auto x) { return std::round(x); });
+constinit const ElementOp roundTiesAway = plainOp(floatTypes, [](auto x) { return roundedAway(x); });
 
 constinit const ElementOp add =
     plainOp(wideNumberTypes + Types<std::string>{}, [](const auto& x, const auto& y) { return x + y; });
 constinit const ElementOp subtract = plainOp(wideNumberTypes, [](auto x, auto y) { return x - y; });
-constinit const ElementOp multiply = plainOp(wideNumberTypes, [](auto x, auto y) { return x * y; });
+constinit const ElementOp multiply = plainOp(wideNumberTypes, []<class T>(const T& x, const T& y) {
+    if constexpr (isComplexType<T>) {
+        return times(x, y);
+    } else {
+        return x * y;
+    }
+});
 constinit const ElementOp squaredDifference =
     plainOp(wideNumberTypes, [](auto x, auto y) { return (x - y) * Eigen::numext::conj(x - y); });
 constinit const ElementOp maximum = plainOp(orderedTypes, [](auto x, auto y) { return largerOf(x, y); });

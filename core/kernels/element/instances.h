@@ -19,6 +19,17 @@ T zeroWhereZero(T x, T value) {
     return x == constant<T>(0) ? constant<T>(0) : value;
 }
 
+/// `usual`, with `exact(lane)` in the lanes where it does not hold.
+template <class Exact>
+Packet mended(Packet usual, PacketBits holds, const Exact& exact) {
+    if (Eigen::internal::predux_any(std::bit_cast<Packet>(~holds))) {
+        for (int lane = 0; lane < packetLanes; ++lane) {
+            usual[lane] = holds[lane] != 0 ? usual[lane] : static_cast<float>(exact(lane));
+        }
+    }
+    return usual;
+}
+
 template <class Formula, class T>
 auto evaluate(const T* x, const T* y, Index i) {
     if constexpr (std::is_invocable_v<Formula, T>) {
@@ -72,10 +83,15 @@ constexpr ElementOp plainOp(Types<Ts...> /*types*/, Formula /*formula*/, int cos
     return {{plainInstance<Formula, Ts>()...}, cost};
 }
 
-/// The formula gets Packets in place of float32.
-template <class... Ts, class Formula>
-constexpr ElementOp packetOp(Types<float, Ts...> /*types*/, Formula /*formula*/) {
-    return {{{{DType::Float32, DType::Float32, packetLoop<Formula>}, plainInstance<Formula, Ts>()...}}, moderate};
+/// The first formula gets Packets in place of float32, and the second the other types.
+template <class... Ts, class ForPackets, class Formula>
+constexpr ElementOp packetOp(Types<float, Ts...> /*types*/, ForPackets /*forPackets*/, Formula /*formula*/) {
+    return {{{{DType::Float32, DType::Float32, packetLoop<ForPackets>}, plainInstance<Formula, Ts>()...}}, moderate};
+}
+
+template <class TypeList, class Formula>
+constexpr ElementOp packetOp(TypeList types, Formula formula) {
+    return packetOp(types, formula, formula);
 }
 
 }  // namespace tensorscope::kernels::element

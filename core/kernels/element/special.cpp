@@ -8,6 +8,7 @@
 namespace tensorscope::kernels::element {
 namespace {
 
+namespace packet = Eigen::internal;
 namespace special = Eigen::numext;
 
 /// The zeta series takes a step for each whole number between its offset and 0.
@@ -16,11 +17,7 @@ constexpr double lowestZetaOffset = -1e5;
 /// The function is compiled once, in double, and serves float32 too.
 template <class Function>
 constexpr ElementOp doubleOp(Function /*function*/) {
-    if constexpr (std::is_invocable_v<Function, double>) {
-        return plainOp(floatTypes, []<class T>(T x) { return static_cast<T>(Function{}(x)); }, costly);
-    } else {
-        return plainOp(floatTypes, []<class T>(T x, T y) { return static_cast<T>(Function{}(x, y)); }, costly);
-    }
+    return plainOp(floatTypes, []<class T>(T x, T y) { return static_cast<T>(Function{}(x, y)); }, costly);
 }
 
 double checkedZetaOffset(double offset) {
@@ -29,13 +26,46 @@ double checkedZetaOffset(double offset) {
     return offset;
 }
 
-double normalQuantile(double probability) {
-    return probability < 0 || probability > 1 ? NAN : special::ndtri(probability);
+template <class T>
+T normalQuantile(T probability) {
+    return ((probability < 0.f) | (probability > 1.f)) ? constant<T>(NAN) : packet::pndtri(probability);
+}
+
+constexpr float hugeArgument = 1e18f;
+
+/// Stirling's series from 8 on. Below, the recurrence leads to [2, 3), where a fit keeps the zero at 2 exact.
+Packet logGamma(Packet x) {
+    Packet near = x < 1.f ? x : (x < 2.f ? x - 1.f : x - 2.f);  // less 2
+    Packet factors = x < 1.f ? x * (x + 1.f) : (x < 2.f ? x : constant<Packet>(1));
+    for (int step = 0; step < 5; ++step) {
+        factors = near >= 1.f ? factors * (near + 1.f) : factors;
+        near = near >= 1.f ? near - 1.f : near;
+    }
+    const Packet logged = logarithm(x < 8.f ? factors : x);
+    const Packet fitted = near * polynomial(near, 0.422784336f, 0.322466884f, -0.0673488919f, 0.0205511178f,
+                                            -0.00725698705f, 0.00257897997f, -0.000745720717f, 0.00011746374f);
+    const Packet inverse = 1.f / x;
+    const Packet series =
+        (x - 0.5f) * logged - x + 0.918938533f + inverse * polynomial(inverse * inverse, 1.f / 12, -1.f / 360);
+    return mended(x < 2.f ? fitted - logged : (x < 8.f ? fitted + logged : series), (x > 0.f) & (x < hugeArgument),
+                  [&](int lane) { return special::lgamma(double{x[lane]}); });
+}
+
+/// The asymptotic series at x + 6, less the six terms of the recurrence, which are summed in pairs.
+Packet logGammaSlope(Packet x) {
+    const Packet inverse = 1.f / (x + 6.f);
+    const Packet square = inverse * inverse;
+    const Packet series =
+        logarithm(x + 6.f) - 0.5f * inverse - square * polynomial(square, 1.f / 12, -1.f / 120, 1.f / 252);
+    const Packet ends = x * (x + 5.f);
+    const Packet terms = (2.f * x + 5.f) * (1.f / ends + 1.f / (ends + 4.f) + 1.f / (ends + 6.f));
+    return mended(series - terms, (x > 0.f) & (x < hugeArgument),
+                  [&](int lane) { return special::digamma(double{x[lane]}); });
 }
 
 /// erfc(x) = e^(-x^2) * t * P(1 - t) for x >= 0, where t = 1 / (1 + x / 2) and P is a minimax fit.
 Packet complementaryError(Packet x) {
-    const Packet t = 1.f / (1.f + 0.5f * Eigen::internal::pabs(x));
+    const Packet t = 1.f / (1.f + 0.5f * packet::pabs(x));
     const Packet tail = exponential(-x * x) * t *
                         polynomial(1.f - t, 1.f, -1.25675266f, 0.486265484f, 0.214602078f, -0.11792718f, -0.0253986774f,
                                    -0.14622389f, 0.186072247f, -0.058550142f);
@@ -48,12 +78,15 @@ double complementaryError(double x) {
 
 }  // namespace
 
-constinit const ElementOp erf = packetOp(floatTypes, [](auto x) { return Eigen::internal::perf(x); });
+constinit const ElementOp erf = packetOp(floatTypes, [](auto x) { return packet::perf(x); });
 constinit const ElementOp erfc = packetOp(floatTypes, [](auto x) { return complementaryError(x); });
-constinit const ElementOp erfinv = doubleOp([](double x) { return normalQuantile(x / 2 + 0.5) / std::numbers::sqrt2; });
-constinit const ElementOp ndtri = doubleOp([](double x) { return normalQuantile(x); });
-constinit const ElementOp lgamma = doubleOp([](double x) { return special::lgamma(x); });
-constinit const ElementOp digamma = doubleOp([](double x) { return special::digamma(x); });
+constinit const ElementOp erfinv = packetOp(
+    floatTypes, []<class T>(T x) { return normalQuantile<T>(0.5f * x + 0.5f) * constant<T>(std::numbers::sqrt2 / 2); });
+constinit const ElementOp ndtri = packetOp(floatTypes, [](auto x) { return normalQuantile(x); });
+constinit const ElementOp lgamma =
+    packetOp(floatTypes, [](Packet x) { return logGamma(x); }, [](double x) { return special::lgamma(x); });
+constinit const ElementOp digamma =
+    packetOp(floatTypes, [](Packet x) { return logGammaSlope(x); }, [](double x) { return special::digamma(x); });
 constinit const ElementOp polygamma =
     doubleOp([](double n, double x) { return special::polygamma(n, checkedZetaOffset(x)); });
 constinit const ElementOp zeta = doubleOp([](double x, double q) { return special::zeta(x, checkedZetaOffset(q)); });
@@ -64,18 +97,18 @@ constinit const ElementOp igammaGradA = doubleOp([](double a, double x) { return
 constinit const ElementOp gammaSampleGrad =
     doubleOp([](double alpha, double sample) { return special::gamma_sample_der_alpha(alpha, sample); });
 
-constinit const ElementOp besselI0 = doubleOp([](double x) { return special::bessel_i0(x); });
-constinit const ElementOp besselI0e = doubleOp([](double x) { return special::bessel_i0e(x); });
-constinit const ElementOp besselI1 = doubleOp([](double x) { return special::bessel_i1(x); });
-constinit const ElementOp besselI1e = doubleOp([](double x) { return special::bessel_i1e(x); });
-constinit const ElementOp besselJ0 = doubleOp([](double x) { return special::bessel_j0(x); });
-constinit const ElementOp besselJ1 = doubleOp([](double x) { return special::bessel_j1(x); });
-constinit const ElementOp besselK0 = doubleOp([](double x) { return special::bessel_k0(x); });
-constinit const ElementOp besselK0e = doubleOp([](double x) { return special::bessel_k0e(x); });
-constinit const ElementOp besselK1 = doubleOp([](double x) { return special::bessel_k1(x); });
-constinit const ElementOp besselK1e = doubleOp([](double x) { return special::bessel_k1e(x); });
-constinit const ElementOp besselY0 = doubleOp([](double x) { return special::bessel_y0(x); });
-constinit const ElementOp besselY1 = doubleOp([](double x) { return special::bessel_y1(x); });
+constinit const ElementOp besselI0 = packetOp(floatTypes, [](auto x) { return packet::pbessel_i0(x); });
+constinit const ElementOp besselI0e = packetOp(floatTypes, [](auto x) { return packet::pbessel_i0e(x); });
+constinit const ElementOp besselI1 = packetOp(floatTypes, [](auto x) { return packet::pbessel_i1(x); });
+constinit const ElementOp besselI1e = packetOp(floatTypes, [](auto x) { return packet::pbessel_i1e(x); });
+constinit const ElementOp besselJ0 = packetOp(floatTypes, [](auto x) { return packet::pbessel_j0(x); });
+constinit const ElementOp besselJ1 = packetOp(floatTypes, [](auto x) { return packet::pbessel_j1(x); });
+constinit const ElementOp besselK0 = packetOp(floatTypes, [](auto x) { return packet::pbessel_k0(x); });
+constinit const ElementOp besselK0e = packetOp(floatTypes, [](auto x) { return packet::pbessel_k0e(x); });
+constinit const ElementOp besselK1 = packetOp(floatTypes, [](auto x) { return packet::pbessel_k1(x); });
+constinit const ElementOp besselK1e = packetOp(floatTypes, [](auto x) { return packet::pbessel_k1e(x); });
+constinit const ElementOp besselY0 = packetOp(floatTypes, [](auto x) { return packet::pbessel_y0(x); });
+constinit const ElementOp besselY1 = packetOp(floatTypes, [](auto x) { return packet::pbessel_y1(x); });
 
 Tensor incompleteBeta(const Tensor& a, const Tensor& b, const Tensor& x) {
     const std::array wide{cast(a, DType::Float64), cast(b, DType::Float64), cast(x, DType::Float64)};

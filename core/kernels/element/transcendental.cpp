@@ -7,28 +7,116 @@ namespace {
 
 namespace packet = Eigen::internal;
 
-/// Without branches or calls, so that loops over it are vectorized.
-[[gnu::always_inline]] inline float angleOf(float y, float x) {
-    constexpr float pi = std::numbers::pi_v<float>;
-    const float width = std::abs(x);
-    const float height = std::abs(y);
-    const bool isSteep = height > width;
-    const float ratio = (isSteep ? width : height) / (isSteep ? height : width);
-    const float slope = width == height ? (width == 0 ? 0.f : 1.f) : ratio;
-    const float inOctant =
-        slope * polynomial(slope * slope, 1.f, -0.333331527f, 0.199937716f, -0.142110436f, 0.106659525f, -0.075520903f,
-                           0.0432102455f, -0.0163668418f, 0.0029203976f);
-    const float inQuadrant = isSteep ? pi / 2 - inOctant : inOctant;
-    return std::copysign(std::bit_cast<std::int32_t>(x) < 0 ? pi - inQuadrant : inQuadrant, y);
+/// Which lanes have their sign bit set, as -0 has.
+inline PacketBits hasSignBit(Packet x) {
+    return std::bit_cast<PacketBits>(x) < 0;
+}
+inline bool hasSignBit(float x) {
+    return std::bit_cast<std::int32_t>(x) < 0;
 }
 
+/// `value`, negated where `x` is negative.
+template <class T>
+T oddIn(T x, T value) {
+    return hasSignBit(x) ? -value : value;
+}
+
+constexpr float pi = std::numbers::pi_v<float>;
+
+/// For a float or a Packet. Without branches or calls, so that loops over it are vectorized.
+template <class T>
+[[gnu::always_inline]] inline T angleOf(T y, T x) {
+    const T width = packet::pabs(x);
+    const T height = packet::pabs(y);
+    const auto isSteep = height > width;
+    const T ratio = (isSteep ? width : height) / (isSteep ? height : width);
+    const T slope = width == height ? (width == 0.f ? width : constant<T>(1)) : ratio;
+    const T inOctant = slope * polynomial(slope * slope, 1.f, -0.333331527f, 0.199937716f, -0.142110436f, 0.106659525f,
+                                          -0.075520903f, 0.0432102455f, -0.0163668418f, 0.0029203976f);
+    const T inQuadrant = isSteep ? pi / 2 - inOctant : inOctant;
+    return oddIn<T>(y, hasSignBit(x) ? pi - inQuadrant : inQuadrant);
+}
 double angleOf(double y, double x) {
     return std::atan2(y, x);
 }
 
+/// For |x| up to 1/2, asin(|x|); beyond, half of acos(|x|).
+Packet reducedArcsine(Packet x) {
+    const Packet size = packet::pabs(x);
+    const Packet square = size > 0.5f ? 0.5f - 0.5f * size : size * size;
+    const Packet sine = size > 0.5f ? packet::psqrt(square) : size;
+    return sine +
+           sine * square * polynomial(square, 0.166666725f, 0.0749885325f, 0.0450014296f, 0.0265551007f, 0.0380829248f);
+}
+
+Packet arcsine(Packet x) {
+    const Packet reduced = reducedArcsine(x);
+    return oddIn<Packet>(x, packet::pabs(x) > 0.5f ? pi / 2 - 2.f * reduced : reduced);
+}
+
+Packet arccosine(Packet x) {
+    const Packet reduced = oddIn(x, reducedArcsine(x));
+    return x > 0.5f ? 2.f * reduced : (x < -0.5f ? pi + 2.f * reduced : pi / 2 - reduced);
+}
+
+/// (e^|x| + sign * e^-|x|) / 2, which overflows later than e^|x| does.
+Packet hyperbolic(Packet x, float sign) {
+    const Packet root = exponential(0.5f * packet::pabs(x));
+    return 0.5f * root * root + 0.5f * sign / (root * root);
+}
+
+Packet hyperbolicSine(Packet x) {
+    const Packet series = x * polynomial(x * x, 1.f, 1.f / 6, 1.f / 120, 1.f / 5040, 1.f / 362880);
+    return packet::pabs(x) < 1.f ? series : oddIn(x, hyperbolic(x, -1));
+}
+
+/// Past this, x^2 + 1 and x^2 - 1 are x^2, which may overflow.
+constexpr float hugeArgument = 1e9f;
+
+Packet inverseHyperbolicSine(Packet x) {
+    const Packet size = packet::pabs(x);
+    const Packet usual = logarithmOfOnePlus(size + x * x / (1.f + packet::psqrt<Packet>(x * x + 1.f)));
+    return mended(oddIn(x, usual), size < hugeArgument, [&](int lane) { return std::asinh(x[lane]); });
+}
+
+Packet inverseHyperbolicCosine(Packet x) {
+    const Packet usual = logarithmOfOnePlus(x - 1.f + packet::psqrt<Packet>((x - 1.f) * (x + 1.f)));
+    return mended(usual, (x >= 1.f) & (x < hugeArgument), [&](int lane) { return std::acosh(x[lane]); });
+}
+
+Packet inverseHyperbolicTangent(Packet x) {
+    const Packet size = packet::pabs(x);
+    return oddIn<Packet>(x, 0.5f * logarithmOfOnePlus(2.f * size / (1.f - size)));
+}
+
+/// Near 0, Lambert's continued fraction. Both ways are twice as fast as the library.
+double hyperbolicTangent(double x) {
+    if (std::abs(x) < 0.5) {
+        const double z = x * x;
+        return x * (((36 * z + 6930) * z + 270270) * z + 2027025) /
+               ((((z + 630) * z + 51975) * z + 945945) * z + 2027025);
+    }
+    return std::copysign(1 - 2 / (std::exp(std::min(2 * std::abs(x), 100.0)) + 1), x);
+}
+template <class T>
+T hyperbolicTangent(T x) {
+    return packet::ptanh(x);
+}
+
+/// The library's complex exponential spends most of its time on the care that only extreme values need.
+template <class T>
+T anyExponential(T x) {
+    if constexpr (isComplexType<T>) {
+        if (std::abs(x.real()) < 80 && std::isfinite(x.imag())) {
+            return std::polar(std::exp(x.real()), x.imag());
+        }
+    }
+    return exponential(x);
+}
+
 }  // namespace
 
-constinit const ElementOp exp = packetOp(inexactTypes, [](auto x) { return exponential(x); });
+constinit const ElementOp exp = packetOp(inexactTypes, [](auto x) { return anyExponential(x); });
 constinit const ElementOp expm1 = packetOp(inexactTypes, [](auto x) { return packet::pexpm1(x); });
 constinit const ElementOp log = packetOp(inexactTypes, [](auto x) { return logarithm(x); });
 constinit const ElementOp log1p = packetOp(inexactTypes, [](auto x) { return logarithmOfOnePlus(x); });
@@ -46,27 +134,27 @@ constinit const ElementOp logAddExp = plainOp(
 
 constinit const ElementOp sin = packetOp(inexactTypes, [](auto x) { return packet::psin(x); });
 constinit const ElementOp cos = packetOp(inexactTypes, [](auto x) { return packet::pcos(x); });
-constinit const ElementOp tan = plainOp(inexactTypes, [](auto x) { return std::tan(x); }, costly);
-constinit const ElementOp asin = plainOp(inexactTypes, [](auto x) { return std::asin(x); }, costly);
-constinit const ElementOp acos = plainOp(inexactTypes, [](auto x) { return std::acos(x); }, costly);
-constinit const ElementOp atan = plainOp(
-    inexactTypes,
-    []<class T>(T x) {
-        if constexpr (isComplexType<T>) {
-            return std::atan(x);
-        } else {
-            return angleOf(x, T(1));
-        }
-    },
-    moderate);
-constinit const ElementOp atan2 = plainOp(floatTypes, [](auto y, auto x) { return angleOf(y, x); }, moderate);
+constinit const ElementOp tan = packetOp(
+    inexactTypes, [](Packet x) { return packet::psin(x) / packet::pcos(x); }, [](auto x) { return std::tan(x); });
+constinit const ElementOp asin =
+    packetOp(inexactTypes, [](Packet x) { return arcsine(x); }, [](auto x) { return std::asin(x); });
+constinit const ElementOp acos =
+    packetOp(inexactTypes, [](Packet x) { return arccosine(x); }, [](auto x) { return std::acos(x); });
+constinit const ElementOp atan = packetOp(
+    inexactTypes, [](Packet x) { return angleOf(x, constant<Packet>(1)); }, [](auto x) { return std::atan(x); });
+constinit const ElementOp atan2 = packetOp(floatTypes, [](auto y, auto x) { return angleOf(y, x); });
 constinit const ElementOp angle =
     plainOp(complexTypes, [](const auto& z) { return angleOf(z.imag(), z.real()); }, moderate);
-constinit const ElementOp sinh = plainOp(inexactTypes, [](auto x) { return std::sinh(x); }, costly);
-constinit const ElementOp cosh = plainOp(inexactTypes, [](auto x) { return std::cosh(x); }, costly);
-constinit const ElementOp tanh = packetOp(inexactTypes, [](auto x) { return packet::ptanh(x); });
-constinit const ElementOp asinh = plainOp(inexactTypes, [](auto x) { return std::asinh(x); }, costly);
-constinit const ElementOp acosh = plainOp(inexactTypes, [](auto x) { return std::acosh(x); }, costly);
-constinit const ElementOp atanh = plainOp(inexactTypes, [](auto x) { return std::atanh(x); }, costly);
+constinit const ElementOp sinh =
+    packetOp(inexactTypes, [](Packet x) { return hyperbolicSine(x); }, [](auto x) { return std::sinh(x); });
+constinit const ElementOp cosh =
+    packetOp(inexactTypes, [](Packet x) { return hyperbolic(x, 1); }, [](auto x) { return std::cosh(x); });
+constinit const ElementOp tanh = packetOp(inexactTypes, [](auto x) { return hyperbolicTangent(x); });
+constinit const ElementOp asinh =
+    packetOp(inexactTypes, [](Packet x) { return inverseHyperbolicSine(x); }, [](auto x) { return std::asinh(x); });
+constinit const ElementOp acosh =
+    packetOp(inexactTypes, [](Packet x) { return inverseHyperbolicCosine(x); }, [](auto x) { return std::acosh(x); });
+constinit const ElementOp atanh =
+    packetOp(inexactTypes, [](Packet x) { return inverseHyperbolicTangent(x); }, [](auto x) { return std::atanh(x); });
 
 }  // namespace tensorscope::kernels::element

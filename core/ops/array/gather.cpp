@@ -5,6 +5,7 @@
 #include "core/ops/arguments.h"
 
 #include <fmt/ranges.h>
+#include "core/kernels/order.h"
 
 namespace tensorscope {
 namespace {
@@ -63,6 +64,10 @@ void runDynamicPartition(KernelContext& c) {
     const Tensor& data = c.input(0);
     const Indices partitions = checkedRows(c.input(1), c.outputCount());
     std::vector<Indices> members(c.outputCount());
+    const Tensor counts = kernels::countOccurrences(c.input(1).reshaped({1, c.input(1).count()}), c.outputCount());
+    for (int i = 0; i < c.outputCount(); ++i) {
+        members[i].reserve(counts.data<Index>()[i]);
+    }
     for (Index row = 0; row < std::ssize(partitions); ++row) {
         members[partitions[row]].push_back(row);
     }

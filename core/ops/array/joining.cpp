@@ -4,6 +4,7 @@
 #include "core/ops/arguments.h"
 
 #include <fmt/ranges.h>
+#include "core/base/parallel.h"
 
 namespace tensorscope {
 namespace {
@@ -26,17 +27,27 @@ void joinInputs(KernelContext& c, int first, int end, Index signedAxis) {
     const Index rows = shape.count(0, axis);
     const Index width = countFrom(shape, axis);
     Tensor& output = c.makeOutput(0);
-    Index column = 0;
-    for (int i = first; i < end; ++i) {
-        const Tensor& part = c.input(i);
-        const Index length = countFrom(part.shape(), axis);
-        if (rows == 1 && length < fewElements) {
-            copyElements(output, column, part, 0, length);
-        } else {
-            kernels::copyStrided(output, {column, {width, 1}}, part, {0, {length, 1}}, std::array{rows, length});
+    const auto joinBand = [&](Index row, Index count) {
+        Index column = 0;
+        for (int i = first; i < end; ++i) {
+            const Tensor& part = c.input(i);
+            const Index length = countFrom(part.shape(), axis);
+            if (count == 1 && length < fewElements) {
+                copyElements(output, row * width + column, part, row * length, length);
+            } else {
+                kernels::copyStrided(output, {row * width + column, {width, 1}}, part, {row * length, {length, 1}},
+                                     std::array{count, length});
+            }
+            column += length;
         }
-        column += length;
-    }
+    };
+    // All the inputs write to one band of rows while it is in cache.
+    const Index bandRows = divideRoundingUp(fewElements * 4 * (end - first), width);
+    parallelFor(divideRoundingUp(rows, bandRows), bandRows * width, [&](Index firstBand, Index endBand) {
+        for (Index row = firstBand * bandRows; row < std::min(rows, endBand * bandRows); row += bandRows) {
+            joinBand(row, std::min(bandRows, rows - row));
+        }
+    });
 }
 
 /// The reverse of joinInputs.

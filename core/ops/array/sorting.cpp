@@ -28,13 +28,11 @@ void inferTopK(InferContext& c) {
 std::array<Tensor, 2> extremesOf(const Tensor& rows, Index count, Extreme extreme, DType indexType) {
     Shape shape = rows.shape();
     shape.set(-1, count);
-    Indices positions = kernels::extremePositions(rows, count, extreme);
+    const Indices positions = kernels::extremePositions(rows, count, extreme);
     const Tensor indices = Tensor::ofIndices(indexType, shape, positions);
     const Index length = rows.dim(-1);
-    for (Index i = 0; i < std::ssize(positions); ++i) {
-        positions[i] += i / count * length;
-    }
-    return {kernels::takeRows(rows, {.rows = rows.count()}, positions, shape), indices};
+    const Index blocks = rows.shape().slice(0, -1).count();
+    return {kernels::takeRows(rows, {blocks, length, 1}, positions, shape, blocks), indices};
 }
 
 void runTopK(KernelContext& c) {

@@ -9,6 +9,7 @@
 #include <bit>
 #include <numbers>
 #include <utility>
+#include "core/kernels/element_steps.h"
 
 // Both ops work in float64, as TensorFlow's do: a quiet band beside a loud one would be lost in float32.
 namespace tensorscope {
@@ -121,7 +122,8 @@ void runMfcc(KernelContext& c) {
         const Tensor triangles = melFilters(c.node(), c.input(0).dim(2), c.input(1).toIndex());
         return std::pair(triangles, cosines(triangles.dim(1), c.outputShape(0)[2]));
     });
-    const Tensor energies = kernels::matmul(apply(element::sqrt, kernels::cast(c.input(0), DType::Float64)), filters);
+    const Tensor energies =
+        kernels::matmul(kernels::applySteps(c.input(0), DType::Float64, {{element::sqrt}}, DType::Float64), filters);
     const Tensor loudness = apply(element::log, apply(element::maximum, energies, Tensor::scalar(quietest)));
     c.setOutput(0, kernels::cast(kernels::matmul(loudness, transform), DType::Float32));
 }

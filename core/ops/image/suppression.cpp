@@ -13,20 +13,19 @@ struct Box {
         : top(std::min(corners[0], corners[2])),
           left(std::min(corners[1], corners[3])),
           bottom(std::max(corners[0], corners[2])),
-          right(std::max(corners[1], corners[3])) {}
+          right(std::max(corners[1], corners[3])),
+          area((bottom - top) * (right - left)) {}
 
-    float area() const { return (bottom - top) * (right - left); }
-
-    float top, left, bottom, right;
+    float top, left, bottom, right, area;
 };
 
-float intersectionOverUnion(const Box& a, const Box& b) {
-    if (a.area() <= 0 || b.area() <= 0) {
+inline float intersectionOverUnion(const Box& a, const Box& b) {
+    if (a.area <= 0 || b.area <= 0) {
         return 0;
     }
     const float shared = std::max(std::min(a.bottom, b.bottom) - std::max(a.top, b.top), 0.0F) *
                          std::max(std::min(a.right, b.right) - std::max(a.left, b.left), 0.0F);
-    return shared / (a.area() + b.area() - shared);
+    return shared / (a.area + b.area - shared);
 }
 
 struct Suppression {
@@ -49,7 +48,6 @@ struct Candidate {
 };
 
 using Candidates = std::vector<Candidate>;
-using Overlap = Callback<float(Index, Index)>;
 
 Candidates candidatesAbove(float threshold, const Tensor& scores) {
     Candidates candidates;
@@ -64,7 +62,8 @@ Candidates candidatesAbove(float threshold, const Tensor& scores) {
 }
 
 /// Applies the boxes that were chosen since the candidate's last turn, and tells whether it survives them.
-bool survives(Candidate& candidate, const Candidates& chosen, const Suppression& rule, Overlap overlapOf) {
+template <class Overlap>
+bool survives(Candidate& candidate, const Candidates& chosen, const Suppression& rule, const Overlap& overlapOf) {
     const Index compared = std::exchange(candidate.compared, std::ssize(chosen));
     for (Index i = std::ssize(chosen) - 1; i >= compared && candidate.score > rule.scoreThreshold; --i) {
         const float overlap = overlapOf(candidate.box, chosen[i].box);
@@ -78,7 +77,8 @@ bool survives(Candidate& candidate, const Candidates& chosen, const Suppression&
 }
 
 /// The best boxes that no better one overlaps too much, best first.
-Candidates suppress(const Tensor& scores, const Suppression& rule, Overlap overlapOf) {
+template <class Overlap>
+Candidates suppress(const Tensor& scores, const Suppression& rule, const Overlap& overlapOf) {
     Candidates queue = candidatesAbove(rule.scoreThreshold, scores);
     Candidates chosen;
     std::make_heap(queue.begin(), queue.end());
@@ -160,10 +160,13 @@ void setChosen(KernelContext& c, const Candidates& chosen) {
 void runSuppression(KernelContext& c) {
     const Suppression rule = suppressionOf(c);
     requireIouThreshold(rule.overlapThreshold);
-    const float* corners = c.input(0).data<float>();
-    setChosen(c, suppress(c.input(1), rule, [&](Index a, Index b) {
-                  return intersectionOverUnion(Box(corners + 4 * a), Box(corners + 4 * b));
-              }));
+    std::vector<Box> boxes;
+    boxes.reserve(c.input(0).dim(0));
+    for (std::span corners = c.input(0).values<float>(); !corners.empty(); corners = corners.subspan(4)) {
+        boxes.emplace_back(corners.data());
+    }
+    setChosen(c,
+              suppress(c.input(1), rule, [&](Index a, Index b) { return intersectionOverUnion(boxes[a], boxes[b]); }));
 }
 
 void runOverlapSuppression(KernelContext& c) {

@@ -12,6 +12,7 @@ namespace tensorscope {
 namespace {
 
 using kernels::apply;
+using kernels::applySteps;
 using kernels::Levels;
 using kernels::Reduction;
 
@@ -179,11 +180,11 @@ Tensor roundTrip(const KernelContext& c) {
     if (isGiven) {
         values = applySteps(values, {{element::minimum, each(&Range::max)}, {element::maximum, each(&Range::min)}});
     }
-    values = apply(element::multiply, std::move(values), each(&Range::scale));
-    values = options.roundsTiesUp
-                 ? applySteps(std::move(values), {{element::add, Tensor::scalar<T>(0.5)}, {element::floor}})
-                 : apply(element::round, std::move(values));
-    return apply(element::multiply, std::move(values), each(&Range::step));
+    const kernels::ElementStep scaled{element::multiply, each(&Range::scale)};
+    const kernels::ElementStep restored{element::multiply, each(&Range::step)};
+    return options.roundsTiesUp
+               ? applySteps(values, {scaled, {element::add, Tensor::scalar<T>(0.5)}, {element::floor}, restored})
+               : applySteps(values, {scaled, {element::round}, restored});
 }
 
 void runRoundTrip(KernelContext& c) {

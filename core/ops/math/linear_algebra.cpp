@@ -1,11 +1,12 @@
 #include "core/kernels/linear_algebra.h"
 
-#include "core/base/error.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/reduce.h"
 #include "core/kernels/rows.h"
 #include "core/kernels/strided.h"
+#include "core/ops/arguments.h"
+#include "core/ops/array/padding.h"
 #include "core/ops/math/element_rows.h"
 
 namespace tensorscope {
@@ -104,6 +105,19 @@ void inferLeastSquares(InferContext& c) {
     c.setShape(0, merge(left.batch, right.batch) + Shape{left.columns, right.columns});
 }
 
+/// The inputs before the last hold `diagonals` rows for each matrix.
+template <Index diagonals>
+void inferTridiagonal(InferContext& c) {
+    const int last = c.inputCount() - 1;
+    Matrices right(c.shape(last));
+    for (int input = 0; input < last; ++input) {
+        const Matrices left(expectShape(c, input, right.batch + Shape{diagonals, right.rows}));
+        right.batch = merge(right.batch, left.batch);
+        right.rows = mergeSizes(right.rows, left.columns);
+    }
+    c.setShape(0, right.batch + Shape{right.rows, right.columns});
+}
+
 void inferCross(InferContext& c) {
     Shape shape = merge(c.shape(0), c.shape(1)).withRankAtLeast(1);
     require(compatible({shape[-1]}, {3}), "the last axis of shape {} must have size 3", shape);
@@ -122,8 +136,13 @@ Tensor inDouble(const KernelContext& c, int input) {
     return kernels::cast(c.input(input), isComplex(dtype) ? DType::Complex128 : DType::Float64);
 }
 
+Tensor inWorkingType(const KernelContext& c, int input) {
+    const bool isSingle = widened(c.input(input).dtype()) == DType::Float32;
+    return isSingle ? kernels::cast(c.input(input), DType::Float32) : inDouble(c, input);
+}
+
 Tensor adjointIfAsked(const KernelContext& c) {
-    return c.node().flag("adjoint") ? kernels::adjointOf(inDouble(c, 0)) : inDouble(c, 0);
+    return c.node().flag("adjoint") ? kernels::adjointOf(inWorkingType(c, 0)) : inWorkingType(c, 0);
 }
 
 /// Outputs past the results were not asked for, and are empty.
@@ -136,7 +155,7 @@ void setResults(KernelContext& c, const Tensors& results) {
 
 template <auto decompose>
 void runOnMatrices(KernelContext& c) {
-    setResults(c, {decompose(inDouble(c, 0))});
+    setResults(c, {decompose(inWorkingType(c, 0))});
 }
 
 void runInverse(KernelContext& c) {
@@ -144,12 +163,12 @@ void runInverse(KernelContext& c) {
 }
 
 void runSolve(KernelContext& c) {
-    setResults(c, {kernels::solve(adjointIfAsked(c), inDouble(c, 1))});
+    setResults(c, {kernels::solve(adjointIfAsked(c), inWorkingType(c, 1))});
 }
 
 void runTriangularSolve(KernelContext& c) {
     const bool isLower = c.node().flag("lower") != c.node().flag("adjoint");
-    const Tensor rightSides = kernels::broadcastTo(inDouble(c, 1), c.outputShape(0));
+    const Tensor rightSides = kernels::broadcastTo(inWorkingType(c, 1), c.outputShape(0));
     setResults(c, {kernels::solveTriangular(adjointIfAsked(c), rightSides, isLower)});
 }
 
@@ -157,7 +176,8 @@ void runTriangularSolve(KernelContext& c) {
 void runLeastSquares(KernelContext& c) {
     const double regularizer = c.node().flag("fast") ? c.input(2).toDouble() : 0;
     require(regularizer >= 0, "its regularizer {} is negative", regularizer);
-    const Tensors svd = kernels::singularValueDecomposition(inDouble(c, 0), SingularVectors::Thin);
+    const Tensors svd =
+        kernels::singularValueDecomposition(inDouble(c, 0), SingularVectors::Thin, kernels::Precision::Double);
     const Tensor values = kernels::cast(svd[0], DType::Float64).reshaped(svd[0].shape() + Shape{1});
     const DType dtype = c.input(0).dtype();
     const double epsilon = dtype == DType::Float64 || dtype == DType::Complex128 ? 0x1p-52 : 0x1p-23;
@@ -172,17 +192,46 @@ void runLeastSquares(KernelContext& c) {
         c, {kernels::matmul(svd[2], apply(element::multiply, projected, kernels::cast(weights, projected.dtype())))});
 }
 
+void runTridiagonalSolve(KernelContext& c) {
+    require(!c.node().flag("perturb_singular"), "perturb_singular is not supported");
+    setResults(
+        c, {kernels::solveTridiagonal(inWorkingType(c, 0), inWorkingType(c, 1), c.node().flag("partial_pivoting"))});
+}
+
+Margins marginsOfRows(const Tensor& matrices, Margin margin) {
+    Margins margins(matrices.rank());
+    margins[matrices.rank() - 2] = margin;
+    return margins;
+}
+
+void runTridiagonalProduct(KernelContext& c) {
+    const Tensor& right = c.input(3);
+    const auto factors = [&](int input) { return kernels::transposeMatrices(c.input(input)); };
+    Tensor sum = apply(element::multiply, factors(1), right);
+    // The diagonal above lacks its last element, and the one below its first.
+    const Margins withoutFirst = marginsOfRows(right, {1, 0});
+    const Margins withoutLast = marginsOfRows(right, {0, 1});
+    for (const auto& [input, own, neighbours] :
+         {std::tuple{0, withoutLast, withoutFirst}, {2, withoutFirst, withoutLast}}) {
+        const Tensor terms = apply(element::multiply, crop(factors(input), own), crop(right, neighbours));
+        sum = apply(element::add, std::move(sum), pad(terms, own, Tensor::zeros(terms.dtype(), {})));
+    }
+    c.setOutput(0, std::move(sum));
+}
+
 void runQr(KernelContext& c) {
-    const Tensor matrices = c.input(0).dtype() == DType::Float32 ? c.input(0) : inDouble(c, 0);
-    setResults(c, kernels::qrFactors(matrices, c.node().flag("full_matrices")));
+    setResults(c, kernels::qrFactors(inWorkingType(c, 0), c.node().flag("full_matrices")));
 }
 
 void runEigen(KernelContext& c) {
-    setResults(c, kernels::selfAdjointEigen(inDouble(c, 0), c.node().flag("compute_v")));
+    setResults(c, kernels::selfAdjointEigen(inWorkingType(c, 0), c.node().flag("compute_v")));
 }
 
 void runSvd(KernelContext& c) {
-    setResults(c, kernels::singularValueDecomposition(inDouble(c, 0), singularVectorsOf(c.node())));
+    const DType dtype = c.input(0).dtype();
+    const auto precision =
+        dtype == DType::Float64 || dtype == DType::Complex128 ? kernels::Precision::Double : kernels::Precision::Single;
+    setResults(c, kernels::singularValueDecomposition(inDouble(c, 0), singularVectorsOf(c.node()), precision));
 }
 
 void runCross(KernelContext& c) {
@@ -275,6 +324,13 @@ void registerLinearAlgebraOps(OpRegistry& ops) {
                  .summary = "The sign of the determinant, and the logarithm of its magnitude.",
                  .infer = inferOnePerMatrix,
                  .kernel = runOnMatrices<kernels::logDeterminant>});
+    addElementRow(ops, "TridiagonalSolve",
+                  {"diagonals: T, rhs: T", "output: T", inferTridiagonal<3>,
+                   "partial_pivoting: bool = true, perturb_singular: bool = false, T: type"},
+                  "Solves systems of linear equations whose matrices have three diagonals.", runTridiagonalSolve);
+    addElementRow(ops, "TridiagonalMatMul",
+                  {"superdiag: T, maindiag: T, subdiag: T, rhs: T", "output: T", inferTridiagonal<1>},
+                  "The product of matrices that have three diagonals and dense ones.", runTridiagonalProduct);
     addElementRow(ops, "Cross", {"a: T, b: T", "product: T", inferCross},
                   "The cross product of vectors in the last axis.", runCross);
 }

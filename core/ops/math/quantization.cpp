@@ -44,24 +44,18 @@ Tensor alongAxis(const Tensor& values, int rank, Index axis) {
     return values.reshaped(Shape(sizes));
 }
 
-Tensor applySteps(Tensor tensor, std::initializer_list<ElementStep> steps) {
-    for (const auto& [op, operand] : steps) {
-        tensor = operand ? kernels::apply(op, std::move(tensor), operand) : kernels::apply(op, std::move(tensor));
-    }
-    return tensor;
-}
-
 Tensor quantizeFromMin(const Tensor& values, ValueRange range, DType dtype) {
     const CodeRange codes(dtype);
     const auto scale = static_cast<float>(range.max == range.min ? 0 : codes.steps() / (range.max - range.min));
     const auto lowest = static_cast<float>(codes.lowest);
     constexpr double highestFloatInInt32 = 0x1.fffffep30;
-    return kernels::cast(
-        applySteps(values, {{element::multiply, Tensor::scalar(scale)},
-                            {element::roundTiesAway},
-                            {element::subtract, Tensor::scalar(std::round(range.min * scale) - lowest)},
-                            {element::maximum, Tensor::scalar(lowest)},
-                            {element::minimum, Tensor::scalar<float>(std::min(codes.highest, highestFloatInInt32))}}),
+    return kernels::applySteps(
+        values, DType::Float32,
+        {{element::multiply, Tensor::scalar(scale)},
+         {element::roundTiesAway},
+         {element::subtract, Tensor::scalar(std::round(range.min * scale) - lowest)},
+         {element::maximum, Tensor::scalar(lowest)},
+         {element::minimum, Tensor::scalar<float>(std::min(codes.highest, highestFloatInInt32))}},
         dtype);
 }
 
@@ -69,9 +63,12 @@ Tensor dequantizeFromMin(const Tensor& codes, ValueRange range) {
     const CodeRange limits(codes.dtype());
     const auto step = static_cast<float>((range.max - range.min) / limits.steps());
     const float roundedMin = range.max == range.min ? range.min : std::round(range.min / step) * step;
-    return applySteps(kernels::cast(codes, DType::Float32),
-                      {{element::multiply, Tensor::scalar(step)},
-                       {element::add, Tensor::scalar(roundedMin - static_cast<float>(limits.lowest) * step)}});
+    const float offset = std::fma(-static_cast<float>(limits.lowest), step, roundedMin);
+    // TensorFlow rounds once, after a fused product and sum. float64 holds the product exactly.
+    return kernels::applySteps(
+        codes.dtype() == DType::QInt32 ? kernels::cast(codes, DType::Float32) : codes, DType::Float64,
+        {{element::multiply, Tensor::scalar<double>(step)}, {element::add, Tensor::scalar<double>(offset)}},
+        DType::Float32);
 }
 
 }  // namespace tensorscope

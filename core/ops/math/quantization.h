@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/graph/infer_context.h"
-#include "core/kernels/element_ops.h"
+#include "core/kernels/element_steps.h"
 
 #include <span>
 #include <vector>
@@ -50,14 +50,6 @@ Tensor alongAxis(const std::vector<Parameters>& channels, T Parameters::* member
     std::ranges::transform(channels, values.mutableData<T>(), member);
     return alongAxis(values, rank, axis);
 }
-
-/// An op, with its second operand if it takes one.
-struct ElementStep {
-    const kernels::ElementOp& op;
-    Tensor operand = {};
-};
-
-Tensor applySteps(Tensor tensor, std::initializer_list<ElementStep> steps);
 
 /// Between float32 and codes in the mode MIN_FIRST, which the Quantized ops use.
 Tensor quantizeFromMin(const Tensor& values, ValueRange range, DType dtype);

@@ -64,20 +64,26 @@ void runQuantize(KernelContext& c) {
         c.setOutput(0, quantizeFromMin(c.input(0), {channels[0].min, channels[0].max}, c.outputType(0)));
         return;
     }
-    Tensor values =
-        applySteps(c.input(0), {{element::minimum, each(&Channel::max)}, {element::maximum, each(&Channel::min)}});
+    const kernels::ElementStep belowMax{element::minimum, each(&Channel::max)};
+    const kernels::ElementStep aboveMin{element::maximum, each(&Channel::min)};
+    const kernels::ElementStep scaled{element::multiply, each(&Channel::scale)};
+    const auto setCodes = [&](std::initializer_list<kernels::ElementStep> steps) {
+        c.setOutput(0, kernels::applySteps(c.input(0), DType::Float32, steps, c.outputType(0)));
+    };
     if (modeOf(node) == Mode::Scaled) {
-        values = applySteps(std::move(values),
-                            {{element::multiply, each(&Channel::scale)},
-                             {node.text("round_mode") == "HALF_TO_EVEN" ? element::round : element::roundTiesAway}});
+        setCodes({belowMax,
+                  aboveMin,
+                  scaled,
+                  {node.text("round_mode") == "HALF_TO_EVEN" ? element::round : element::roundTiesAway}});
     } else {
         const bool isSigned = codes.lowest < 0;
-        values = applySteps(std::move(values), {{element::subtract, each(&Channel::min)},
-                                                {element::multiply, each(&Channel::scale)},
-                                                {element::add, Tensor::scalar<float>(isSigned ? codes.lowest : 0.5)},
-                                                {isSigned ? element::roundTiesAway : element::floor}});
+        setCodes({belowMax,
+                  aboveMin,
+                  {element::subtract, each(&Channel::min)},
+                  scaled,
+                  {element::add, Tensor::scalar<float>(isSigned ? codes.lowest : 0.5)},
+                  {isSigned ? element::roundTiesAway : element::floor}});
     }
-    c.setOutput(0, kernels::cast(values, c.outputType(0)));
 }
 
 Tensor dequantizeEachChannel(const KernelContext& c) {
@@ -93,13 +99,14 @@ Tensor dequantizeEachChannel(const KernelContext& c) {
     const auto each = [&](float Channel::* member) {
         return alongAxis(channels, member, c.input(0).rank(), c.node().integer("axis"));
     };
-    Tensor values = kernels::cast(c.input(0), DType::Float32);
+    const kernels::ElementStep scaled{element::multiply, each(&Channel::scale)};
     if (isScaled) {
-        return kernels::apply(element::multiply, std::move(values), each(&Channel::scale));
+        return kernels::applySteps(c.input(0), DType::Float32, {scaled}, DType::Float32);
     }
-    return applySteps(std::move(values), {{element::subtract, Tensor::scalar<float>(codes.lowest)},
-                                          {element::multiply, each(&Channel::scale)},
-                                          {element::add, each(&Channel::min)}});
+    return kernels::applySteps(
+        c.input(0), DType::Float32,
+        {{element::subtract, Tensor::scalar<float>(codes.lowest)}, scaled, {element::add, each(&Channel::min)}},
+        DType::Float32);
 }
 
 void runDequantize(KernelContext& c) {

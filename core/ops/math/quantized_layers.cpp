@@ -12,6 +12,7 @@ namespace tensorscope {
 namespace {
 
 using kernels::apply;
+using kernels::applySteps;
 using kernels::cast;
 using kernels::Reduction;
 
@@ -105,8 +106,8 @@ void runProduct(KernelContext& c) {
     for (const int i : {0, 1}) {
         const ValueRange range = rangeAt(c, 2 + 2 * i);
         const DType dtype = c.input(i).dtype();
-        operands.push_back(
-            apply(element::subtract, cast(c.input(i), DType::Float64), Tensor::scalar(codeOf(0, range, dtype))));
+        operands.push_back(applySteps(c.input(i), DType::Float64,
+                                      {{element::subtract, Tensor::scalar(codeOf(0, range, dtype))}}, DType::Float64));
         step *= (range.max - range.min) / static_cast<float>(CodeRange(dtype).steps());
     }
     const CodeRange codes(c.outputType(0));
@@ -130,7 +131,7 @@ void runBiasAdd(KernelContext& c) {
     const ValueRange range = rangeOfSum(c, 17);
     const DType dtype = c.outputType(0);
     const auto operand = [&](int i) { return inRange(c.input(i), rangeAt(c, 2 + 2 * i), range, dtype); };
-    setCodes(c, applySteps(operand(0), {{element::add, operand(1)}, {element::add, nearestCodeOf(0, range, dtype)}}),
+    setCodes(c, apply(element::add, operand(0), apply(element::add, operand(1), nearestCodeOf(0, range, dtype))),
              range);
 }
 
@@ -145,8 +146,10 @@ void runAdd(KernelContext& c) {
         if (codes.count() == 1 && (i == 0 || c.input(0).count() != 1)) {
             return Tensor::of<double>(codes.shape(), {rescaled(codes.toDouble())});
         }
-        return applySteps(cast(codes, DType::Float64), {{element::multiply, Tensor::scalar(rescaled(1) - rescaled(0))},
-                                                        {element::add, Tensor::scalar(rescaled(0))}});
+        return applySteps(codes, DType::Float64,
+                          {{element::multiply, Tensor::scalar(rescaled(1) - rescaled(0))},
+                           {element::add, Tensor::scalar(rescaled(0))}},
+                          DType::Float64);
     };
     setCodes(c, apply(element::add, operand(0), operand(1)), range);
 }
@@ -214,15 +217,16 @@ void narrowTo(KernelContext& c, ValueRange to) {
     const float middle = (from.min + from.max) / 2 * static_cast<float>(scale);
     const double offset = std::trunc(middle * one) - std::round(to.min * scale * one) + one / 2;
     const auto integer = [](double value) { return kernels::scalarOf(DType::Int64, value); };
-    setCodes(
-        c,
-        applySteps(cast(c.input(0), DType::Int64), {{element::multiply, integer((from.max - from.min) * scale * one)},
-                                                    {element::rightShift, integer(32)},
-                                                    {element::add, integer(offset)},
-                                                    {element::rightShift, integer(16)},
-                                                    {element::maximum, integer(0)},
-                                                    {element::minimum, integer(255)}}),
-        to);
+    setCodes(c,
+             applySteps(c.input(0), DType::Int64,
+                        {{element::multiply, integer((from.max - from.min) * scale * one)},
+                         {element::rightShift, integer(32)},
+                         {element::add, integer(offset)},
+                         {element::rightShift, integer(16)},
+                         {element::maximum, integer(0)},
+                         {element::minimum, integer(255)}},
+                        DType::QUInt8),
+             to);
 }
 
 void runRequantize(KernelContext& c) {

@@ -114,16 +114,19 @@ void runBatchNormGrad(KernelContext& c) {
     const Tensor& gradient = c.input(0);
     const Channels channels(c.node(), gradient);
     const Tensor inverse = inverseDeviation(c.input(4), c.node().real("epsilon"));
-    const Tensor centred = c.input(1) - channels.spread(c.input(3));
-    const Tensor scaleGradient = channels.reduce(Reduction::Sum, gradient * centred) * inverse;
+    const Tensor& x = c.input(1);
+    const Tensor scaleGradient =
+        channels.reduce(Reduction::Sum, (x - channels.spread(c.input(3))) * gradient) * inverse;
     const Tensor offsetGradient = channels.reduce(Reduction::Sum, gradient);
-    Tensor direct = gradient;
+    Tensor total = gradient;
     if (c.node().flag("is_training") && gradient.count() > 0) {  // the mean and the variance depend on x too
-        const double share = static_cast<double>(inverse.count()) / static_cast<double>(gradient.count());
-        direct = gradient - channels.spread(offsetGradient * share) -
-                 centred * channels.spread(scaleGradient * inverse * share);
+        const double share = -static_cast<double>(inverse.count()) / static_cast<double>(gradient.count());
+        Tensor indirect(x.dtype(), x.shape());
+        kernels::scaleChannels(indirect, x, channels.axis(),
+                               {c.input(3), scaleGradient * inverse * share, offsetGradient * share});
+        total = std::move(indirect) + gradient;
     }
-    c.setOutput(0, std::move(direct) * channels.spread(c.input(2) * inverse));
+    c.setOutput(0, std::move(total) * channels.spread(c.input(2) * inverse));
     c.setOutput(1, scaleGradient);
     c.setOutput(2, offsetGradient);
     c.makeOutput(3);

@@ -1,7 +1,7 @@
-#include "core/base/memory.h"
 #include "core/kernels/pooling.h"
 #include "core/kernels/rows.h"
 #include "core/ops/arguments.h"
+#include "core/ops/nn/pixel_lists.h"
 #include "core/ops/nn/window_attributes.h"
 
 namespace tensorscope {
@@ -15,24 +15,6 @@ void inferPatches(InferContext& c) {
     c.setShape(0, attributes.outputShape(input, sizes, multiplySizes(Shape(sizes).count(), input[-1])));
 }
 
-/// The input pixel under each tap of each window of one image, or noRow in the padding.
-Indices patchPixels(const kernels::Window& window) {
-    const auto& [batch, depth, height, width] = window;
-    requireMemory(checkedMultiply(window.outputPixels() * window.taps(), sizeof(Index)));
-    Indices pixels;
-    pixels.reserve(window.outputPixels() * window.taps());
-    for (Index position = 0; position < window.outputPixels(); ++position) {
-        for (Index tap = 0; tap < window.taps(); ++tap) {
-            const Index z = depth.source(position / width.output / height.output, tap / width.size / height.size);
-            const Index y = height.source(position / width.output % height.output, tap / width.size % height.size);
-            const Index x = width.source(position % width.output, tap % width.size);
-            const bool isInside = depth.contains(z) && height.contains(y) && width.contains(x);
-            pixels.push_back(isInside ? (z * height.input + y) * width.input + x : kernels::noRow);
-        }
-    }
-    return pixels;
-}
-
 void runPatches(KernelContext& c) {
     const Tensor& input = c.input(0);
     const Indices& pixels = c.prepared([&] {
@@ -40,8 +22,7 @@ void runPatches(KernelContext& c) {
         return patchPixels(
             attributes.window(input.shape(), attributes.spatialPart(c.node().integers("ksizes"), "ksizes")));
     });
-    const kernels::RowLayout layout{input.dim(0), input.shape().count(1, input.rank() - 1), input.dim(-1)};
-    c.setOutput(0, kernels::takeRows(input, layout, pixels, c.outputShape(0)));
+    c.setOutput(0, takePixels(input, pixels, c.outputShape(0)));
 }
 
 Shape dilatedShape(const InferContext& c) {

@@ -8,6 +8,9 @@
 #include <fmt/ranges.h>
 
 #include <numeric>
+#include "core/kernels/cast.h"
+#include "core/ops/formulas.h"
+#include "core/ops/nn/pixel_lists.h"
 
 namespace tensorscope {
 namespace {
@@ -187,6 +190,26 @@ void runMaxPoolGrad(KernelContext& c) {
     c.setOutput(0, maxima.pooling.fromChannelsLast(sums));
 }
 
+/// In volumes, every value that is close to its window's maximum gets the whole gradient.
+void runVolumeMaxPoolGrad(KernelContext& c) {
+    using namespace formulas;
+    constexpr double closeness = 1e-5;
+    const Pooling pooling(c.node(), listsOf(c));
+    const Tensor input = pooling.toChannelsLast(c.input(0));
+    const kernels::Window window = pooling.over(c.input(0).shape());
+    const Indices pixels = patchPixels(window);
+    const auto perWindow = [&](int given) {
+        return pooling.toChannelsLast(c.input(given)).reshaped({window.batch, window.outputPixels(), 1, input.dim(-1)});
+    };
+    Tensor distances =
+        takePixels(input, pixels, {window.batch, window.outputPixels(), window.taps(), input.dim(-1)}) - perWindow(1);
+    const Tensor isClose =
+        kernels::apply(kernels::element::less, kernels::apply(kernels::element::abs, std::move(distances)),
+                       kernels::scalarOf(input.dtype(), closeness));
+    const Tensor shares = kernels::cast(isClose, c.input(2).dtype()) * perWindow(2);
+    c.setOutput(0, pooling.fromChannelsLast(sumIntoPixels(shares, pixels, input.shape())));
+}
+
 void runMaxPoolGradWithArgmax(KernelContext& c) {
     const Index omitted = omittedPerImage(c);
     const Index limit = omitted > 0 ? omitted : c.input(0).count();
@@ -271,9 +294,10 @@ void registerPoolingOps(OpRegistry& ops) {
     const PoolOp maximumGrad{"The gradient of max pooling.", inferMaxPoolGrad, costPerInputElement, runMaxPoolGrad};
     ops.add(maximumGrad.row("MaxPoolGrad", originals, padded));
     ops.add(maximumGrad.row("MaxPoolGradV2", originalsAndWindow, fed));
-    ops.add(maximumGrad.row("MaxPool3DGrad", "orig_input: TInput, orig_output: TInput, grad: T",
-                            "ksize: list(int), strides: list(int), padding: string, data_format: string = 'NDHWC', "
-                            "T: type = float32, TInput: type = float32"));
+    const PoolOp volumeGrad{maximumGrad.summary, inferMaxPoolGrad, costPerInputElement, runVolumeMaxPoolGrad};
+    ops.add(volumeGrad.row("MaxPool3DGrad", "orig_input: TInput, orig_output: TInput, grad: T",
+                           "ksize: list(int), strides: list(int), padding: string, data_format: string = 'NDHWC', "
+                           "T: type = float32, TInput: type = float32"));
 
     const PoolOp argmaxGrad{"The gradient of max pooling, from the positions of the maxima.", inferMaxPoolGrad,
                             costPerInputElement, runMaxPoolGradWithArgmax};

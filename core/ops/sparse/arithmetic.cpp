@@ -33,8 +33,8 @@ void runSparseDenseProduct(KernelContext& c) {
     const Tensor factors = flipsLeft ? conjugated(left.values) : left.values;
     const Tensor right = c.node().flag("adjoint_b") ? conjugated(kernels::transposeMatrices(c.input(3))) : c.input(3);
     Tensor product = Tensor::zeros(right.dtype(), c.outputShape(0));
-    const Indices targets = checkedRows(pickRows(left.indices, Indices{flipsLeft ? 1 : 0}, 1), product.dim(0));
-    const Indices sources = checkedRows(pickRows(left.indices, Indices{flipsLeft ? 0 : 1}, 1), right.dim(0));
+    const Indices targets = checkedRows(columnOf(left.indices, flipsLeft ? 1 : 0), product.dim(0));
+    const Indices sources = checkedRows(columnOf(left.indices, flipsLeft ? 0 : 1), right.dim(0));
     kernels::addScaledRows(product, targets, right, sources, factors);
     c.setOutput(0, std::move(product));
 }
@@ -86,9 +86,13 @@ Aligned alignOperands(const KernelContext& c) {
             operands[1].shape);
     const Tensor all = joinRows({operands[0].indices, operands[1].indices});
     Aligned aligned;
-    aligned.indices = pickRows(all, orderedGroups(all).firstRows);
+    const Groups groups = orderedGroups(all);
+    aligned.indices = pickRows(all, groups.firstRows);
     for (int i = 0; i < 2; ++i) {
-        aligned.entries[i] = findRows(aligned.indices, operands[i].indices);
+        aligned.entries[i] = filledIndices(groups.count(), kernels::noRow);
+        for (Index entry = operands[i].count() - 1; entry >= 0; --entry) {
+            aligned.entries[i][groups.ofRow[i * operands[0].count() + entry]] = entry;
+        }
         aligned.values[i] = pickRows(operands[i].values, aligned.entries[i]);
     }
     return aligned;
@@ -103,9 +107,9 @@ void runSparseAdd(KernelContext& c) {
     const SparseTensor sum(aligned.indices, apply(element::add, aligned.values[0], aligned.values[1]), c.input(2));
     const Tensor magnitudes = kernels::cast(apply(element::abs, sum.values), DType::Float64);
     const double threshold = c.input(6).toDouble();
-    const auto isKept = [&](Index i) {
+    const auto isKept = [&, sizes = magnitudes.data<double>()](Index i) {
         return aligned.entries[0][i] == kernels::noRow || aligned.entries[1][i] == kernels::noRow ||
-               magnitudes.data<double>()[i] >= threshold;
+               sizes[i] >= threshold;
     };
     sum.picked(positionsWhere(sum.count(), isKept)).setOutputs(c);
 }

@@ -7,6 +7,7 @@
 #include "core/ops/sparse/sparse_tensor.h"
 
 #include <cmath>
+#include "core/kernels/reduce.h"
 
 namespace tensorscope {
 namespace {
@@ -45,7 +46,7 @@ Samples sparseSamples(const KernelContext& c) {
     Samples samples{sparse.values.toIndices(), {}, {}};
     if (sparse.rank() > 1) {
         samples.rows = {sparse.shape[0]};
-        samples.rowOfValue = checkedRows(pickRows(sparse.indices, Indices{0}, 1), sparse.shape[0]);
+        samples.rowOfValue = checkedRows(columnOf(sparse.indices, 0), sparse.shape[0]);
     }
     return samples;
 }
@@ -93,6 +94,21 @@ void runBincount(KernelContext& c) {
         bins[i] = bins[i] < size ? samples.row(i) * size + bins[i] : kernels::noRow;
     }
     c.setOutput(0, tally(c, samples.rows + Shape{size}, bins));
+}
+
+/// Without weights, the values are counted where they lie.
+template <Samples (*read)(const KernelContext&)>
+void runDenseBincount(KernelContext& c) {
+    const Tensor& values = c.input(0);
+    const Shape& shape = c.outputShape(0);
+    if (c.input(2).count() > 0 || values.count() == 0 || values.rank() > 2 || c.node().hasFlag("binary_output") ||
+        kernels::reduceAll(kernels::Reduction::Min, values).toIndex() < 0) {
+        runBincount<read>(c);
+        return;
+    }
+    const Index rows = shape.slice(0, -1).count();
+    const Tensor counts = kernels::countOccurrences(values.reshaped({rows, values.count() / rows}), shape[-1]);
+    c.setOutput(0, kernels::cast(counts, c.outputType(0)).reshaped(shape));
 }
 
 void countSparsely(KernelContext& c, const Samples& samples) {
@@ -160,12 +176,12 @@ void registerCountingOps(OpRegistry& ops) {
              .attributes = "T: type",
              .summary = "How often each integer occurs, or the sum of its weights.",
              .infer = [](InferContext& c) { setBinShape(c, {}); },
-             .kernel = runBincount<flatSamples>});
+             .kernel = runDenseBincount<flatSamples>});
     ops.add(bincountRow({.name = "DenseBincount",
                          .inputs = "input: Tidx, size: Tidx, weights: T",
                          .summary = "How often each integer occurs in each row.",
                          .infer = [](InferContext& c) { setBinShape(c, rowsOf(c.shape(0))); },
-                         .kernel = runBincount<denseSamples>}));
+                         .kernel = runDenseBincount<denseSamples>}));
     ops.add(bincountRow({.name = "SparseBincount",
                          .inputs = "indices: int64, values: Tidx, dense_shape: int64, size: Tidx, weights: T",
                          .summary = "How often each integer occurs in each row of a sparse tensor.",

@@ -13,8 +13,8 @@ namespace {
 Tensor shifted(Tensor indices, const Indices& offsets) {
     indices = unshared(std::move(indices));
     const std::span<Index> coordinates = indices.mutableValues<Index>();
-    for (std::size_t i = 0; i < coordinates.size(); ++i) {
-        coordinates[i] += offsets[i % offsets.size()];
+    for (auto row = coordinates.begin(); row != coordinates.end();) {
+        row = std::transform(offsets.begin(), offsets.end(), row, row, std::plus());
     }
     return indices;
 }
@@ -176,7 +176,7 @@ void runFillEmptyRows(KernelContext& c) {
     const Tensor& indices = c.input(0);
     const Index rank = indices.shape().count(1, indices.rank());
     const Index rowCount = c.outputShape(2)[0];
-    const Indices rows = checkedRows(indices.rank() == 2 ? pickRows(indices, Indices{0}, 1) : indices, rowCount);
+    const Indices rows = checkedRows(indices.rank() == 2 ? columnOf(indices, 0) : indices, rowCount);
     Indices counts = filledIndices(rowCount);
     for (const Index row : rows) {
         ++counts[row];
@@ -189,15 +189,20 @@ void runFillEmptyRows(KernelContext& c) {
         nextPlace[row] = total;
         total += std::max<Index>(counts[row], 1);
     }
+    if (total == std::ssize(rows) && std::ranges::is_sorted(rows)) {
+        c.setOutput(0, indices);
+        c.setOutput(1, c.input(1));
+        const std::span<Index> places = c.makeOutput(3).mutableValues<Index>();
+        std::iota(places.begin(), places.end(), 0);
+        return;
+    }
     Tensor newIndices = Tensor::zeros(DType::Int64, Shape{total} + indices.shape().from(1));
     Tensor newValues = filled({total}, c.input(3));
     for (Index row = 0; row < rowCount; ++row) {
         newIndices.mutableData<Index>()[nextPlace[row] * rank] = row;
     }
-    Indices places;
-    for (const Index row : rows) {
-        places.push_back(nextPlace[row]++);
-    }
+    Indices places(rows.size());
+    std::ranges::transform(rows, places.begin(), [&](Index row) { return nextPlace[row]++; });
     kernels::combineRows(newIndices, places, rank, indices, Combine::Assign);
     kernels::combineRows(newValues, places, 1, c.input(1), Combine::Assign);
     c.setOutput(0, std::move(newIndices));

@@ -51,7 +51,7 @@ void inferSerializeMany(InferContext& c) {
 void runSerializeMany(KernelContext& c) {
     const SparseTensor batch(c, 0);
     Tensor& wrapped = c.makeOutput(0);
-    const Indices rows = checkedRows(pickRows(batch.indices, Indices{0}, 1), wrapped.dim(0));
+    const Indices rows = checkedRows(columnOf(batch.indices, 0), wrapped.dim(0));
     std::vector<Indices> entries(wrapped.dim(0));
     for (Index entry = 0; entry < batch.count(); ++entry) {
         entries[rows[entry]].push_back(entry);

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <map>
+#include "core/kernels/strided.h"
 
 namespace tensorscope {
 namespace {
@@ -31,7 +32,7 @@ Shape gridOf(const SparseTensor& sparse) {
 
 /// The position in `grid` of each entry's row.
 Indices rowsOf(const SparseTensor& sparse, const Shape& grid) {
-    return flatPositions(pickRows(sparse.indices, countingIndices(sparse.rank() - 1), 1), grid);
+    return flatPositions(kernels::slice(sparse.indices, Indices{0, 0}, {sparse.count(), sparse.rank() - 1}), grid);
 }
 
 constexpr unsigned inFirst = 1;
@@ -39,16 +40,17 @@ constexpr unsigned inSecond = 2;
 
 struct Member {
     /// One of the entries that have its value.
-    Index entry;
-    unsigned sets;
+    Index entry = 0;
+    unsigned sets = 0;
 };
 
-/// The distinct values of each row, in order, by row and key. The first `firstCount` entries are the first set's.
-std::map<std::pair<Index, Index>, Member> membersOf(const Indices& rows, const Tensor& values, Index firstCount) {
-    const Tensor keys = kernels::orderKeys(values);
-    std::map<std::pair<Index, Index>, Member> members;
+/// The distinct values of each row, in order. The first `firstCount` entries are the first set's.
+std::vector<Member> membersOf(const Indices& rows, const Tensor& values, Index firstCount) {
+    const Tensor keys = joinRows({Tensor::vector(rows), kernels::orderKeys(values)}).reshaped({2, values.count()});
+    const kernels::Groups groups = orderedGroups(kernels::transpose(keys, Indices{1, 0}));
+    std::vector<Member> members(groups.count());
     for (Index entry = 0; entry < values.count(); ++entry) {
-        Member& member = members[{rows[entry], keys.data<Index>()[entry]}];
+        Member& member = members[groups.ofRow[entry]];
         member = {entry, member.sets | (entry < firstCount ? inFirst : inSecond)};
     }
     return members;
@@ -73,10 +75,10 @@ void operateOnSets(KernelContext& c, const SparseTensor& first, const SparseTens
     Indices entries;
     Indices keptRows;
     Indices columns;
-    for (const auto& [key, member] : membersOf(rows, values, first.count())) {
+    for (const Member& member : membersOf(rows, values, first.count())) {
         if (wanted == 0 || member.sets == wanted) {
-            columns.push_back(!keptRows.empty() && keptRows.back() == key.first ? columns.back() + 1 : 0);
-            keptRows.push_back(key.first);
+            columns.push_back(!keptRows.empty() && keptRows.back() == rows[member.entry] ? columns.back() + 1 : 0);
+            keptRows.push_back(rows[member.entry]);
             entries.push_back(member.entry);
         }
     }
@@ -96,8 +98,9 @@ void inferSetSize(InferContext& c) {
 void runSetSize(KernelContext& c) {
     const SparseTensor sets = sparseSets(c, 0);
     Tensor sizes = Tensor::zeros(DType::Int32, c.outputShape(0));
-    for (const auto& [key, member] : membersOf(rowsOf(sets, sizes.shape()), sets.values, 0)) {
-        ++sizes.mutableData<std::int32_t>()[key.first];
+    const Indices rows = rowsOf(sets, sizes.shape());
+    for (const Member& member : membersOf(rows, sets.values, 0)) {
+        ++sizes.mutableData<std::int32_t>()[rows[member.entry]];
     }
     c.setOutput(0, std::move(sizes));
 }

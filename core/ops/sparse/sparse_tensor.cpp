@@ -5,6 +5,7 @@
 #include "core/ops/array/gather.h"
 
 #include <fmt/ranges.h>
+#include "core/kernels/strided.h"
 
 namespace tensorscope {
 namespace {
@@ -15,22 +16,6 @@ SparseSizes checkedSizes(const Shape& indices, const Shape& values, const Shape&
         "indices of shape {}, values of shape {} and a dense shape of shape {} make no sparse tensor", indices, values,
         shape);
     return {mergeSizes(indices[0], values[0]), mergeSizes(indices[1], shape[0])};
-}
-
-/// The rows of an int64 matrix in row-major order. Equal ones keep theirs.
-Indices rowMajorOrder(const Tensor& indices) {
-    const Index rank = indices.dim(1);
-    const Index* rows = indices.data<Index>();
-    const auto precedes = [&](Index a, Index b) {
-        const Index* first = rows + a * rank;
-        const auto [left, right] = std::mismatch(first, first + rank, rows + b * rank);
-        return left == first + rank ? a < b : *left < *right;
-    };
-    Indices order = countingIndices(indices.dim(0));
-    if (!std::is_sorted(order.begin(), order.end(), precedes)) {
-        std::sort(order.begin(), order.end(), precedes);
-    }
-    return order;
 }
 
 }  // namespace
@@ -68,7 +53,7 @@ SparseTensor SparseTensor::picked(std::span<const Index> entries) const {
 }
 
 SparseTensor SparseTensor::ordered() const {
-    return picked(rowMajorOrder(indices));
+    return picked(kernels::sortedRows(indices));
 }
 
 void SparseTensor::setOutputs(KernelContext& c, int first, int step) const {
@@ -91,16 +76,22 @@ void setSparseShapes(InferContext& c, SparseSizes sizes, int first, int step) {
     }
 }
 
+Tensor columnOf(const Tensor& matrix, Index column) {
+    return kernels::slice(matrix, Indices{0, column}, {matrix.dim(0), 1}).reshaped({matrix.dim(0)});
+}
+
 kernels::Groups orderedGroups(const Tensor& indices) {
-    const kernels::Groups found = kernels::groupEqualRows(indices);
-    kernels::Groups groups;
-    Indices renumbered(found.count());
-    for (const Index group : rowMajorOrder(pickRows(indices, found.firstRows))) {
-        renumbered[group] = groups.count();
-        groups.firstRows.push_back(found.firstRows[group]);
-    }
-    for (const Index group : found.ofRow) {
-        groups.ofRow.push_back(renumbered[group]);
+    const Index rank = indices.dim(1);
+    const Index* rows = indices.data<Index>();
+    kernels::Groups groups{filledIndices(indices.dim(0)), {}};
+    const Index* previous = nullptr;
+    for (const Index row : kernels::sortedRows(indices)) {
+        const Index* index = rows + row * rank;
+        if (groups.firstRows.empty() || std::mismatch(index, index + rank, previous).first != index + rank) {
+            groups.firstRows.push_back(row);
+        }
+        groups.ofRow[row] = groups.count() - 1;
+        previous = index;
     }
     return groups;
 }

@@ -46,6 +46,9 @@ SparseSizes sparseSizes(const InferContext& c, int first, int step = 1);
 /// Sets the shapes of as many of three outputs, `step` apart, as the op has.
 void setSparseShapes(InferContext& c, SparseSizes sizes, int first = 0, int step = 1);
 
+/// One column of a matrix, as a vector.
+Tensor columnOf(const Tensor& matrix, Index column);
+
 /// The groups of equal rows of an int64 matrix, numbered in row-major order.
 kernels::Groups orderedGroups(const Tensor& indices);
 

@@ -1,7 +1,10 @@
 #include "core/ops/state/lookup_table.h"
 
+#include <cstring>
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
+#include "core/base/parallel.h"
+#include "core/kernels/elementwise.h"
 #include "core/kernels/rows.h"
 #include "core/tensor/value_text.h"
 
@@ -36,6 +39,16 @@ bool sameElements(const Tensor& a, const Tensor& b) {
 
 }  // namespace
 
+// Most keys that are numbers are int64, and serve as their own hash.
+std::size_t LookupTable::KeyHash::operator()(std::string_view key) const {
+    std::size_t number = 0;
+    if (key.size() != sizeof number) {
+        return std::hash<std::string_view>()(key);
+    }
+    std::memcpy(&number, key.data(), sizeof number);
+    return number;
+}
+
 LookupTable::LookupTable(const Layout& layout)
     : layout_(layout), keys_(layout.keyType, {0}), values_(layout.valueType, {0}) {
     require(isInteger(layout.keyType) || layout.keyType == DType::String, "a table's keys cannot be {}",
@@ -52,13 +65,13 @@ Shape LookupTable::batchOf(const Tensor& keys) const {
     return keys.shape().slice(0, batchRank);
 }
 
-void LookupTable::forEachKey(const Tensor& keys, Callback<void(Index, const std::string&)> visit) const {
+void LookupTable::forEachKey(const Tensor& keys, Callback<void(Index, std::string_view)> visit) const {
     const Index length = layout_.keyShape.count();
     const Index width = length * sizeOf(keys.dtype());
     std::string bytes;
-    for (Index i = 0; i < keys.count() / length; ++i) {
+    for (Index i = 0, count = keys.count() / length; i < count; ++i) {
         if (keys.dtype() != DType::String) {
-            visit(i, bytes.assign(reinterpret_cast<const char*>(keys.bytes()) + i * width, width));
+            visit(i, {reinterpret_cast<const char*>(keys.bytes()) + i * width, static_cast<std::size_t>(width)});
         } else if (length == 1) {
             visit(i, keys.data<std::string>()[i]);
         } else {
@@ -73,13 +86,13 @@ void LookupTable::forEachKey(const Tensor& keys, Callback<void(Index, const std:
 
 void LookupTable::reserveKey(const Tensor& key) {
     batchOf(key).withRank(0);
-    forEachKey(key, [&](Index, const std::string& bytes) {
+    forEachKey(key, [&](Index, std::string_view bytes) {
         requireUsable(bytes);
-        reservedKeys_.push_back(bytes);
+        reservedKeys_.emplace_back(bytes);
     });
 }
 
-void LookupTable::requireUsable(const std::string& key) const {
+void LookupTable::requireUsable(std::string_view key) const {
     require(std::ranges::count(reservedKeys_, key) == 0,
             "the table's empty_key and deleted_key cannot be used as keys");
 }
@@ -91,25 +104,28 @@ Tensor LookupTable::find(const Tensor& keys, const Tensor& fallback) const {
     require(fallback.dtype() == layout_.valueType && (isShared || fallback.shape() == batch + layout_.valueShape),
             "each of the table's values is {} {}, but the default is {} {}", layout_.valueType, layout_.valueShape,
             fallback.dtype(), fallback.shape());
-    Tensor found(layout_.valueType, batch + layout_.valueShape);
-    const Index length = layout_.valueShape.count();
-    forEachKey(keys, [&](Index i, const std::string& key) {
-        if (const auto entry = rows_.find(key); entry != rows_.end()) {
-            copyElements(found, i * length, values_, entry->second * length, length);
-        } else {
+    constexpr Index keyCost = 50;
+    const Index keyLength = layout_.keyShape.count();
+    Indices rows(batch.count());
+    Tensor isFound(DType::Bool, batch + Shape(Indices(layout_.valueShape.rank(), 1)));
+    parallelFor(std::ssize(rows), keyCost, [&, flags = isFound.mutableData<bool>()](Index begin, Index end) {
+        forEachKey(keys.part(begin * keyLength, {(end - begin) * keyLength}), [&](Index i, std::string_view key) {
             requireUsable(key);
-            copyElements(found, i * length, fallback, isShared ? 0 : i * length, length);
-        }
+            const auto entry = rows_.find(key);
+            flags[begin + i] = entry != rows_.end();
+            rows[begin + i] = entry != rows_.end() ? entry->second : kernels::noRow;
+        });
     });
-    return found;
+    return kernels::select(isFound, rowsAt(values_, rows, layout_.valueShape).reshaped(batch + layout_.valueShape),
+                           fallback);
 }
 
-void LookupTable::put(const std::string& key, const Tensor& keys, const Tensor& values, Index position) {
+void LookupTable::put(std::string_view key, const Tensor& keys, const Tensor& values, Index position) {
     const Index keyLength = layout_.keyShape.count();
     const Index length = layout_.valueShape.count();
     makeRoom(keys_, usedRows_ + 1, keyLength);
     makeRoom(values_, usedRows_ + 1, length);
-    const auto [entry, isNew] = rows_.try_emplace(key, usedRows_);
+    const auto [entry, isNew] = rows_.try_emplace(std::string(key), usedRows_);
     const Index row = entry->second;
     usedRows_ += isNew ? 1 : 0;
     if (!isNew && !layout_.isMutable &&
@@ -123,7 +139,7 @@ void LookupTable::put(const std::string& key, const Tensor& keys, const Tensor& 
 void LookupTable::insert(const Tensor& keys, const Tensor& values) {
     require(layout_.isMutable, "the table cannot be changed");
     requireValues(values, batchOf(keys));
-    forEachKey(keys, [&](Index i, const std::string& key) {
+    forEachKey(keys, [&](Index i, std::string_view key) {
         requireUsable(key);
         put(key, keys, values, i);
     });
@@ -139,9 +155,9 @@ void LookupTable::requireValues(const Tensor& values, const Shape& batch) const 
 void LookupTable::remove(const Tensor& keys) {
     require(layout_.isMutable, "the table cannot be changed");
     batchOf(keys);
-    forEachKey(keys, [&](Index, const std::string& key) {
+    forEachKey(keys, [&](Index, std::string_view key) {
         requireUsable(key);
-        rows_.erase(key);
+        rows_.erase(std::string(key));
     });
 }
 
@@ -150,7 +166,7 @@ void LookupTable::load(const Tensor& keys, const Tensor& values) {
     LookupTable loaded(layout_);
     loaded.reservedKeys_ = reservedKeys_;
     loaded.rows_.reserve(batchOf(keys).count());
-    forEachKey(keys, [&](Index i, const std::string& key) {
+    forEachKey(keys, [&](Index i, std::string_view key) {
         if (std::ranges::count(reservedKeys_, key) == 0) {
             loaded.put(key, keys, values, i);
         }

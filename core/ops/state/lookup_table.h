@@ -35,19 +35,24 @@ public:
     std::pair<Tensor, Tensor> contents() const;
 
 private:
+    struct KeyHash {
+        using is_transparent = void;
+        std::size_t operator()(std::string_view key) const;
+    };
+
     /// The shape of `keys` without the axes of each key. Throws if they do not fit the table.
     Shape batchOf(const Tensor& keys) const;
     /// Gives each key's position, and bytes that are equal only for equal keys.
-    void forEachKey(const Tensor& keys, Callback<void(Index, const std::string&)> visit) const;
+    void forEachKey(const Tensor& keys, Callback<void(Index, std::string_view)> visit) const;
     void requireValues(const Tensor& values, const Shape& batch) const;
-    void requireUsable(const std::string& key) const;
-    void put(const std::string& key, const Tensor& keys, const Tensor& values, Index position);
+    void requireUsable(std::string_view key) const;
+    void put(std::string_view key, const Tensor& keys, const Tensor& values, Index position);
 
     Layout layout_;
     bool isLoaded_ = false;
     std::vector<std::string> reservedKeys_;
     /// Where each entry lies in the two vectors, of which `usedRows_` rows are or were in use.
-    std::unordered_map<std::string, Index> rows_;
+    std::unordered_map<std::string, Index, KeyHash, std::equal_to<>> rows_;
     Tensor keys_;
     Tensor values_;
     Index usedRows_ = 0;

@@ -1,5 +1,4 @@
 #include "core/base/checked_math.h"
-#include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
 #include "core/ops/sparse/ragged_tensor.h"
 #include "core/ops/sparse/sparse_tensor.h"
@@ -22,7 +21,7 @@ using Columns = std::vector<Column>;
 Column sparseColumn(const Tensor& indices, const Tensor& values, const Tensor& denseShape) {
     const SparseTensor matrix(indices, values, denseShape);
     require(matrix.rank() == 2, "its sparse inputs must have the rank 2, but one has {}", matrix.rank());
-    const Tensor rowOfValue = kernels::slice(indices, Indices{0, 0}, {matrix.count(), 1}).reshaped({matrix.count()});
+    const Tensor rowOfValue = columnOf(indices, 0);
     return {values, splitsOfRows(rowOfValue, matrix.shape[0]), true};
 }
 

@@ -5,6 +5,7 @@
 
 #include <google/protobuf/stubs/strutil.h>
 #include <re2/re2.h>
+#include <thread>
 
 namespace tensorscope {
 namespace {
@@ -94,25 +95,41 @@ void inferRegex(InferContext& c) {
     inferSameShape(c);
 }
 
-const RE2& compiledPattern(KernelContext& c) {
-    const RE2& regex = c.prepared([&] { return RE2(regexArgument(c, 1, "pattern"), RE2::Quiet); });
-    if (!regex.ok()) {
-        fail("the pattern {} is invalid: {}", quotedText(regex.pattern()), printable(regex.error()));
+/// Threads that share an RE2 slow each other down through its lock, so each worker compiles its own.
+class Pattern {
+public:
+    explicit Pattern(KernelContext& c)
+        : regex_(c.prepared([&] { return RE2(regexArgument(c, 1, "pattern"), RE2::Quiet); })) {
+        if (!regex_.ok()) {
+            fail("the pattern {} is invalid: {}", quotedText(regex_.pattern()), printable(regex_.error()));
+        }
     }
-    return regex;
-}
+
+    const RE2& regex() const {
+        if (std::this_thread::get_id() == owner_) {
+            return regex_;
+        }
+        thread_local std::optional<RE2> own;
+        return own && own->pattern() == regex_.pattern() ? *own : own.emplace(regex_.pattern(), RE2::Quiet);
+    }
+
+private:
+    const RE2& regex_;
+    std::thread::id owner_ = std::this_thread::get_id();
+};
 
 void runFullMatch(KernelContext& c) {
-    const RE2& regex = compiledPattern(c);
-    mapStrings(c, [&](const std::string& text) { return RE2::FullMatch(text, regex); });
+    const Pattern pattern(c);
+    mapStrings(c, [&](const std::string& text) { return RE2::FullMatch(text, pattern.regex()); });
 }
 
 void runReplace(KernelContext& c) {
-    const RE2& regex = compiledPattern(c);
+    const Pattern pattern(c);
     const std::string& rewrite = regexArgument(c, 2, "rewrite");
     const bool replacesAll = c.node().flag("replace_global");
     mapStrings(c, [&](std::string text) {
-        replacesAll ? RE2::GlobalReplace(&text, regex, rewrite) : RE2::Replace(&text, regex, rewrite);
+        replacesAll ? RE2::GlobalReplace(&text, pattern.regex(), rewrite)
+                    : RE2::Replace(&text, pattern.regex(), rewrite);
         return text;
     });
 }

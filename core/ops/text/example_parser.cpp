@@ -147,6 +147,13 @@ SparseLayout nestedLayout(const SparseLayout& steps, const SparseLayout& values)
     return {indices, Tensor::vector(shape)};
 }
 
+/// Small ones would make the workers wait for the heap's lock.
+google::protobuf::ArenaOptions withLargeBlocks() {
+    google::protobuf::ArenaOptions options;
+    options.max_block_size = 1 << 20;
+    return options;
+}
+
 class ExampleParser {
 public:
     explicit ExampleParser(KernelContext& c)
@@ -325,7 +332,7 @@ private:
 
     KernelContext& c_;
     bool isBatch_;
-    google::protobuf::Arena arena_;
+    google::protobuf::Arena arena_{withLargeBlocks()};
     EntriesByKey<Feature> features_;
     EntriesByKey<FeatureList> lists_;
 };

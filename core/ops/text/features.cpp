@@ -59,6 +59,10 @@ RaggedValues gatherValues(FeatureRows rows, DType dtype) {
 Tensor fixedLengthValues(FeatureRows rows, DType dtype, const Shape& shape, const Tensor& fallback) {
     const RaggedValues ragged = gatherValues(rows, dtype);
     const Index size = shape.count();
+    const auto isPartial = [&](Index split, Index next) { return next - split != size; };
+    if (std::ranges::adjacent_find(ragged.splits, isPartial) == ragged.splits.end()) {
+        return ragged.values.reshaped(Shape{ragged.rowCount()} + shape);
+    }
     Tensor result(dtype, Shape{ragged.rowCount()} + shape);
     for (Index row = 0; row < ragged.rowCount(); ++row) {
         if (dtypeOfFeature(rows[row]) == DType::Invalid && size > 0) {

@@ -29,7 +29,7 @@ void inferAsString(InferContext& c) {
 }
 
 /// What the attributes mean to printf, as a pattern for fmt, which no locale affects.
-std::string asStringPattern(const Node& node, DType dtype) {
+std::string asStringPattern(const Node& node, DType dtype, Index precision, char notation) {
     const std::string& fill = node.text("fill");
     const bool isReal = isFloating(dtype) || isComplex(dtype);
     const bool keepsFill = (fill == "0" && dtype != DType::String) || (fill == "#" && isReal) ||
@@ -40,20 +40,35 @@ std::string asStringPattern(const Node& node, DType dtype) {
         pattern += fmt::to_string(width);
     }
     if (isReal) {
-        constexpr Index usualPrecision = 6;
-        const Index precision = node.integer("precision");
-        pattern += fmt::format(".{}{}", precision < 0 ? usualPrecision : precision,
-                               node.flag("shortest")     ? 'g'
-                               : node.flag("scientific") ? 'e'
-                                                         : 'f');
+        pattern += fmt::format(".{}{}", precision, notation);
     }
     return pattern + "}";
 }
 
+/// printf's "%#g" has exactly that many digits, where fmt's may have one more.
+std::string significantPattern(const Node& node, double value, Index digits) {
+    const std::string scientific = fmt::format("{:.{}e}", value, digits - 1);
+    const Index exponent = std::stoi(scientific.substr(scientific.find('e') + 1));
+    const bool isFixed = exponent >= -4 && exponent < digits;
+    return asStringPattern(node, DType::Float64, digits - 1 - (isFixed ? exponent : 0), isFixed ? 'f' : 'e');
+}
+
 void runAsString(KernelContext& c) {
     const DType dtype = c.input(0).dtype();
-    const std::string pattern = asStringPattern(c.node(), dtype);
-    const auto spell = [&](const auto& value) { return fmt::format(fmt::runtime(pattern), value); };
+    const Node& node = c.node();
+    constexpr Index usualPrecision = 6;
+    const Index precision = node.integer("precision") < 0 ? usualPrecision : node.integer("precision");
+    const char notation = node.flag("shortest") ? 'g' : (node.flag("scientific") ? 'e' : 'f');
+    const std::string pattern = asStringPattern(node, dtype, precision, notation);
+    const bool keepsZeros = notation == 'g' && node.text("fill") == "#";
+    const auto spell = [&]<class T>(const T& value) {
+        if constexpr (std::is_same_v<T, double>) {
+            if (keepsZeros && std::isfinite(value)) {
+                return fmt::format(fmt::runtime(significantPattern(node, value, std::max<Index>(precision, 1))), value);
+            }
+        }
+        return fmt::format(fmt::runtime(pattern), value);
+    };
     const auto spellAll = [&]<class T>(const auto& spellOne) {
         const Tensor values = kernels::cast(c.input(0), dtypeOf<T>);
         generateStrings(c, [&](Index i) { return spellOne(values.data<T>()[i]); });

@@ -25,10 +25,15 @@ void inferJoin(InferContext& c) {
 
 void runJoin(KernelContext& c) {
     const std::string& separator = c.node().text("separator");
+    std::vector<std::span<const std::string>> inputs(c.inputCount());
+    for (int i = 0; i < c.inputCount(); ++i) {
+        inputs[i] = c.input(i).values<std::string>();
+    }
     generateStrings(c, [&](Index position) {
-        Parts parts(c.inputCount());
-        for (int i = 0; i < c.inputCount(); ++i) {
-            parts[i] = c.input(i).data<std::string>()[c.input(i).rank() == 0 ? 0 : position];
+        thread_local Parts parts;
+        parts.clear();
+        for (const std::span<const std::string> texts : inputs) {
+            parts.push_back(texts[texts.size() == 1 ? 0 : position]);
         }
         return joined(parts, separator);
     });
@@ -139,10 +144,10 @@ void runSplit(KernelContext& c) {
 }
 
 void splitAtSpaces(std::string_view text, Index splitsLeft, Parts& tokens) {
-    constexpr std::string_view spaces = " \t\n\v\f\r";
-    const auto skipSpaces = [&] { text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size())); };
+    const auto isSpace = [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); };
+    const auto skipSpaces = [&] { text = {std::ranges::find_if_not(text, isSpace), text.end()}; };
     for (skipSpaces(); !text.empty() && splitsLeft != 0; skipSpaces(), --splitsLeft) {
-        text.remove_prefix(tokens.emplace_back(text.substr(0, text.find_first_of(spaces))).size());
+        text.remove_prefix(tokens.emplace_back(text.begin(), std::ranges::find_if(text, isSpace)).size());
     }
     if (splitsLeft == 0) {
         tokens.push_back(text);
@@ -232,6 +237,7 @@ void runNGrams(KernelContext& c) {
     if (!ngramSplits.empty()) {
         const Indices splits = checkedRowSplits(c.input(1), std::ssize(tokens));
         const NGramMaker maker(c.node());
+        ngrams.reserve(tokens.size());
         for (std::size_t row = 1; row < splits.size() && !tokens.empty(); ++row) {
             maker.addRow(tokens.subspan(splits[row - 1], splits[row] - splits[row - 1]), ngrams);
             ngramSplits[row] = std::ssize(ngrams);

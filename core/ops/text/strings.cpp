@@ -1,5 +1,6 @@
 #include "core/ops/text/strings.h"
 
+#include <mutex>
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
@@ -17,11 +18,29 @@ OpDef perStringRow(std::string_view name, std::string_view output, std::string_v
             .kernel = kernel};
 }
 
+// Workers that allocate at the same time mostly wait for the heap's lock. So each collects its strings in one
+// buffer, and they take turns to give them memory of their own.
 void generateStrings(KernelContext& c, Callback<std::string(Index)> make) {
+    constexpr std::size_t longestCollected = 1024;
+    const std::size_t longestInline = std::string().capacity();
     const std::span<std::string> results = c.makeOutput(0).mutableValues<std::string>();
+    std::mutex turn;
     parallelFor(std::ssize(results), stringCost, [&](Index begin, Index end) {
+        std::string buffer;
+        std::vector<std::pair<Index, std::size_t>> lengths;
         for (Index i = begin; i < end; ++i) {
-            results[i] = make(i);
+            if (std::string text = make(i); text.size() <= longestInline) {
+                results[i] = text;
+            } else if (text.size() <= longestCollected) {
+                buffer += text;
+                lengths.emplace_back(i, text.size());
+            } else {
+                results[i].swap(text);
+            }
+        }
+        const std::lock_guard lock(turn);
+        for (std::size_t offset = 0; const auto& [i, length] : lengths) {
+            results[i] = buffer.substr(std::exchange(offset, offset + length), length);
         }
     });
 }
@@ -32,10 +51,11 @@ std::string joined(std::span<const std::string_view> parts, std::string_view sep
         size += std::ssize(part) + std::ssize(separator);
     }
     requireMemory(size);
-    std::string text;
-    text.reserve(size);
+    std::string text(parts.empty() ? 0 : size - separator.size(), '\0');
+    char* next = text.data();
     for (std::size_t i = 0; i < parts.size(); ++i) {
-        text.append(i > 0 ? separator : "").append(parts[i]);
+        next += i > 0 ? separator.copy(next, separator.size()) : 0;
+        next += parts[i].copy(next, parts[i].size());
     }
     return text;
 }

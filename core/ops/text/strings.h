@@ -12,24 +12,29 @@ namespace tensorscope {
 /// A rough parallelFor cost of making or scanning one short string.
 inline constexpr Index stringCost = 200;
 
+/// Sets each string of output 0 to `make` of its flat position.
+void generateStrings(KernelContext& c, Callback<std::string(Index)> make);
+
 /// Sets each element of output 0 to `convert` of the string in its place in input 0.
 template <class Convert>
 void mapStrings(KernelContext& c, Convert convert) {
     const std::span<const std::string> texts = c.input(0).values<std::string>();
-    auto* results = c.makeOutput(0).mutableData<decltype(convert(texts[0]))>();
-    parallelFor(std::ssize(texts), stringCost, [&](Index begin, Index end) {
-        for (Index i = begin; i < end; ++i) {
-            results[i] = convert(texts[i]);
-        }
-    });
+    using Result = decltype(convert(texts[0]));
+    if constexpr (std::is_same_v<Result, std::string>) {
+        generateStrings(c, [&](Index i) { return convert(texts[i]); });
+    } else {
+        Result* results = c.makeOutput(0).mutableData<Result>();
+        parallelFor(std::ssize(texts), stringCost, [&](Index begin, Index end) {
+            for (Index i = begin; i < end; ++i) {
+                results[i] = convert(texts[i]);
+            }
+        });
+    }
 }
 
 /// The row of an op that gives one value for each string of its only input.
 OpDef perStringRow(std::string_view name, std::string_view output, std::string_view attributes,
                    std::string_view summary, void (*kernel)(KernelContext&));
-
-/// Sets each string of output 0 to `make` of its flat position.
-void generateStrings(KernelContext& c, Callback<std::string(Index)> make);
 
 std::string joined(std::span<const std::string_view> parts, std::string_view separator);
 

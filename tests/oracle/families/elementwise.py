@@ -191,3 +191,10 @@ def cast(g, op):
     g.tolerance(0)
     low = 0 if target.startswith("u") else -100
     return g.op(op, x=g.values(g.shape(), source, low, 100), DstT=target, Truncate=truncates)
+
+
+@generator("RandomGammaGrad")
+def gamma_sample_slope(g, op):
+    dtype, shape = g.choice(FLOATS), g.shape()
+    g.tolerance(1e-4)
+    return g.op(op, alpha=g.values(shape, dtype, 0.5, 6), sample=g.values(shape, dtype, 0.1, 9))

@@ -264,3 +264,18 @@ def combined_suppression(g, op):
                 max_output_size_per_class=np.int32(g.integer(1, 4)), max_total_size=np.int32(g.integer(1, 8)),
                 iou_threshold=np.float32(g.real(0, 0.6)), score_threshold=np.float32(g.real(-0.5, 0.5)),
                 pad_per_class=g.flag(), clip_boxes=g.flag())
+
+
+@generator("DrawBoundingBoxes", "DrawBoundingBoxesV2")
+def outlines(g, op):
+    x = g.values([g.integer(1, 2), g.size(2), g.size(2), g.choice([1, 3, 4])], g.choice(["float32", "float16"]))
+    boxes = g.values([len(x), g.integer(0, 2 if g.small else 12), 4], low=-0.3, high=0.6) + np.float32([0, 0, 0.6, 0.6])
+    return g.op(op, images=x, boxes=boxes, **({"colors": g.values([g.integer(0, 3), 4])} if "V2" in op else {}))
+
+
+@generator("ExtractGlimpse", "ExtractGlimpseV2")
+def glimpse(g, op):
+    x, is_scaled = images(g), g.flag()
+    size = g.array([g.integer(1, side) for side in x.shape[1:3]], "int32")
+    return g.op(op, input=x, size=size, offsets=g.values([len(x), 2], low=-1, high=1 if is_scaled else 2),
+                centered=g.flag(), normalized=is_scaled, uniform_noise=False, noise="zero")

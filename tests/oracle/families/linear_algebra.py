@@ -113,3 +113,22 @@ def fourier(g, op):
     if op.startswith("I"):
         return g.op(op, input=g.values(shape, whole), fft_length=g.array(lengths, "int32"), Treal=real)
     return g.op(op, input=g.values(shape, real), fft_length=g.array(lengths, "int32"), Tcomplex=whole)
+
+
+@generator("TridiagonalSolve")
+def tridiagonal_solve(g, op):
+    dtype, batch, side, pivots = draw_dtype(g), batch_of(g), g.size(), g.flag()
+    diagonals = g.values(batch + [3, side], dtype, -1, 1)
+    if pivots and side % 2 == 0:  # the large elements lie beside the main diagonal, in pairs
+        diagonals[..., 0, 0::2] += 4
+        diagonals[..., 2, 1::2] += 4
+    else:
+        diagonals[..., 1, :] += 4
+    return g.op(op, diagonals=diagonals, rhs=g.values(batch + [side, g.size()], dtype), partial_pivoting=pivots)
+
+
+@generator("TridiagonalMatMul")
+def tridiagonal_product(g, op):
+    dtype, batch, side = draw_dtype(g), batch_of(g), g.size()
+    diagonals = {name: g.values(batch + [1, side], dtype) for name in ("superdiag", "maindiag", "subdiag")}
+    return g.op(op, rhs=g.values(batch + [side, g.size()], dtype), **diagonals)

@@ -1,6 +1,4 @@
 """Softmax and losses, normalization, pooling and patches."""
-import math
-
 import numpy as np
 import tensorflow as tf
 
@@ -19,11 +17,6 @@ def list_first(entries):
 
 def tensor_first(tensor, rank):
     return tf.transpose(tensor, list_first(range(rank)))
-
-
-def distinct(g, shape, dtype):
-    """Values without ties, so that each window has one maximum."""
-    return g.array(g.rng.permutation(math.prod(shape)).reshape(shape) - 5, dtype)
 
 
 @generator("Softmax", "LogSoftmax")
@@ -122,7 +115,7 @@ class Window:
         largest = 2 if g.small else 3
         self.sizes = [1] + [g.integer(1, largest) for _ in range(axes)] + [1]
         self.strides = [1] + [g.integer(1, largest) for _ in range(axes)] + [1]
-        if axes == 3:  # with longer strides, TensorFlow's 3-D kernels pad by a negative amount
+        if axes == 3:  # with longer strides, TensorFlow's 3-D kernels and their gradients pad differently
             self.strides = [min(stride, size + 1) for stride, size in zip(self.strides, self.sizes)]
         self.rates = [1] + [g.integer(1, 2) if rates else 1 for _ in range(axes)] + [1]
         self.padding = g.choice(["SAME", "VALID"])
@@ -166,6 +159,7 @@ def max_pool(g, op):
         group = [1, 1, 1, g.integer(2, 3)]
         return g.op(op, input=g.values(np.multiply(window.input, group), dtype), ksize=group, strides=group,
                     padding=window.padding)
+    # In volumes, whether TensorFlow passes a NaN on depends on the number of channels.
     x = g.values(window.input, dtype, special="3D" not in op and dtype not in HALVES)
     if op == "MaxPool" and g.flag(0.3):
         paddings = [g.integer(0, size - 1) for size in window.sizes for _ in range(2)]
@@ -183,7 +177,7 @@ def average_pool_grad(g, op):
 @generator("MaxPoolGrad", "MaxPoolGradV2", "MaxPool3DGrad", "MaxPoolGradGrad", "MaxPoolGradGradV2", "MaxPool3DGradGrad")
 def max_pool_grad(g, op):
     window = Window(g, op)
-    x = distinct(g, window.input, "float32") if "3D" in op else g.values(window.input).round()
+    x = g.values(window.input).round()
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
         maxima = session.run(tf.nn.max_pool(x, window.sizes, window.strides, window.padding))
     gradient = g.values(window.input if "GradGrad" in op else window.output)
@@ -236,3 +230,29 @@ def dim_map(g, op):
 def vec_permute(g, op):
     rank, formats = data_formats(g)
     return g.op(op, x=g.values([g.choice([rank, rank - 2])] + g.choice([[], [2]]), g.choice(INDICES)), **formats)
+
+
+@generator("FractionalMaxPool", "FractionalAvgPool", "FractionalMaxPoolGrad", "FractionalAvgPoolGrad")
+def fractional_pool(g, op):
+    x = g.values([g.integer(1, 2), g.size(3), g.size(3), g.integer(1, 2)], g.choice(FLOATS + INDICES)).round()
+    options = dict(overlapping=g.flag())
+    pooled, rows, columns = g.op(op.removesuffix("Grad"), value=x, pooling_ratio=[1, g.real(1, 3), g.real(1, 3), 1],
+                                 pseudo_random=g.flag(), deterministic=True, seed=g.integer(1, 999), seed2=7, **options)
+    options.update(out_backprop=pooled + 1, row_pooling_sequence=rows, col_pooling_sequence=columns)
+    if op == "FractionalMaxPoolGrad":
+        return g.op(op, orig_input=x, orig_output=pooled, **options)
+    if op == "FractionalAvgPoolGrad":
+        return g.op(op, orig_input_tensor_shape=g.array(x.shape, "int64"), **options) if x.dtype.kind == "f" else pooled
+    return pooled, rows, columns
+
+
+@generator("FusedPadConv2D", "FusedResizeAndPadConv2D")
+def padded_convolution(g, op):
+    channels, stride = g.size(1, 3), g.integer(1, 2)
+    resizing = dict(size=g.array([g.size(3), g.size(3)], "int32"), resize_align_corners=g.flag())
+    paddings = g.array([[0, 0], *g.values([2, 2], "int32", 0, 2), [0, 0]], "int32")
+    g.tolerance(1e-4)
+    return g.op(op, input=g.values([g.integer(1, 2), g.size(3), g.size(3), channels]), paddings=paddings,
+                filter=g.values([g.size(1, 3), g.size(1, 3), channels, g.size()]), strides=[1, stride, stride, 1],
+                mode=g.choice(["REFLECT", "SYMMETRIC"]), padding=g.choice(["SAME", "VALID"]),
+                **(resizing if "Resize" in op else {}))

@@ -110,3 +110,13 @@ def accidental_hits(g, op):
     per_example = g.size(1, 2)
     return g.op(op, true_classes=g.values([g.size(), per_example], "int64", 0, 4),
                 sampled_candidates=g.values([g.size()], "int64", 0, 4), num_true=per_example)
+
+
+@generator("SampleDistortedBoundingBox", "SampleDistortedBoundingBoxV2", "StatelessSampleDistortedBoundingBox")
+def distorted_box(g, op):
+    boxes = g.values([1, g.integer(0, 2), 4], low=0, high=0.5) + np.float32([0, 0, 0.5, 0.5])
+    share = g.real(0, 1)
+    return sampled(g, op, image_size=g.array([g.integer(1, 500), g.integer(1, 500), 3], g.choice(INDICES)),
+                   bounding_boxes=boxes, min_object_covered=share, use_image_if_no_bounding_boxes=True,
+                   aspect_ratio_range=[g.real(0.3, 1), g.real(1, 3)], area_range=[g.real(0.01, 0.5), g.real(0.5, 1)],
+                   max_attempts=g.choice([1, 10, 100]))

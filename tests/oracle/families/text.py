@@ -1,5 +1,7 @@
 """Strings, hashes, Unicode, and the parsing of records."""
+import gzip
 import math
+import zlib
 
 import numpy as np
 import tensorflow as tf
@@ -125,18 +127,16 @@ def as_string(g, op):
     arguments = {"width": g.choice([-1, -1, 0, 3, 12]), "fill": g.choice(["", "", " ", "+", "-", "0", "#"])}
     if dtype in FLOATS + HALVES + COMPLEX:
         arguments.update(g.choice([{}, {"scientific": True}, {"shortest": True}]), precision=g.integer(-1, 9))
-    if arguments.get("shortest") and arguments["fill"] == "#":  # We may write one more zero after the point.
-        arguments["fill"] = ""
     reach = 10.0 ** g.integer(-6, 4) if dtype in FLOATS else 100
     return g.op(op, input=g.values(g.shape(), dtype, -reach, reach, special=True), **arguments)
 
 
 @generator("StringFormat")
 def string_format(g, op):
-    dtypes = FLOATS + INDICES + ["float16", "uint8", "bool", "string"]
+    dtypes = FLOATS + INDICES + HALVES + ["int8", "uint8", "uint64", "complex64", "bool", "string"]
     inputs = [g.values(g.shape(max_rank=3), g.choice(dtypes), special=True) for _ in range(g.integer(1, 3))]
     return g.op(op, inputs=inputs, template="<" + "{} and " * len(inputs), placeholder="{}",
-                summarize=g.choice([-1, 1, 2, 3]))
+                summarize=g.integer(-1, 3))
 
 
 @generator("StringToNumber")
@@ -383,3 +383,11 @@ def parse_sequence_example(g, op):
     # For one record, TensorFlow leaves the splits between records uninitialized.
     return [result for name, result in results._asdict().items()
             if records.ndim or not name.endswith(("row_splits", "outer_splits"))]
+
+
+@generator("DecodeCompressed")
+def decompress(g, op):
+    kind = g.choice(["", "ZLIB", "GZIP"])
+    plain = [text * g.choice([1, 3 if g.small else 9000]) for text in texts(g, [g.size(1, 3)], shortest=1)]
+    packed = {"": bytes, "ZLIB": zlib.compress, "GZIP": lambda text: gzip.compress(text, mtime=0) * g.integer(1, 2)}
+    return g.op(op, bytes=strings(map(packed[kind], plain)), compression_type=kind)

@@ -1,0 +1,136 @@
+#include "core/kernels/cast.h"
+#include "core/kernels/element_steps.h"
+#include "core/kernels/linear_algebra.h"
+#include "core/kernels/matmul.h"
+#include "core/kernels/order.h"
+#include "core/kernels/strided.h"
+#include "core/ops/building.h"
+#include "tests/support/checks.h"
+#include "tests/support/graphs.h"
+
+using namespace tensorscope;
+using namespace tensorscope::kernels;
+using namespace std::string_literals;
+
+/// The ways that kernels take only for float32 or for large tensors, against plain ones.
+class FastPathsTest : public QObject {
+    Q_OBJECT
+
+    std::mt19937 random_{7};
+
+    Index draw(Index low, Index high) { return std::uniform_int_distribution<Index>(low, high)(random_); }
+
+    Tensor wholeNumbers(const Shape& shape, Index limit, DType dtype) {
+        Indices values(shape.count());
+        std::ranges::generate(values, [&] { return draw(0, limit); });
+        return cast(Tensor::of(shape, values), dtype);
+    }
+
+private slots:
+    void float32FunctionsAgreeWithFloat64() {
+        std::vector<float> points = {0, 0.5, 1, 2, 3, 8, 89, INFINITY, NAN};
+        for (float x = 1e-20F; x < 1e30F; x *= x > 0.01 && x < 100 ? 1.003F : 3) {
+            points.push_back(x);
+        }
+        for (const float x : std::vector(points)) {
+            points.push_back(-x);
+        }
+        const Tensor x = Tensor::vector(points);
+        // The gamma functions have zeros that they reach by cancellation.
+        const std::vector<std::tuple<std::string, const ElementOp*, double>> functions = {
+            {"asin", &element::asin, 0},   {"acos", &element::acos, 0},        {"atan", &element::atan, 0},
+            {"sinh", &element::sinh, 0},   {"cosh", &element::cosh, 0},        {"asinh", &element::asinh, 0},
+            {"acosh", &element::acosh, 0}, {"atanh", &element::atanh, 0},      {"round", &element::roundTiesAway, 0},
+            {"tanh", &element::tanh, 0},   {"lgamma", &element::lgamma, 3e-7}, {"digamma", &element::digamma, 1e-6}};
+        for (const auto& [name, op, slack] : functions) {
+            const Tensor got = apply(*op, x);
+            const Tensor expected = cast(apply(*op, cast(x, DType::Float64)), DType::Float32);
+            for (Index i = 0; i < x.count(); ++i) {
+                const double a = got.toDouble(i);
+                const double b = expected.toDouble(i);
+                const bool agrees = std::isfinite(b) ? std::abs(a - b) <= 1e-6 * std::abs(b) + slack
+                                                     : a == b || (std::isnan(a) && std::isnan(b));
+                QVERIFY2(agrees, fmt::format("{}({}) is {}, not {}", name, points[i], a, b).c_str());
+            }
+        }
+    }
+
+    void narrowTypesAreComputedAsIfWidened() {
+        for (const DType dtype : {DType::Float16, DType::BFloat16, DType::UInt8, DType::Int16, DType::UInt32}) {
+            const Tensor x = wholeNumbers({70, 301}, 200, dtype);
+            const Tensor y = wholeNumbers({draw(0, 1) == 0 ? 1 : 70, 301}, 200, dtype);
+            for (const ElementOp* op : {&element::multiply, &element::less}) {
+                const Tensor got = apply(*op, x, y);
+                const Tensor wide = apply(*op, cast(x, widened(dtype)), cast(y, widened(dtype)));
+                QCOMPARE(differenceBetween(got, cast(wide, op == &element::less ? DType::Bool : dtype), 0), ""s);
+            }
+        }
+    }
+
+    void stepsInOnePassEqualSeparateOnes() {
+        const Tensor x = wholeNumbers({40'001}, 255, DType::UInt8);
+        const Tensor factor = Tensor::scalar(0.3F);
+        const Tensor separate = apply(element::floor, apply(element::multiply, cast(x, DType::Float32), factor));
+        const Tensor joined =
+            applySteps(x, DType::Float32, {{element::multiply, factor}, {element::floor}}, DType::Int16);
+        QCOMPARE(differenceBetween(joined, cast(separate, DType::Int16), 0), ""s);
+    }
+
+    void transposesMoveEveryElement() {
+        for (int round = 0; round < 40; ++round) {
+            Indices sizes = {draw(1, 3), draw(1, 12), draw(1, 80), draw(1, 70)};
+            Indices order = countingIndices(4);
+            std::ranges::shuffle(sizes, random_);
+            std::ranges::shuffle(order, random_);
+            const std::array dtypes{DType::UInt8, DType::Float16, DType::Float32, DType::Int64};
+            const Tensor x = wholeNumbers(Shape(sizes), 255, dtypes[round % 4]);
+            const Tensor y = transpose(x, order);
+            const Indices strides = x.shape().strides();
+            for (Index i = 0; i < y.count(); i += 7) {
+                Index origin = 0;
+                for (Index axis = 3, rest = i; axis >= 0; rest /= y.dim(axis--)) {
+                    origin += rest % y.dim(axis) * strides[order[axis]];
+                }
+                QCOMPARE(y.toDouble(i), x.toDouble(origin));
+            }
+        }
+    }
+
+    void ordersAreThoseOfAStableSort() {
+        for (const DType dtype : {DType::Float32, DType::Int64}) {
+            const Tensor x = wholeNumbers({3000}, 500, dtype);
+            Indices expected = countingIndices(x.count());
+            std::ranges::stable_sort(expected, std::greater(), [&](Index i) { return x.toDouble(i); });
+            for (const Index count : {1, 2, 40, 3000}) {
+                QCOMPARE(extremePositions(x, count, Extreme::Largest),
+                         Indices(expected.begin(), expected.begin() + count));
+            }
+        }
+        const Tensor rows =
+            apply(element::multiply, wholeNumbers({3000, 2}, 60, DType::Int64), Tensor::scalar<Index>(-99'991));
+        Indices expected = countingIndices(rows.dim(0));
+        std::ranges::stable_sort(expected, {},
+                                 [&](Index i) { return std::pair(rows.toDouble(2 * i), rows.toDouble(2 * i + 1)); });
+        QCOMPARE(sortedRows(rows), expected);
+    }
+
+    void largeFactorsMultiplyBack() {
+        for (const Index side : {17, 75, 130}) {
+            const Tensor a = cast(randomTensor(random_, {2, side, side}), DType::Float64);
+            const Tensor b = cast(randomTensor(random_, {2, side, 9}), DType::Float64);
+            QCOMPARE(differenceBetween(matmul(a, solve(a, b)), b, 1e-8), ""s);
+            const Tensor definite = matmul(a, a, {.right = true});
+            const Tensor root = cholesky(definite);
+            QCOMPARE(differenceBetween(matmul(root, root, {.right = true}), definite, 1e-8), ""s);
+            QCOMPARE(differenceBetween(matmul(root, solveTriangular(root, b, true)), b, 1e-8), ""s);
+            const Tensor exact = singularValueDecomposition(a, SingularVectors::None, Precision::Double)[0];
+            for (const SingularVectors vectors : {SingularVectors::None, SingularVectors::Thin}) {
+                QCOMPARE(differenceBetween(singularValueDecomposition(a, vectors, Precision::Single)[0], exact, 1e-7),
+                         ""s);
+            }
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(FastPathsTest)
+#include "fast_paths_test.moc"
