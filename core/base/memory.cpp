@@ -100,8 +100,10 @@ std::int64_t availableMemory(const std::string& root) {
     const auto kibibytes = numberIn(root + "/proc/meminfo", "MemAvailable:");
     std::int64_t available = kibibytes ? *kibibytes * 1024 : unlimited;
     const std::string group = controlGroup(root) + "/";
-    for (std::size_t end = group.find('/'); end != std::string::npos; end = group.find('/', end + 1)) {
-        available = std::min(available, availableInGroup(root + "/sys/fs/cgroup" + group.substr(0, end)));
+    for (std::size_t end = 0; end < group.size(); ++end) {
+        if (group[end] == '/') {
+            available = std::min(available, availableInGroup(root + "/sys/fs/cgroup" + group.substr(0, end)));
+        }
     }
     return available;
 }

@@ -26,6 +26,9 @@ void visitWithCallees(std::span<const Node> nodes, std::span<const NodeId> start
         if (!whyNotRunnable(node, library).empty()) {
             continue;
         }
+        if (node.op == nullptr) {  // a call by name that was not inlined, perhaps since its template lacks a value
+            withSubject(node.subject(), [&] { library.callee({node.opName, node.attributes}); });
+        }
         for (const std::string& name : calledFunctions(node, library)) {
             if (seen.insert(name).second) {
                 const Function& function = *withSubject(node.subject(), [&] { return &library.get(name); });

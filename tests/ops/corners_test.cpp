@@ -1,5 +1,11 @@
+#include "core/base/progress.h"
+#include "core/formats/open.h"
+#include "core/graph/inlining.h"
+#include "core/ops/builtin_ops.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
+
+#include <QTemporaryFile>
 
 using namespace tensorscope;
 
@@ -92,9 +98,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(CornersTest)
-#include <QTemporaryFile>
-#include "core/base/progress.h"
-#include "core/formats/open.h"
-#include "core/graph/inlining.h"
-#include "core/ops/builtin_ops.h"
 #include "corners_test.moc"

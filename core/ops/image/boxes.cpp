@@ -31,13 +31,13 @@ void inferOutlines(InferContext& c) {
     c.setShape(0, images);
 }
 
-/// A row for each. On a grey image, every outline is white.
+/// A row for each. Unless they are given, they are white on a grey image.
 Tensor coloursFor(const KernelContext& c) {
-    if (c.input(0).dim(3) == 1) {
-        return Tensor::of<float>({1, 1}, {1});
-    }
     if (c.inputCount() > 2 && c.input(2).count() > 0) {
         return c.input(2);
+    }
+    if (c.input(0).dim(3) == 1) {
+        return Tensor::of<float>({1, 1}, {1});
     }
     constexpr float half = 0.5;
     constexpr auto usual = std::to_array<std::array<float, 4>>({

@@ -106,8 +106,13 @@ public:
           text_(text) {}
 
     void write(int axis = 0, Index offset = 0) {
-        if (tensor_.dtype() == DType::Bool && tensor_.count() == 0) {
+        if (tensor_.dtype() == DType::Bool && shownAtEnds_ == 0) {
             return;  // TensorFlow prints not even brackets for these
+        }
+        if (tensor_.rank() > 0 && (isComplex(tensor_.dtype()) || storageOf(tensor_.dtype()) == DType::Variant)) {
+            text_ += fmt::format("[{}{}]", fmt::join(std::string(shownAtEnds_, '?'), " "),
+                                 shownAtEnds_ < tensor_.count() ? "..." : "");
+            return;  // nor rows for what it cannot spell
         }
         if (axis == tensor_.rank()) {
             text_ += shownAtEnds_ > 0 ? element(offset) : "...";

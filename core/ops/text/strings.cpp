@@ -29,13 +29,10 @@ void generateStrings(KernelContext& c, Callback<std::string(Index)> make) {
         std::string buffer;
         std::vector<std::pair<Index, std::size_t>> lengths;
         for (Index i = begin; i < end; ++i) {
-            if (std::string text = make(i); text.size() <= longestInline) {
-                results[i] = text;
-            } else if (text.size() <= longestCollected) {
-                buffer += text;
-                lengths.emplace_back(i, text.size());
-            } else {
-                results[i].swap(text);
+            results[i] = make(i);
+            if (results[i].capacity() > longestInline && results[i].size() <= longestCollected) {
+                lengths.emplace_back(i, results[i].size());
+                buffer += std::exchange(results[i], {});
             }
         }
         const std::lock_guard lock(turn);

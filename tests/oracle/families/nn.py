@@ -248,11 +248,12 @@ def fractional_pool(g, op):
 
 @generator("FusedPadConv2D", "FusedResizeAndPadConv2D")
 def padded_convolution(g, op):
+    """Of a larger batch, TensorFlow may give the first image's result for all."""
     channels, stride = g.size(1, 3), g.integer(1, 2)
     resizing = dict(size=g.array([g.size(3), g.size(3)], "int32"), resize_align_corners=g.flag())
     paddings = g.array([[0, 0], *g.values([2, 2], "int32", 0, 2), [0, 0]], "int32")
     g.tolerance(1e-4)
-    return g.op(op, input=g.values([g.integer(1, 2), g.size(3), g.size(3), channels]), paddings=paddings,
+    return g.op(op, input=g.values([1, g.size(3), g.size(3), channels]), paddings=paddings,
                 filter=g.values([g.size(1, 3), g.size(1, 3), channels, g.size()]), strides=[1, stride, stride, 1],
                 mode=g.choice(["REFLECT", "SYMMETRIC"]), padding=g.choice(["SAME", "VALID"]),
                 **(resizing if "Resize" in op else {}))
