@@ -16,6 +16,10 @@ constexpr Option pictureOption{.name = "-o,--output",
 constexpr Option viewOption{"--view", "V",
                             "overview (the default), graph, ops, variables, tensor, debug, profile or compare"};
 constexpr Option selectOption{"--select", "NAME", "An op, a tensor or a variable to select"};
+constexpr Option searchOption{"--search", "TEXT", "What to type into the search box"};
+constexpr Option compareOption{"--compare", "FILE", "Another model or checkpoint, for the compare view"};
+constexpr Option clickOption{
+    .name = "--click", .value = "TEXT", .help = "A button or a tab to click, last of all", .repeats = true};
 constexpr Option runOption{.name = "--run", .help = "Run the model first, on its prefilled inputs"};
 constexpr Option darkOption{.name = "--dark", .help = "Use the dark theme"};
 constexpr Option sizeOption{"--size", "WxH", "In pixels; 1440x900 by default"};
@@ -38,11 +42,13 @@ ExitStatus screenshot(const Arguments& arguments, Console& /*console*/) {
                         .output = arguments.text(pictureOption),
                         .view = arguments.text(viewOption),
                         .selection = arguments.text(selectOption),
+                        .search = arguments.text(searchOption),
+                        .other = arguments.text(compareOption),
+                        .clicks = arguments.all(clickOption),
                         .runs = arguments.has(runOption),
                         .isDark = arguments.has(darkOption),
                         .width = sideOf(size, 0),
                         .height = sideOf(size, 1)});
-    return ExitStatus::Fine;
 }
 
 }  // namespace
@@ -50,7 +56,8 @@ ExitStatus screenshot(const Arguments& arguments, Console& /*console*/) {
 Command screenshotCommand() {
     return {"screenshot",
             "Render the window off screen, once its work is done",
-            {fileOption, pictureOption, viewOption, selectOption, runOption, darkOption, sizeOption},
+            {fileOption, pictureOption, viewOption, selectOption, searchOption, compareOption, clickOption, runOption,
+             darkOption, sizeOption},
             "  tensorscope screenshot saved_model/ -o overview.png\n"
             "  tensorscope screenshot saved_model/ -o relu.png --run --view tensor --select conv1/Relu --dark",
             screenshot};

@@ -1,6 +1,7 @@
 #include "core/analysis/query.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <re2/re2.h>
 
@@ -149,22 +150,29 @@ std::string attributeLines(const Node& node) {
 
 struct Query::Term {
     Term(const std::string& value, std::optional<Field> field, bool negated)
-        : pattern(anchored(patternFor(value, field), field), patternOptions()),
+        : pattern("(?m)" + patternFor(value, field), patternOptions()),
           fields(fieldsFor(value, field)),
-          isNegated(negated) {
+          isNegated(negated),
+          isAnchored(field == Field::Op || field == Field::DType) {
         const std::string& why = pattern.error();
         require(pattern.ok(), "'{}' is not a regular expression: {}. In quotes, it is plain text.", value,
                 why.substr(0, why.find(':')));
     }
 
-    /// From the start, or Mul would find MatMul, and int8 uint8.
-    static std::string anchored(const std::string& pattern, std::optional<Field> field) {
-        return (field == Field::Op || field == Field::DType ? "(?m)^(?:" : "(?m)(?:") + pattern + ')';
+    bool isIn(std::string_view text) const {
+        if (!isAnchored) {
+            return !text.empty() && RE2::PartialMatch(text, pattern);
+        }
+        return std::ranges::any_of(split(text, '\n'), [&](std::string_view line) {
+            return pattern.Match(line, 0, line.size(), RE2::ANCHOR_START, nullptr, 0);
+        });
     }
 
     RE2 pattern;
     std::vector<Field> fields;
     bool isNegated;
+    /// A type must begin so, or Mul would find MatMul, and int8 uint8.
+    bool isAnchored;
 };
 
 Query::Query(std::string_view text) {
@@ -199,7 +207,7 @@ bool Query::matches(Texts textOf) const {
                    if (!text) {
                        text = textOf(field);
                    }
-                   return !text->empty() && RE2::PartialMatch(*text, term->pattern);
+                   return term->isIn(*text);
                });
     });
 }

@@ -60,6 +60,12 @@ std::vector<Endpoint> withBatchOfOne(std::vector<Endpoint> inputs) {
     return inputs;
 }
 
+/// Giving such an input tells shape inference nothing new.
+bool isDeclaredSo(const Network& network, const Endpoint& input) {
+    return input.tensor.node != noNode && network.graph()[input.tensor.node].opName == "Placeholder" &&
+           network.asInput(input.tensor).shape == input.shape;
+}
+
 std::vector<NamedCost> listOf(const std::map<std::string_view, Cost>& costs) {
     std::vector<NamedCost> list;
     for (const auto& [name, cost] : costs) {
@@ -109,7 +115,11 @@ Summary summarize(const Network& network, const EntryPoint& entry) {
     summary.inputs = withBatchOfOne(entry.inputs);
     summary.byNode.resize(graph.size());
     summary.unrunnable = unrunnableOps(network, entry);
-    const std::vector<NodeFacts> facts = network.factsGiven(summary.inputs);
+    const bool isAsDeclared =
+        std::ranges::all_of(summary.inputs, [&](const Endpoint& input) { return isDeclaredSo(network, input); });
+    const std::vector<NodeFacts> inferred =
+        isAsDeclared ? std::vector<NodeFacts>{} : network.factsGiven(summary.inputs);
+    const std::vector<NodeFacts>& facts = isAsDeclared ? network.facts() : inferred;
     const std::vector<ShownNode> view = defaultView(network, entry);
 
     std::vector<Index> uncounted(graph.size());

@@ -204,7 +204,10 @@ private:
         repeat("  scroll", [&](int) { table.verticalScrollBar()->triggerAction(QScrollBar::SliderPageStepAdd); });
         stopwatch_.time("  filter", [&] { user_.type("Filter " + plural, "float"); });
         table.setFocus();
-        press("  select the last", "Ctrl+End");
+        stopwatch_.time("  select the last", [&] {
+            table.selectRow(table.rows().rowCount() - 1);
+            user_.window().finishWork();
+        });
         repeat("  select", [&](int) { QTest::keyClick(&table, Qt::Key_Up); });
         press("  select all", "Ctrl+A");
         press("  copy", "Ctrl+C");

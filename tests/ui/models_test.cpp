@@ -65,6 +65,17 @@ private slots:
         }
     }
 
+    void copiedRowsHoldNoFormula() {
+        const auto table = std::make_shared<PlainTable>(std::vector<Column>{{"Name"}, {"Min"}});
+        table->add({{"=SUM(A1)"}, {"-1.5e-07"}});
+        table->add({{"-a"}, {"-inf"}});
+        Workers workers;
+        TableModel model(workers);
+        model.setTable(table);
+        Progress progress;
+        QCOMPARE(model.textOf({0, 1})(progress), "'=SUM(A1)\t-1.5e-07\n'-a\t-inf");
+    }
+
     void namesSortAsPeopleCount() {
         const auto table = std::make_shared<PlainTable>(std::vector<Column>{{"Name"}});
         for (const char* name : {"conv10", "Dense", "conv2", "add"}) {

@@ -278,6 +278,19 @@ private slots:
         QCOMPARE(std::ranges::count(user.window().findChildren<QAction*>(), user.pathOf(name), &QAction::iconText), 1);
     }
 
+    void anInputOfUnknownRankGetsTheShapeThatItsOpAsksFor() {
+        User user;
+        user.open(user.write("a.pbtxt", chain({}) + R"(
+            node { name: 'w' op: 'Const' attr { key: 'dtype' value { type: DT_FLOAT } } attr { key: 'value' value {
+                   tensor { dtype: DT_FLOAT tensor_shape { dim { size: 2 } dim { size: 5 } } float_val: 1 } } } }
+            node { name: 'y' op: 'MatMul' input: ['x', 'w'] attr { key: 'T' value { type: DT_FLOAT } }
+                   attr { key: 'transpose_b' value { b: true } } })"));
+        QCOMPARE(user.find<QLineEdit>("Shape of x").text(), "[?, 5]");
+        user.choose("Source of x", "Ones");
+        user.click("Run");
+        QCOMPARE(user.cell("Outputs", "y", "Values"), "5, 5");
+    }
+
     void aWatchHasItsOwnHeading() {
         User user;
         user.open(digits);

@@ -1,5 +1,7 @@
 #include "ui/models/table_model.h"
 
+#include <QRegularExpression>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -51,6 +53,12 @@ void sortRows(std::vector<int>& rows, const Table& table, int column, Qt::SortOr
     }
     std::ranges::stable_sort(
         rows, [&](int a, int b) { return order == Qt::AscendingOrder ? keys[a] < keys[b] : keys[b] < keys[a]; });
+}
+
+/// With an apostrophe before a text that would run as a formula. Numbers, and lists of them, stay as they are.
+QString forSpreadsheet(const QString& text) {
+    static const QRegularExpression formula(R"(^(?!-(inf|nan|[-+\d.e, …])*$)\s*[-+=@])");
+    return formula.match(text).hasMatch() ? '\'' + text : text;
 }
 
 TablePointer emptyTable() {
@@ -145,7 +153,7 @@ std::function<QString(Progress&)> TableModel::textOf(std::vector<int> rows) cons
         for (const int row : rows) {
             QStringList cells;
             for (int column = 0; column < std::ssize(table->columns()); ++column) {
-                cells << table->cell(row, column).text;
+                cells << forSpreadsheet(table->cell(row, column).text);
             }
             lines << cells.join('\t');
         }

@@ -61,16 +61,16 @@ std::vector<WeightsTable::Field> WeightsTable::fieldsFor(const Contents& content
 std::vector<Column> WeightsTable::columnsFor(const std::vector<Field>& fields) {
     using Kind = Column::Kind;
     const std::array<Column, 11> all{{{"Name", Kind::Name},
-                                      {"Dtype", Kind::Text, 2},
+                                      {"Dtype", Kind::Text, 4},
                                       {"Shape"},
                                       {"Histogram"},
-                                      {"Trainable", Kind::Text, 5},
-                                      {"Initializer", Kind::LongText, 3},
-                                      {"Min", Kind::Number},
-                                      {"Max", Kind::Number},
-                                      {"Mean", Kind::Number, 1},
+                                      {"Trainable", Kind::Text, 6},
+                                      {"Initializer", Kind::LongText},
+                                      {"Min", Kind::Number, 2},
+                                      {"Max", Kind::Number, 1},
+                                      {"Mean", Kind::Number, 3},
                                       {"Std dev", Kind::Number},
-                                      {"Zeros", Kind::Number, 4}}};
+                                      {"Zeros", Kind::Number, 5}}};
     std::vector<Column> columns;
     for (const Field field : fields) {
         columns.push_back(all.at(static_cast<std::size_t>(field)));

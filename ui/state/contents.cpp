@@ -2,10 +2,12 @@
 
 #include "core/base/progress.h"
 #include "core/base/result.h"
+#include "core/base/side_by_side.h"
 #include "core/formats/open.h"
 #include "core/model/initializer_text.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tensorscope::ui {
 namespace {
@@ -29,6 +31,37 @@ Weight weightOf(const TensorRow& row, const Network* network) {
     return weight;
 }
 
+std::vector<Weight> weightsOf(const Model& model, const Network* network) {
+    const std::vector<TensorRow> rows = tensorRows(model, network);
+    std::vector<Weight> weights;
+    weights.reserve(rows.size());
+    const bool hasVariables = network != nullptr && !network->variables().empty();
+    for (const TensorRow& row : rows) {
+        // Beside variables, constants are only the settings of initializers and ops.
+        if (!hasVariables || row.variable != nullptr || row.stored != nullptr) {
+            weights.push_back(weightOf(row, network));
+        }
+    }
+    // A checkpoint has layer 100 between 10 and 11.
+    const bool isCheckpoint = model.stored && model.format != Format::Tensors;
+    const auto comesFirst = [&](const Weight& a, const Weight& b) {
+        return a.role() != b.role() ? a.role() < b.role()
+                                    : isCheckpoint && strverscmp(a.name.c_str(), b.name.c_str()) < 0;
+    };
+    if (!std::ranges::is_sorted(weights, comesFirst)) {
+        std::ranges::stable_sort(weights, comesFirst);
+    }
+    return weights;
+}
+
+std::size_t nodeOrderOf(const Graph& graph) {
+    std::size_t hash = 0;
+    for (const Node& node : graph.nodes()) {
+        hash = hash * 31 + std::hash<std::string>()(node.opName);
+    }
+    return hash;
+}
+
 TensorStorePointer exampleBeside(const Model& model) {
     Progress progress;
     return attempt([&] { return openModel(model.folder + "/example.npz", progress)->stored; }).value_or(nullptr);
@@ -37,23 +70,22 @@ TensorStorePointer exampleBeside(const Model& model) {
 }  // namespace
 
 Contents::Contents(Snapshot snapshot, const MetaGraph* metaGraph) : model(std::move(snapshot)) {
-    if (metaGraph != nullptr) {
+    if (metaGraph == nullptr) {
+        weights = weightsOf(*model, nullptr);
+    } else {
         network = std::make_shared<Network>(model, *metaGraph);
         example = exampleBeside(*model);
-        for (const Node& node : network->graph().nodes()) {
-            nodeOrder = nodeOrder * 31 + std::hash<std::string>()(node.opName);
-        }
+        // The network keeps what it is asked for here, all of which a Scene will need.
+        sideBySide(
+            [&] {
+                network->facts();
+                nodeOrder = nodeOrderOf(network->graph());
+            },
+            [&] {
+                weights = weightsOf(*model, network.get());
+                network->entryPoints();
+            });
     }
-    const std::vector<TensorRow> rows = tensorRows(*model, network.get());
-    weights.reserve(rows.size());
-    const bool hasVariables = network && !network->variables().empty();
-    for (const TensorRow& row : rows) {
-        // Beside variables, constants are only the settings of initializers and ops.
-        if (!hasVariables || row.variable != nullptr || row.stored != nullptr) {
-            weights.push_back(weightOf(row, network.get()));
-        }
-    }
-    std::ranges::stable_sort(weights, {}, &Weight::role);
     for (int index = 0; index < std::ssize(weights); ++index) {
         const Weight& weight = weights[index];
         if (weight.node != noNode && (weight.variable == nullptr || weight.isWholeVariable)) {

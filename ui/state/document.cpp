@@ -55,6 +55,7 @@ Item counterpartOf(const Item& item, const Scene& old, const Scene& next) {
 Document::Document(Workers& workers, Scene scene)
     : workers_(workers),
       scene_(std::move(scene)),
+      givenShapes_(scene_.viewpoint.givenShapes),
       viewing_(workers, "Inferring shapes"),
       loading_(workers, "Loading") {}
 

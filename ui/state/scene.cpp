@@ -1,5 +1,7 @@
 #include "ui/state/scene.h"
 
+#include "core/analysis/implied_shapes.h"
+#include "core/base/side_by_side.h"
 #include "core/formats/open.h"
 
 #include <algorithm>
@@ -11,7 +13,8 @@ FactsPointer share(std::vector<NodeFacts> facts) {
     return std::make_shared<const std::vector<NodeFacts>>(std::move(facts));
 }
 
-std::shared_ptr<const Analysis> analyze(const NetworkPointer& network, const Viewpoint& viewpoint) {
+/// But for the summary.
+std::shared_ptr<Analysis> analyze(const NetworkPointer& network, const Viewpoint& viewpoint) {
     EntryPoint entry = network->entryPoints().at(viewpoint.entry);
     std::vector<Endpoint> given;
     for (const auto& [tensor, shape] : viewpoint.givenShapes) {
@@ -23,8 +26,7 @@ std::shared_ptr<const Analysis> analyze(const NetworkPointer& network, const Vie
         input = withGivenShape(input, viewpoint.givenShapes);
     }
     FactsPointer facts = given.empty() ? FactsPointer(network, &network->facts()) : share(network->factsGiven(given));
-    Summary summary = summarize(*network, entry);
-    return std::make_shared<Analysis>(Analysis{std::move(entry), std::move(facts), std::move(summary)});
+    return std::make_shared<Analysis>(Analysis{std::move(entry), std::move(facts), {}});
 }
 
 std::vector<ShownNode> everyNode(const Graph& graph) {
@@ -155,16 +157,25 @@ Scene Scene::of(ContentsPointer contents, Viewpoint viewpoint) {
 
 Scene Scene::open(const std::string& path, Progress& progress) {
     const Snapshot model = openModel(path, progress);
-    return of(std::make_shared<Contents>(model, defaultMetaGraph(*model)));
+    const auto contents = std::make_shared<const Contents>(model, defaultMetaGraph(*model));
+    Viewpoint first;
+    if (const NetworkPointer& network = contents->network) {
+        first.givenShapes = impliedShapes(*network, network->entryPoints().front().inputs);
+    }
+    return of(contents, std::move(first));
 }
 
 Scene Scene::seenFrom(Viewpoint next) const {
     Scene scene = *this;
     if (contents->network) {
+        const auto show = [&] { scene.shown = showGraph(*contents->network, *scene.analysis, next.graph); };
         if (!analysis || next.entry != viewpoint.entry || next.givenShapes != viewpoint.givenShapes) {
-            scene.analysis = analyze(contents->network, next);
+            const std::shared_ptr<Analysis> fresh = analyze(contents->network, next);
+            scene.analysis = fresh;
+            sideBySide([&] { fresh->summary = summarize(*contents->network, fresh->entry); }, show);
+        } else {
+            show();
         }
-        scene.shown = showGraph(*contents->network, *scene.analysis, next.graph);
     }
     scene.viewpoint = std::move(next);
     return scene;

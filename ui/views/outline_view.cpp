@@ -67,6 +67,10 @@ OutlineView::OutlineView(Document& document, std::function<void(const Item&)> pi
     rebuild();
 }
 
+OutlineView::~OutlineView() {
+    document_.workers().discard(model_.replace(std::make_shared<Outline>()));
+}
+
 void OutlineView::focusSearch() {
     search_->setFocus();
     search_->selectAll();

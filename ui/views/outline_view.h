@@ -17,6 +17,7 @@ class OutlineView : public QFrame {
 public:
     /// `picked` follows the selection of an item here, and `opened` a double click or Enter.
     OutlineView(Document& document, std::function<void(const Item&)> picked, const std::function<void()>& opened);
+    ~OutlineView() override;
 
     void focusSearch();
     bool isSearching() const { return !query_.isEmpty(); }

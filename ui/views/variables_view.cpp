@@ -25,7 +25,7 @@ void VariablesView::advance(std::function<std::shared_ptr<const WeightsTable>(Pr
         if (!table) {
             return;
         }
-        weights_ = *table;
+        document().workers().discard(std::exchange(weights_, *table));
         setRows(weights_, "This model has no variables or constants.");
         if (isVisible() && !weights_->isComplete()) {
             advance([weights = weights_](Progress& progress) { return weights->measuredFurther(progress); });

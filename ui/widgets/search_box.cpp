@@ -48,10 +48,14 @@ SearchBox::SearchBox(const QString& hint, QWidget& results, std::function<void(c
     });
 }
 
+void SearchBox::search(const QString& text) {
+    setText(text);
+    apply();
+}
+
 void SearchBox::keyPressEvent(QKeyEvent* event) {
     if (event->key() == Qt::Key_Escape && !text().isEmpty()) {
-        clear();
-        apply();
+        search({});
     } else if (event->key() == Qt::Key_Down) {
         results_.setFocus();
     } else {

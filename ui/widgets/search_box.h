@@ -16,6 +16,8 @@ public:
     /// Calls `search` after a short pause in typing, unless the text has a mistake.
     SearchBox(const QString& hint, QWidget& results, std::function<void(const Query&)> search);
 
+    /// As if the text were typed, without the pause.
+    void search(const QString& text);
     /// It names the mistake, and is hidden while there is none. The owner gives it a place.
     QLabel* mistakeLabel() const { return mistake_; }
 

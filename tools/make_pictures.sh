@@ -1,0 +1,48 @@
+#!/bin/bash
+# Takes every picture in docs/images anew, from the samples: make_pictures.sh PROGRAM [PATTERN]
+set -euo pipefail
+program=$(readlink -f "$1")
+pattern=${2:-.}
+root=$(dirname "$(dirname "$(readlink -f "$0")")")
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+# Paths show in the pictures, so they are kept short and the same everywhere.
+cp -r "$root"/resources/samples/* "$scratch"
+cd "$scratch"
+
+# picture NAME ARG...
+picture() {
+    if [[ $1 =~ $pattern ]]; then
+        "$program" screenshot --size 1360x860 -o "$root/docs/images/$1.png" "${@:2}"
+        echo "docs/images/$1.png"
+    fi
+}
+
+# changed FROM TO WEIGHT EXPRESSION: a copy of a model or checkpoint in which one weight differs
+changed() {
+    "$program" edit "$1" -o "$2" --set "$3=$4" >/dev/null
+}
+
+changed digits tuned conv2/kernel '@conv2/kernel + random_normal([3, 3, 8, 16], stddev=0.02, seed=1)'
+changed digits overflowing hidden/kernel '@hidden/kernel * 1e38 * 3'
+changed digits damaged conv2/kernel '@conv2/kernel / Cast(abs(@conv2/kernel) > 0.001, DstT=float32)'
+
+mkdir training
+last=digits/variables/variables
+for step in 1 2 3 4 5 6; do
+    growth=$((step < 6 ? step * step : -1))
+    changed "$last" "training/model.ckpt-${step}00" hidden/kernel "@hidden/kernel * sqrt($growth * 0.1 + 0.9 * ($growth / abs($growth)))"
+    last=training/model.ckpt-${step}00
+done
+echo 'model_checkpoint_path: "model.ckpt-600"' >training/checkpoint
+
+picture digits digits --run --view tensor --select conv2/Relu
+picture overview digits --run
+picture search digits --view ops --search 'op:Conv2D|MatMul' --select conv2/Conv2D --dark
+picture graph digits --view graph --select conv2/Conv2D
+picture find-nan overflowing --run --view debug
+picture profile digits --run --view profile
+picture compare-stored digits --compare tuned
+picture compare-runs digits --compare tuned --click 'Run Both'
+picture compare-steps training --view compare --click 'Training Steps'
+picture problems damaged --view variables --select conv2/kernel --click Problems
