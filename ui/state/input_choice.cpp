@@ -17,11 +17,9 @@ InputChoices::InputChoices(GraphPointer graph, TensorStorePointer example)
 }
 
 InputChoice InputChoices::of(const Endpoint& input) const {
-    if (const auto chosen = chosen_.find(input.tensor); chosen != chosen_.end()) {
-        return chosen->second;
-    }
+    const auto chosen = chosen_.find(input.tensor);
     const auto form = forms_.find(input.tensor);
-    InputChoice choice = firstChoice(input, form != forms_.end());
+    InputChoice choice = chosen != chosen_.end() ? chosen->second : firstChoice(input, form != forms_.end());
     choice.form = form != forms_.end() ? form->second : nullptr;
     choice.media.graph = graph_;
     return choice;

@@ -46,6 +46,7 @@ void addDocumentation(QMenu& menu, const Node& node) {
 
 GraphView::GraphView(Document& document, const NodeMeasures& measures, std::function<void()> showValues)
     : document_(document),
+      workers_(document.workers()),
       showValues_(std::move(showValues)),
       canvas_(new GraphCanvas),
       colouring_(new GraphColouring(measures, [this] { colour(); })),
@@ -59,6 +60,10 @@ GraphView::GraphView(Document& document, const NodeMeasures& measures, std::func
     connect(canvas_, &GraphCanvas::activated, this, &GraphView::activate);
     // It also follows every change of scene.
     connect(&document, &Document::selectionChanged, this, &GraphView::followSelection);
+}
+
+GraphView::~GraphView() {
+    workers_.discard(canvas_->takePicture());
 }
 
 QAction* GraphView::addCommand(const QString& text, const QList<QKeySequence>& keys,
@@ -229,7 +234,7 @@ void GraphView::present(Result<GraphPicturePointer>& picture, PartId anchor, Par
     GraphPicturePointer old = canvas_->picture();
     machinery_->setChecked((*picture)->parts->showsMachinery);
     canvas_->setPicture(std::move(*picture), anchor);
-    document_.workers().discard(std::move(old));
+    workers_.discard(std::move(old));
     colour();
     mark(focus);
     if (focus != noPart) {

@@ -10,6 +10,7 @@ namespace tensorscope::ui {
 class GraphView : public QWidget {
 public:
     GraphView(Document& document, const NodeMeasures& measures, std::function<void()> showValues);
+    ~GraphView() override;
 
     /// For the context menu. They act on the selection.
     void offerActions(const QList<QAction*>& actions) { offered_ = actions; }
@@ -42,6 +43,8 @@ private:
     void exportPicture();
 
     Document& document_;
+    /// They outlive the document.
+    Workers& workers_;
     std::function<void()> showValues_;
     GraphCanvas* canvas_;
     GraphColouring* colouring_;

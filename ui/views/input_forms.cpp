@@ -96,7 +96,8 @@ FileForm::FileForm(Workers& workers, const QString& inputName, const std::functi
 }
 
 void FileForm::setFile(const std::string& path, const Endpoint& input, const MediaOptions& options) {
-    options_ = options;
+    // Without the graph, which a widget must not be the last to hold: freeing a large one would stall the window.
+    options_ = {options.scale, options.isBgr, options.sampleRate};
     if (const std::tuple wanted(path, input.shape, options.sampleRate); std::exchange(previewed_, wanted) == wanted) {
         return;
     }

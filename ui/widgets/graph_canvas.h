@@ -26,6 +26,8 @@ public:
 
     /// Clears the mark and the shading. The `anchor` keeps its place; with noPart, the view goes to the start.
     void setPicture(GraphPicturePointer picture, PartId anchor);
+    /// Leaves it without one.
+    GraphPicturePointer takePicture() { return std::exchange(picture_, nullptr); }
     /// Says why there is no picture, while there is none.
     void setExcuse(const QString& text);
     void setShading(Shading shading);
