@@ -94,6 +94,7 @@ Runner::Runner(Document& document)
 
 Runner::~Runner() {
     document_.workers().discard(std::move(session_));
+    document_.workers().discard(std::make_shared<InputChoices>(std::move(choices_)));
 }
 
 void Runner::reset() {
@@ -107,6 +108,7 @@ void Runner::reset() {
                                              [](const Variable& variable) { return variable.initializer != noNode; });
         // An edit that removes no node keeps the ids.
         if (std::exchange(chosenFor_, document_.contents().nodeOrder) != document_.contents().nodeOrder) {
+            document_.workers().discard(std::make_shared<InputChoices>(std::move(choices_)));
             choices_ = InputChoices(network->graphPointer(), document_.contents().example);
             overrides_.clear();
         }
