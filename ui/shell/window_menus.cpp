@@ -204,7 +204,7 @@ void WindowMenus::addLayoutActions(QMenu& menu) {
         menu.addAction("Open Models on Their &Graph", this, [this](bool isOn) { preferences_.setOpensOnGraph(isOn); });
     onGraph->setCheckable(true);
     onGraph->setChecked(preferences_.opensOnGraph());
-    menu.addAction("&Full Screen", QKeySequence("F11"), this,
+    menu.addAction("&Full Screen", QKeySequence("Ctrl+Shift+F"), this,
                    [this] { window_.setWindowState(window_.windowState() ^ Qt::WindowFullScreen); });
 }
 
