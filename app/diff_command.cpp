@@ -200,6 +200,9 @@ ExitStatus diff(const Arguments& arguments, Console& console) {
     }
     const OpenedModel b = openSide(arguments.text(secondOption), console);
     Progress& progress = console.progress();
+    const bool isOfReference = arguments.has(inputsOption) && comparesWithReference(a, b);
+    const Diff stored = isOfReference ? Diff() : diffModels(a, b, tolerance, progress);
+    console.notices(stored.notices);
     std::optional<Divergence> divergence;
     if (arguments.has(inputsOption)) {
         const TensorStorePointer inputs = openInputs(arguments.text(inputsOption), progress);
@@ -207,10 +210,6 @@ ExitStatus diff(const Arguments& arguments, Console& console) {
         keepUntilExit(std::make_shared<Divergence>(*divergence));
         console.notices(divergence->computed.notices);
     }
-    const bool isOfReference = divergence && comparesWithReference(a, b);
-    const Diff stored = isOfReference ? Diff() : diffModels(a, b, tolerance, progress);
-    console.notices(stored.notices);
-
     if (arguments.has(jsonOption)) {
         console.print(jsonReport(stored, divergence, isOfReference).line());
     } else {

@@ -69,6 +69,18 @@ Json profileRowJson(const ProfileRow& row) {
     return object;
 }
 
+std::string wayText(std::string_view title, const std::vector<std::string>& ops) {
+    std::string text = ops.empty() ? "" : fmt::format("\n{}\n", title);
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+        if (i < mostListedRows / 2 || i + mostListedRows / 2 >= ops.size()) {
+            text += "  " + printable(ops[i]) + "\n";
+        } else if (i == mostListedRows / 2) {
+            text += "  ...\n";
+        }
+    }
+    return text;
+}
+
 std::string faultText(const NonFiniteFault& fault) {
     std::string text = printable(describe(fault)) + "\n";
     if (!fault.sourceKey.empty() && fault.sourceKey != fault.source) {
@@ -81,15 +93,8 @@ std::string faultText(const NonFiniteFault& fault) {
         inputs.add(std::move(cells));
     }
     text += fault.culprit.inputs.empty() ? "" : "\n" + inputs.text();
-    text += fault.path.empty() ? "" : "\nIts path\n";
-    for (std::size_t i = 0; i < fault.path.size(); ++i) {
-        if (i < mostListedRows || i + 1 == fault.path.size()) {
-            text += "  " + printable(fault.path[i]) + "\n";
-        } else if (i == mostListedRows) {
-            text += "  ...\n";
-        }
-    }
-    return text;
+    return text + wayText("The way to it from an input", fault.approach) +
+           wayText("Its path from there on", fault.path);
 }
 
 Json operandJson(const Culprit::Operand& operand) {
@@ -114,6 +119,7 @@ void addFault(Json& report, const NonFiniteFault& fault) {
                                            {"index", Json::array(culprit.index)},
                                            {"iterations", Json::array(culprit.iterations)},
                                            {"inputs", Json::array(culprit.inputs, operandJson)},
+                                           {"approach", Json::array(fault.approach)},
                                            {"path", Json::array(fault.path)},
                                            {"reaches", fault.reached}}));
 }

@@ -13,8 +13,8 @@ namespace {
 class ActivationRecorder final : public StepObserver {
 public:
     void after(const ObservedStep& step) override {
-        for (int i = 0; computes(step) && i < std::ssize(step.outputs); ++i) {
-            if (const Tensor& output = step.outputs[i]; isPlain(output.dtype())) {
+        for (int i = 0; i < std::ssize(step.outputs); ++i) {
+            if (const Tensor& output = step.outputs[i]; isPlain(output.dtype()) && computes(step, i)) {
                 add(step.outputName(i), step.node.opName, output);
             }
         }
@@ -80,9 +80,13 @@ void rehearseEveryNode(Session& session, Job job, StepObserver& observer, Progre
 
 }  // namespace
 
-bool computes(const ObservedStep& step) {
-    return !step.hasCalled && !step.readsRef() && routingOf(step.node) == Routing::None &&
-           !isOneOf(step.node, {"Const", "ReadVariableOp"});
+bool computes(const ObservedStep& step, int output) {
+    // Outside training, a batch norm's other outputs only repeat its weights.
+    const bool* trains = output > 0 && step.node.opName.starts_with("FusedBatchNorm")
+                             ? attributeIf<bool>(step.node, "is_training")
+                             : nullptr;
+    return (trains == nullptr || *trains) && !step.hasCalled && !step.readsRef() &&
+           routingOf(step.node) == Routing::None && !isOneOf(step.node, {"Const", "ReadVariableOp"});
 }
 
 std::vector<Activation> activationsOf(Session& session, Job job, Progress& progress) {

@@ -10,8 +10,8 @@ namespace tensorscope {
 
 struct ObservedStep;
 
-/// After a step: whether its outputs are new, and neither weights nor what it was given or a function gave it.
-bool computes(const ObservedStep& step);
+/// After a step: whether that output is new, and neither a weight nor what the step was given or a function gave it.
+bool computes(const ObservedStep& step, int output);
 
 /// A tensor that a run computes: no weight, no handle, and nothing that is only passed on.
 struct Activation {

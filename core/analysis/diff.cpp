@@ -150,6 +150,9 @@ Diff diffModels(const OpenedModel& a, const OpenedModel& b, const Tolerance& tol
             candidate.kind = Kind::Changed;
             candidate.changes = changesBetween(part, *match);
             candidate.sources.b = match->values;
+            if (candidate.changes.empty() && !part.values) {
+                candidates.pop_back();
+            }
         }
     }
     for (std::size_t j = 0; j < partsOfB.size(); ++j) {

@@ -53,7 +53,7 @@ void survey(Side& side, Progress& progress) {
         Side::Tally& tally =
             side.tallies.try_emplace(step.outputName(output), Side::Tally{side.tallies.size()}).first->second;
         ++tally.runs;
-        tally.isComputed |= computes(step);
+        tally.isComputed |= computes(step, output);
     };
     side.results = side.run->run(count, progress);
 }

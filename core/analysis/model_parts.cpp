@@ -171,11 +171,19 @@ private:
             waitsFor.insert(scope.nameOf({control, 0}));
         }
         part.traits["op"] = labelOf(node.opName, part.name + "/function");
-        part.traits["inputs"] = scope.namesOf(node.inputs);
-        part.traits["control inputs"] = listText(waitsFor);
-        part.traits["missing inputs"] = listText(node.missingInputs);
-        part.traits["device"] = attributeText(node.device);
-
+        // What most nodes lack takes no room.
+        if (!node.inputs.empty()) {
+            part.traits["inputs"] = scope.namesOf(node.inputs);
+        }
+        if (!waitsFor.empty()) {
+            part.traits["control inputs"] = listText(waitsFor);
+        }
+        if (!node.missingInputs.empty()) {
+            part.traits["missing inputs"] = listText(node.missingInputs);
+        }
+        if (!node.device.empty()) {
+            part.traits["device"] = attributeText(node.device);
+        }
         const auto addAttribute = [&](std::string_view name, const AttributeValue& value) {
             // An underscore marks a note of TensorFlow's own, which changes no result.
             if (!name.starts_with('_') && !(constant && name == "value")) {

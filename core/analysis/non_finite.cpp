@@ -1,12 +1,11 @@
 #include "core/analysis/non_finite.h"
 
 #include "core/analysis/blame.h"
-#include "core/analysis/comparison.h"
+#include "core/analysis/fault_report.h"
 #include "core/analysis/non_finite_elements.h"
 #include "core/base/result.h"
 #include "core/graph/routing.h"
 #include "core/model/tracing.h"
-#include "core/tensor/value_text.h"
 
 #include <cmath>
 #include <map>
@@ -53,32 +52,11 @@ bool hasHugeNumber(const Tensor& tensor) {
     return statistics.min < -huge || statistics.max > huge;
 }
 
-/// The position in `tensor` from which broadcasting takes the element at `index` of `result`, if it can.
-std::optional<Index> positionBehind(const Indices& index, const Shape& result, const Tensor& tensor) {
-    const int offset = result.rank() - tensor.rank();
-    Index position = 0;
-    for (int axis = 0; axis < tensor.rank(); ++axis) {
-        if (offset < 0 || (tensor.dim(axis) != 1 && tensor.dim(axis) != result[offset + axis])) {
-            return std::nullopt;
-        }
-        position = position * tensor.dim(axis) + index[offset + axis] % tensor.dim(axis);
-    }
-    return position;
-}
-
-void noteFirstElement(Culprit& culprit, const Tensor& tensor, const Strand& strand) {
-    // What is at fault and yet finite is a NaN in disguise.
-    constexpr std::array<double, 4> values{NAN, NAN, INFINITY, -INFINITY};
-    const Index position = std::find(strand.elements.begin(), strand.elements.end(), true) - strand.elements.begin();
-    culprit.value = values.at(static_cast<int>(finitenessOf(tensor.part(position, {})).front()));
-    culprit.index = indexAt(tensor.shape(), position);
-}
-
 }  // namespace
 
 class NonFiniteTracer::Tracing {
 public:
-    Tracing(const Network& network, const Job& job) : network_(network) {
+    Tracing(const Network& network, const Job& job) : network_(network), fed_(fedTensorsOf(job)) {
         for (const Input& input : job.inputs) {
             if (input.endpoint.tensor.node != noNode) {
                 inputNames_[network.graph().tensorName(input.endpoint.tensor)] = input.endpoint.name;
@@ -296,9 +274,7 @@ private:
         noteFirstElement(culprit, output, strand);
         for (int i = 0; i < std::ssize(inputs_); ++i) {
             if (const Tensor& input = inputs_[i].value; isPlain(input.dtype())) {
-                const std::optional<Index> position = positionBehind(culprit.index, output.shape(), input);
-                culprit.inputs.push_back({step.inputName(i), input.dtype(), input.shape(), statisticsOf(input),
-                                          position ? elementText(input, *position) : ""});
+                culprit.inputs.push_back(operandOf({step.inputName(i), input}, culprit.index, output.shape()));
             }
         }
         return culprit;
@@ -316,6 +292,7 @@ private:
             fault.path.push_back(trail->op);
         }
         std::ranges::reverse(fault.path);
+        fault.approach = approachTo(network_.graph(), fault.culprit.name, fed_);
         const auto variable = std::ranges::find(network_.variables(), fault.source, &Variable::name);
         if (variable != network_.variables().end() && variable->stored != nullptr) {
             fault.sourceKey = variable->stored->name;
@@ -324,6 +301,7 @@ private:
     }
 
     const Network& network_;
+    std::vector<Output> fed_;
     /// A signature's names for the fed tensors.
     std::map<std::string, std::string> inputNames_;
     /// An entry outlives its tensor, until the next output in that place overwrites it.
@@ -362,9 +340,13 @@ void NonFiniteTracer::after(const ObservedStep& step) {
 std::optional<NonFiniteFault> NonFiniteTracer::faultIn(Callback<std::vector<NamedTensor>()> run) {
     try {
         return tracing_->faultIn(run());
-    } catch (const Error&) {
+    } catch (const Error& error) {
         if (std::optional<NonFiniteFault> fault = tracing_->faultBehindFailure()) {
             return fault;
+        }
+        if (const std::optional<NonFiniteFault> nan = lostNan()) {
+            fail("{}. Before that, '{}' made a NaN{}", error.what(), nan->culprit.name,
+                 nan->source.empty() ? "" : fmt::format(" from '{}'", nan->source));
         }
         throw;
     }
@@ -372,20 +354,6 @@ std::optional<NonFiniteFault> NonFiniteTracer::faultIn(Callback<std::vector<Name
 
 std::optional<NonFiniteFault> NonFiniteTracer::lostNan() const {
     return tracing_->lostNan();
-}
-
-std::string describe(const NonFiniteFault& fault) {
-    const Culprit& culprit = fault.culprit;
-    const std::string what = fmt::format("{} at [{}]", culprit.value, fmt::join(culprit.index, ", "));
-    if (fault.path.empty()) {
-        return fmt::format("'{}' already holds {}, which reaches '{}'", fault.source, what, fault.reached);
-    }
-    const std::string when =
-        culprit.iterations.empty() ? "" : fmt::format(" in iteration {}", fmt::join(culprit.iterations, ", "));
-    const std::string why = fault.source.empty() ? "" : fmt::format(" from '{}', which was not finite", fault.source);
-    const std::string outcome =
-        fault.reached.empty() ? "but a later op removes it" : fmt::format("and that reaches '{}'", fault.reached);
-    return fmt::format("'{}' ({}) makes {}{}{}, {}", culprit.name, culprit.opName, what, when, why, outcome);
 }
 
 }  // namespace tensorscope

@@ -44,6 +44,8 @@ struct NonFiniteFault {
     std::vector<std::string> path;
     /// The fetch that it reaches, or the CheckNumerics; empty if it comes to nothing.
     std::string reached;
+    /// The shortest way from an input to just before the culprit, or to the loop or branch that it is in.
+    std::vector<std::string> approach = {};
 };
 
 /// What happened, in one sentence.

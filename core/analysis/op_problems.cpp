@@ -196,9 +196,14 @@ std::vector<NodeId> reachedNodes(const Network& network) {
         std::ranges::copy_if(pathOf(network, entry), std::back_inserter(nodes),
                              [&](NodeId id) { return !fed.contains(id); });
     }
-    // A graph that ends in a cycle, or in an op without outputs, has nothing that looks like an output.
-    if (network.metaGraph().signatures.empty() && network.entryPoints().front().outputs.empty()) {
-        nodes = allNodes(graph);
+    if (network.metaGraph().signatures.empty()) {
+        // A cycle may have swallowed the output, and an op without outputs does not look like one.
+        std::vector<NodeId> roots = allNodes(graph);
+        if (!network.entryPoints().front().outputs.empty()) {
+            const std::unordered_map<NodeId, NodeId> cycles = cyclesAmong(graph, roots);
+            std::erase_if(roots, [&](NodeId id) { return !cycles.contains(id); });
+        }
+        std::ranges::copy(dependencyOrder(graph.nodes(), roots), std::back_inserter(nodes));
     }
     std::ranges::sort(nodes);
     nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());

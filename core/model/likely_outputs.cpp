@@ -71,6 +71,7 @@ public:
         for (const NodeId id : order_) {
             inherit(id);
         }
+        followLoops();
         for (const NodeId id : std::vector(order_.rbegin(), order_.rend())) {
             for (const Output input : presentInputs(id)) {
                 traits_[input.node].feedsLayer |=
@@ -98,6 +99,32 @@ private:
         return isData(graph_[tensor.node]) ? std::rotl(inputs, tensor.index) : inputs;
     }
 
+    /// Takes over what reaches the node's inputs, and gives whether any of that was new.
+    bool takeValues(NodeId id) {
+        Traits& traits = traits_[id];
+        const std::pair before(traits.followsVariable, traits.inputs);
+        if (!isShapeQuery(graph_[id]) && !hasEffect(graph_[id], Effect::InputPipeline)) {
+            for (const Output input : presentInputs(id)) {
+                traits.followsVariable |= traits_[input.node].followsVariable;
+                traits.inputs |= inputsBehind(input);
+            }
+        }
+        return before != std::pair(traits.followsVariable, traits.inputs);
+    }
+
+    /// A loop's body comes after its exits in the order, so what only the body reads has not yet reached them.
+    void followLoops() {
+        std::vector<NodeId> waiting = order_;
+        std::erase_if(waiting, [&](NodeId id) { return routingOf(graph_[id]) != Routing::NextIteration; });
+        const auto consumers = waiting.empty() ? std::vector<std::vector<NodeId>>() : consumersOf(graph_);
+        while (!waiting.empty()) {
+            const NodeId changed = waiting.back();
+            waiting.pop_back();
+            std::ranges::copy_if(consumers[changed], std::back_inserter(waiting),
+                                 [&](NodeId id) { return takeValues(id); });
+        }
+    }
+
     void inherit(NodeId id) {
         const Node& node = graph_[id];
         Traits& traits = traits_[id];
@@ -109,11 +136,8 @@ private:
             isCutOff |= !traits_[input.node].isSeen && routingOf(graph_[input.node]) != Routing::NextIteration;
             traits_[input.node].isUsed |= !observes;
             traits.isAside |= traits_[input.node].isAside;
-            if (!isShapeQuery(node) && !hasEffect(node, Effect::InputPipeline)) {
-                traits.followsVariable |= traits_[input.node].followsVariable;
-                traits.inputs |= inputsBehind(input);
-            }
         }
+        takeValues(id);
         for (const NodeId control : node.controlInputs) {
             traits_[control].isUsed |= node.opName != "NoOp";
         }

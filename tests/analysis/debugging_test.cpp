@@ -115,6 +115,8 @@ private slots:
         QCOMPARE(fault.source, "");
         QCOMPARE(fault.culprit.value, INFINITY);
         QCOMPARE(fault.culprit.inputs.at(1).shape, (Shape{784, 32}));
+        QCOMPARE(fault.approach.front(), "serving_default_image");
+        QCOMPARE(fault.approach.back(), digitsScope + "hidden/Reshape");
         QCOMPARE(fault.path.size(), 6U);
         QCOMPARE(fault.path.back(), digitsScope + "Softmax");
     }
@@ -194,6 +196,21 @@ private slots:
             subjectOf(g, g.add("CheckNumerics", {stacked}, {{"message", std::string()}}, "check")).fault();
         QCOMPARE(fault.culprit.name, "fault");
         QCOMPARE(fault.reached, "check");
+    }
+
+    void tellsOfANanThatComesToNothingOrToAFailure() {
+        TestGraph g;
+        const Operation isNan = g.add("IsNan", {g.add("Sqrt", {g.scalar(-1.0F)}, {}, "fault")});
+        const Operation untaken = g.add("Switch", {g.scalar(1.0F), isNan});
+        Subject subject = subjectOf(g, isNan);
+        Progress progress;
+        NonFiniteTracer tracer(*subject.network, subject.job);
+        const auto run = [&] {
+            return std::vector<NamedTensor>{{"out", Session(subject.network).run(subject.job, progress)[0]}};
+        };
+        QVERIFY(!tracer.faultIn(run));
+        QCOMPARE(describe(tracer.lostNan().value()), "'fault' (Sqrt) makes nan at [], but a later op removes it");
+        VERIFY_ERROR(subjectOf(g, untaken).fault(), "not taken. Before that, 'fault' made a NaN");
     }
 
     void namesTheIterationOfAFunctionalLoop() {

@@ -366,6 +366,28 @@ private slots:
         QVERIFY(rewired("hidden/Relu").startsWith(fullName("hidden/Relu") + ": it is in a cycle"));
     }
 
+    void anInputMayReachTheOutputOnlyThroughALoopsBody() {
+        TestGraph g;
+        const auto enter = [&](Operand value, bool isConstant) {
+            return g.add("Enter", {value}, {{"frame_name", std::string("loop")}, {"is_constant", isConstant}});
+        };
+        const Operation x = g.placeholder(DType::Float32, {});
+        const Operation merge =
+            g.op("Merge").addInputList(std::vector(2, enter(g.scalar(1.0F), false).asOutput())).build();
+        const Operation turn = g.add("Switch", {merge, g.add("LoopCond", {g.add("IsFinite", {merge})})});
+        g.replaceInput(merge, 1, g.add("NextIteration", {g.add("Mul", {turn.output(1), enter(x, true)})}));
+        g.add("Neg", {g.add("Exit", {turn.output(0)})}, {}, "result");
+        g.add("Abs", {x});
+        QCOMPARE(Network(modelOf(g)).entryPoint().outputs.at(0).name, "result");
+    }
+
+    void findsACycleThatSwallowsTheOutput() {
+        TestGraph g;
+        const Operation last = g.add("Relu", {g.add("Neg", {g.placeholder(DType::Float32, {})})}, {}, "last");
+        g.replaceInput(last, 0, last);
+        QCOMPARE(problemsOf(modelOf(g)), "last: it is in a cycle: its input 'last' depends on it");
+    }
+
     void tellsBadConstantsFromDeliberateOnes() {
         const auto problemsWith = [](const char* op, const Tensor& constant) {
             TestGraph g;

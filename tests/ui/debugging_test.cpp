@@ -1,4 +1,5 @@
 #include "tests/ui/support/user.h"
+#include "ui/views/graph_view.h"
 
 #include <QSpinBox>
 
@@ -46,6 +47,10 @@ constexpr auto doublingLoop = R"(
         node_def { name: "twice" op: "AddV2" input: ["x", "x"] attr { key: "T" value { type: DT_FLOAT } } }
         ret { key: "y" value: "twice:z:0" } } })";
 
+QString drawing(User& user) {
+    return QString::fromStdString(user.window().currentPage()->graph()->svg());
+}
+
 }  // namespace
 
 class DebuggingTest : public QObject {
@@ -69,6 +74,11 @@ private slots:
         user.click("Find NaN");
         QVERIFY2(user.message(finding).startsWith("'scores/MatMul' (MatMul) makes"), qPrintable(user.message(finding)));
         QCOMPARE(user.label("Step"), "scores/MatMul (MatMul)");
+        user.showTab("Graph");
+        user.choose("Colour by", "Colour: Path of the NaN");
+        QVERIFY(drawing(user).contains(">begins<") && drawing(user).contains(">spreads<"));
+        user.choose("Colour by", "Colour: Share of zeros");
+        QVERIFY(drawing(user).contains("%<"));
     }
 
     void stepsThroughALoop() {
@@ -109,6 +119,10 @@ private slots:
         user.click("Save Trace…");
         user.answerDialog(user.pathOf("trace.json"));
         QVERIFY(QFile::exists(user.pathOf("trace.json")));
+        user.showTab("Graph");
+        QVERIFY(!drawing(user).contains(" µs<"));
+        user.choose("Colour by", "Colour: Time");
+        QVERIFY(drawing(user).contains(" µs<"));
     }
 
     void savesACase() {

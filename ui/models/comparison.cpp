@@ -35,6 +35,12 @@ std::vector<Cell> cellsOf(const Difference& difference, const QString& label) {
     return cells;
 }
 
+QString whenText(const Difference& difference) {
+    return difference.iterations.empty()
+               ? ""
+               : shown(fmt::format(", in iteration {}", fmt::join(difference.iterations, ", ")));
+}
+
 Item positionItem(std::size_t row) {
     return {Item::Kind::Model, static_cast<int>(row)};
 }
@@ -79,7 +85,8 @@ Comparison Comparison::ofRuns(const Scene& scene, Divergence divergence) {
     comparison.verdict =
         divergence.firstNode.empty()
             ? "The computed values agree in " + countText(divergence.computed.comparedTensors, "tensor") + '.'
-            : "The computed values first part at " + shown(withoutWrappers(divergence.firstNode)) + '.';
+            : "The computed values first part at " + shown(withoutWrappers(divergence.firstNode)) +
+                  whenText(comparison.differences.front()) + '.';
     return comparison;
 }
 

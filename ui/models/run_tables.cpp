@@ -123,7 +123,7 @@ TablePointer activationsTable(const Scene& scene, const std::vector<Activation>&
 }
 
 std::vector<NodeMeasure> activationMeasures(const Graph& graph, const std::vector<Activation>& activations,
-                                            const std::vector<std::string>& path) {
+                                            const NonFiniteFault& fault) {
     NodeMeasure magnitude{"Largest magnitude", {}, numberText, false};
     NodeMeasure mean{"Mean", {}, numberText, false};
     NodeMeasure zeros{"Share of zeros", {}, percentText, false};
@@ -135,11 +135,19 @@ std::vector<NodeMeasure> activationMeasures(const Graph& graph, const std::vecto
         record(faults, graph, name, static_cast<double>(statistics.nans + statistics.infinities));
     }
     std::vector<NodeMeasure> measures{mean, zeros, faults, magnitude};
-    if (!path.empty()) {
-        const auto role = [](double rank) { return QString(rank > 1 ? "begins" : "spreads"); };
+    if (!fault.path.empty()) {
+        // From cool to hot.
+        constexpr double leads = 0.15;
+        constexpr double spreads = 0.55;
+        const auto role = [](double heat) {
+            return QString(heat > spreads ? "begins" : heat > leads ? "spreads" : "leads there");
+        };
         NodeMeasure& way = measures.emplace_back(NodeMeasure{"Path of the NaN", {}, role, false});
-        for (const std::string& op : path) {
-            record(way, graph, op, op == path.front() ? 2 : 1);
+        for (const std::string& op : fault.approach) {
+            record(way, graph, op, leads);
+        }
+        for (const std::string& op : fault.path) {
+            record(way, graph, op, op == fault.path.front() ? 1 : spreads);
         }
     }
     return measures;

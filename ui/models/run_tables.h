@@ -16,7 +16,7 @@ QString runName(const Scene& scene, std::string_view name);
 TablePointer activationsTable(const Scene& scene, const std::vector<Activation>& activations,
                               const std::vector<std::string>& path);
 std::vector<NodeMeasure> activationMeasures(const Graph& graph, const std::vector<Activation>& activations,
-                                            const std::vector<std::string>& path);
+                                            const NonFiniteFault& fault);
 
 /// By op, by scope and by op type.
 std::vector<TablePointer> profileTables(const Scene& scene, const Profile& profile);

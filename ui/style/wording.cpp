@@ -99,6 +99,9 @@ QString percentText(double share) {
 }
 
 QString durationText(double seconds) {
+    if (seconds > 0 && seconds < 0.09995e-3) {
+        return QString::number(seconds * 1e6, 'f', seconds < 1e-5 ? 1 : 0) + " µs";
+    }
     return seconds < 0.9995 ? QString::number(seconds * 1000, 'g', 3) + " ms" : QString::number(seconds, 'f', 1) + " s";
 }
 

@@ -22,6 +22,9 @@ namespace {
 constexpr auto invitation =
     "Choose another model, checkpoint or tensor file to see what differs. Any file of it will do.";
 
+constexpr auto invitationToSteps =
+    "Training Steps follows each variable through this folder's checkpoints. Compare With takes any other file.";
+
 OpenedModel sideOf(const Scene& scene) {
     return {scene.contents->model, scene.contents->network};
 }
@@ -188,7 +191,7 @@ Tolerance CompareView::tolerance() const {
 void CompareView::present(std::shared_ptr<const Comparison> comparison) {
     table_->rows().clear();
     document_.workers().discard(std::exchange(comparison_, std::move(comparison)));
-    table_->setEmptyText(comparison_ ? "" : invitation);
+    table_->setEmptyText(comparison_ ? "" : questions_.back()->isEnabled() ? invitationToSteps : invitation);
     detail_->hide();
     if (comparison_ && !comparison_->subjects.empty()) {
         table_->rows().setTable(comparison_->table);

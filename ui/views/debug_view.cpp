@@ -98,9 +98,9 @@ void DebugView::examine(bool seeksNan) {
                 throw;
             }
         }
-        const std::vector<std::string> path = findings->fault.value_or(NonFiniteFault{}).path;
-        findings->table = activationsTable(scene, findings->activations, path);
-        findings->measures = activationMeasures(session.network().graph(), findings->activations, path);
+        const NonFiniteFault fault = findings->fault.value_or(NonFiniteFault{});
+        findings->table = activationsTable(scene, findings->activations, fault.path);
+        findings->measures = activationMeasures(session.network().graph(), findings->activations, fault);
         return findings;
     };
     rehearse(work, [this, seeksNan](const std::shared_ptr<Findings>& findings) { present(findings, seeksNan); });

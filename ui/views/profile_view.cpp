@@ -72,6 +72,8 @@ void ProfileView::showTable() {
     groupings_->setEnabled(profile_ != nullptr);
     if (profile_) {
         setRows(tables_[groupings_->currentIndex()], "A run has nothing of this kind to compute.");
+        // The slowest matter more than the selected op, to which the table would go.
+        QTimer::singleShot(0, this, [this] { table().scrollToTop(); });
     } else {
         setRows(std::make_shared<PlainTable>(std::vector<Column>{}),
                 "Profile runs the model with the inputs below, and shows where the time goes.");

@@ -14,7 +14,7 @@ RehearsalView::RehearsalView(const RehearsalServices& services, const QString& p
       task_(services.document.workers(), "Running") {
     setMinimumWidth(1);
     banner_->setAccessibleName("Message about " + plural);
-    static_cast<QBoxLayout*>(layout())->insertWidget(1, banner_);
+    static_cast<QBoxLayout*>(layout())->insertLayout(1, makeRow({banner_}, 0, {8, 0, 8, 0}));
     connect(&document(), &Document::contentsChanged, this, &RehearsalView::outdate);
     connect(&runner(), &Runner::stateChanged, this, [this] {
         if (std::exchange(state_, runner().state())->changed != runner().state()->changed) {
