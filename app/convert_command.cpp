@@ -1,8 +1,8 @@
 #include "app/commands.h"
 #include "app/model_options.h"
-#include "app/output/wording.h"
+#include "app/output/json.h"
 #include "core/base/text.h"
-#include "core/edit/extraction.h"
+#include "core/edit/packaging.h"
 #include "core/formats/save.h"
 
 namespace tensorscope {
@@ -28,22 +28,38 @@ std::vector<std::string> listed(const Arguments& arguments, const Option& option
     return names;
 }
 
-Snapshot modelToWrite(const Arguments& arguments, Console& console) {
+/// Gives the inputs and outputs of a graph that is frozen or cut out.
+Signature writeModel(const Arguments& arguments, const std::string& path, Console& console) {
     const OpenedModel opened = openNamedModel(arguments, console);
     if (std::ranges::none_of(std::array{freezeOption, signatureOption, outputsOption, cutOption, initOption},
                              [&](const Option& option) { return arguments.has(option); })) {
-        return opened.model;
+        saveModel(*opened.model, path, console.progress());
+        return {};
     }
     const Network& network = *requireNetwork(opened);
     const EntryPoint entry = chooseEndpoints(network, arguments.text(signatureOption), listed(arguments, cutOption),
                                              listed(arguments, outputsOption));
-    return extract(network, {entry, arguments.has(freezeOption), arguments.has(initOption)}, console.progress());
+    const Part part =
+        extract(network, {entry, arguments.has(freezeOption), arguments.has(initOption)}, console.progress());
+    savePart(part, path, console.progress());
+    return part.signature;
 }
 
 ExitStatus convert(const Arguments& arguments, Console& console) {
     const std::string path = arguments.text(targetOption);
-    saveModel(*modelToWrite(arguments, console), path, console.progress());
-    console.print(writtenReport(path, arguments.has(jsonOption)));
+    const Signature ends = writeModel(arguments, path, console);
+    std::string text = fmt::format("Wrote {}\n", printable(path));
+    Json report = Json::object({{"written", path}});
+    for (const auto& [role, tensors] : {std::pair("input", &ends.inputs), std::pair("output", &ends.outputs)}) {
+        for (const SignatureTensor& tensor : *tensors) {
+            text += fmt::format("  {:6}  {}  {} {}\n", role, printable(tensor.tensorName), tensor.dtype, tensor.shape);
+        }
+        if (!ends.outputs.empty()) {
+            report.add(fmt::format("{}s", role),
+                       Json::array(*tensors, [](const auto& each) { return each.tensorName; }));
+        }
+    }
+    console.print(arguments.has(jsonOption) ? report.line() : text);
     return ExitStatus::Fine;
 }
 
@@ -56,6 +72,7 @@ Command convertCommand() {
              checkpointOption, tagsOption, jsonOption},
             "  tensorscope convert graph.pb graph.pbtxt\n"
             "  tensorscope convert weights.npz weights.ckpt\n"
+            "  tensorscope convert saved_model frozen.pb --freeze\n"
             "  tensorscope convert model.ckpt.meta frozen.pb --freeze --outputs logits",
             convert};
 }

@@ -4,11 +4,13 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/edit/attribute_edits.h"
+#include "core/edit/new_values.h"
 #include "core/edit/removal.h"
 #include "core/edit/renaming.h"
 #include "core/edit/tensor_edits.h"
 #include "core/edit/variable_def_edits.h"
 #include "core/expression/typed_value.h"
+#include "core/formats/input_value.h"
 #include "core/formats/open.h"
 #include "core/formats/save.h"
 
@@ -32,15 +34,25 @@ Assignment assignmentOf(const std::string& given) {
 Snapshot setValue(const Snapshot& model, const std::string& given, Console& console) {
     const auto [name, text] = assignmentOf(given);
     std::vector<EditableTensor> tensors = findEditable(model, std::array{name});
-    EditableTensor& tensor = tensors.front();
-    const Endpoint target{tensor.name, {}, tensor.source->dtype(), tensor.source->shape()};
-    tensor.source = sourceOf(fittedTo(tensor, inputValue(text, target, console.progress(), {}, model)));
+    computeValues(tensors, model, text, console.progress());
+    return setTensors(model, tensors);
+}
+
+Snapshot reset(const Snapshot& model, const std::string& name, Console& console) {
+    std::vector<EditableTensor> tensors = findEditable(model, std::array{name});
+    const std::vector<std::string> origins = resetValues(tensors, model, console.progress());
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+        console.notice(fmt::format("reset '{}': {}", tensors[i].label, origins[i]));
+    }
     return setTensors(model, tensors);
 }
 
 Snapshot addValue(const Snapshot& model, const std::string& given, Console& console) {
     const auto [name, text] = assignmentOf(given);
-    return addTensor(model, name, inputValue(text, {name, {}}, console.progress(), {}, model));
+    const Endpoint wanted{name, {}};
+    return addTensor(model, name,
+                     namesFile(text) ? fileValue(text, wanted, console.progress())
+                                     : typedValue(text, wanted, console.progress(), model));
 }
 
 Snapshot setField(const Snapshot& model, const std::string& given, Console& /*console*/) {
@@ -75,7 +87,7 @@ Snapshot removeOptimizer(const Snapshot& model, const std::string& /*given*/, Co
 Snapshot cast(const Snapshot& model, const std::string& given, Console& /*console*/) {
     const auto [name, dtype] = assignmentOf(given);
     require(dtypeNamed(dtype).has_value(), "'{}' is no dtype", dtype);
-    return castTensors(model, std::array{name}, *dtypeNamed(dtype));
+    return castTensors(model, findEditable(model, std::array{name}), *dtypeNamed(dtype));
 }
 
 Snapshot setNodeAttribute(const Snapshot& model, const std::string& given, Console& /*console*/) {
@@ -88,6 +100,7 @@ Snapshot setNodeAttribute(const Snapshot& model, const std::string& given, Conso
 Snapshot takeWeightsFrom(const Snapshot& model, const std::string& path, Console& console) {
     const TakenWeights taken = takeWeights(model, openModel(path, console.progress()));
     console.notices(taken.notices);
+    console.notice(fmt::format("tensors taken from {}: {}; not found there: {}", path, taken.count, taken.missing));
     return taken.model;
 }
 
@@ -101,8 +114,12 @@ constexpr Option repeated(std::string_view name, std::string_view value, std::st
 }
 
 constexpr std::array edits{
-    Edit{repeated("--set", "NAME=VALUE", "Give a stored tensor or a Const a file's or an expression's value"),
+    Edit{repeated("--set", "NAME=VALUE",
+                  "Give a weight or a Const the value of a file or an expression; x is its present one"),
          setValue},
+    Edit{repeated("--reset", "NAME",
+                  "Give a weight fresh values from the graph's initializer, or else Keras's usual one"),
+         reset},
     Edit{repeated("--add", "NAME=VALUE", "Store a new tensor"), addValue},
     Edit{repeated("--field", "[NAME.]FIELD=TEXT", "Set a field of a VariableDef; no TEXT clears it"), setField},
     Edit{repeated("--merge", "FILE", "Take over the fields that another VariableDef sets"), merge},
@@ -141,6 +158,7 @@ Command editCommand() {
     options.insert(options.end(), {checkpointOption, jsonOption});
     return {"edit", "Change tensors, names, attributes or VariableDefs, in the order given, and write the same format",
             options,
+            "  tensorscope edit saved_model -o new_model --reset 'dense_2/*'\n"
             "  tensorscope edit model.ckpt -o new.ckpt --rename 'net/*=encoder/*' --remove-optimizer\n"
             "  tensorscope edit model.ckpt.meta -o new.meta --set head/kernel=he_normal --field w.trainable=false",
             editModel};

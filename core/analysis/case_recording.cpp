@@ -94,8 +94,7 @@ std::vector<std::string> recordCase(const std::string& folder, const NetworkPoin
     const std::vector<StoredTensor> inputs = inputTensors(recipe.job);
     const std::vector<StoredTensor> expected = expectedTensors(network, recipe, progress);
     const fs::path root(folder);
-    AtomicFiles files;
-    files.addFolder(folder);
+    AtomicFiles files(root / "case.json", AtomicFiles::MissingFolder::Make);
     std::vector<std::string> notices;
     const auto writeArchive = [&](const std::string& path, std::span<const StoredTensor> tensors) {
         files.write(path, [&](OutputFile& file) {

@@ -1,27 +1,17 @@
-// New files are written into a hidden staging folder beside their targets. One file is then renamed into place.
-// Several cannot be renamed at once, so they pass through a switch, a symbolic link in the staging folder:
-//
-//   1. `old/N` becomes a second name for each old file, and `switch` points to `old`.
-//   2. Each target is replaced by a link to `switch/N`. It still gives its old contents, or is still missing.
-//   3. `switch` is pointed to `new`. This one rename changes every target.
-//   4. Each `new/N` is renamed over its link.
-//
-// A kill between any two calls leaves a whole model, at worst with some of its files as links.
 #include "core/base/atomic_files.h"
 
 #include "core/base/error.h"
 #include "core/base/input_file.h"
 #include "core/base/parallel.h"
+#include "core/base/staging_folder.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <filesystem>
-#include <map>
-#include <vector>
+#include <list>
+#include <optional>
 
 namespace tensorscope {
 namespace {
@@ -29,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr mode_t everyoneMayWrite = 0666;
+constexpr std::size_t mostOpenFiles = 64;
 
 void requireSuccess(int result, const fs::path& path) {
     if (result < 0) {
@@ -38,6 +29,7 @@ void requireSuccess(int result, const fs::path& path) {
 
 /// Reports the failures of std::filesystem as ours.
 void writing(const fs::path& path, Callback<void()> work) {
+    require(!path.empty(), "the name of the file to write is empty");
     try {
         work();
     } catch (const fs::filesystem_error& error) {
@@ -45,214 +37,151 @@ void writing(const fs::path& path, Callback<void()> work) {
     }
 }
 
-fs::path folderOf(const fs::path& path) {
-    return fs::weakly_canonical(fs::absolute(path).parent_path());
+/// It begins as the model's files do, so that copying those by a pattern takes it along.
+fs::path stagingPathFor(const fs::path& name) {
+    constexpr std::size_t longestStart = 200;
+    return name.parent_path() / (name.filename().native().substr(0, longestStart) + ".tensorscope-save");
 }
 
-fs::path nearestExisting(fs::path folder) {
-    while (!fs::exists(folder)) {
-        folder = folder.parent_path();
+/// `name` up to its first part that does not exist in `folder`.
+fs::path outermostNew(const fs::path& folder, const fs::path& name) {
+    fs::path start;
+    for (auto part = name.begin(); part != name.end() && fs::exists(folder / start); ++part) {
+        start /= *part;
     }
-    return folder;
-}
-
-void saveToDisk(const fs::path& file, const fs::path& target) {
-    const int descriptor = ::open(file.c_str(), O_RDONLY | O_CLOEXEC);
-    requireSuccess(descriptor, target);
-    const OutputFile closer(target, descriptor);
-    requireSuccess(::fsync(descriptor), target);
+    return start;
 }
 
 }  // namespace
 
 class AtomicFiles::Changes {
 public:
-    ~Changes() {
-        std::error_code ignored;
-        if (!staging_.empty() && !linksRemain_) {
-            fs::remove_all(staging_, ignored);
+    Changes(const fs::path& name, MissingFolder missing)
+        : name_(name),
+          spelledFolder_(fs::absolute(name).parent_path().lexically_normal()),
+          folder_(fs::weakly_canonical(fs::absolute(name).parent_path())) {
+        require(!fs::exists(folder_) || fs::is_directory(folder_), "{}: is a file, not a folder",
+                name.parent_path().native());
+        require(fs::exists(folder_) || missing == MissingFolder::Make,
+                "{}: cannot be written: its folder does not exist", name.native());
+        folder_ = folder_.has_filename() ? folder_ : folder_.parent_path();
+        const fs::path start = outermostNew(folder_.root_path(), folder_.relative_path() / name.filename());
+        stagingPath_ = stagingPathFor(folder_.root_path() / start);
+        // The second is from a save that made the folder.
+        for (const fs::path& leftover : {stagingPath_, stagingPathFor(folder_)}) {
+            if (std::error_code ignored; fs::exists(leftover, ignored)) {
+                const StagingFolder clearsUp(leftover);
+            }
         }
-        std::for_each(madeFolders_.rbegin(), madeFolders_.rend(), [](const fs::path& made) { ::rmdir(made.c_str()); });
     }
 
-    void addFolder(const fs::path& path) {
-        require(!fs::exists(path) || fs::is_directory(path), "{}: is a file, not a folder", path.native());
-        folders_.push_back(fs::weakly_canonical(fs::absolute(path)) / "");
-    }
+    const fs::path& name() const { return name_; }
 
     void write(const fs::path& path, const FileFiller& fill) {
-        const fs::path folder = folderOf(path);
         const fs::file_status old = fs::status(path);
-        requireWritable(path, folder, old);
-        Change& change = changeOf(path);
-
-        // A file without a name disappears by itself if the program is killed. Not every file system has them.
-        const int unnamed = fs::exists("/proc/self/fd") ? ::open(nearestExisting(folder).c_str(),
-                                                                 O_TMPFILE | O_WRONLY | O_CLOEXEC, everyoneMayWrite)
-                                                        : -1;
-        const int descriptor = unnamed >= 0 ? unnamed
-                                            : ::open(staged("new", change).c_str(),
-                                                     O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, everyoneMayWrite);
-        requireSuccess(descriptor, path);
-        OutputFile file(path, descriptor);
-        if (fs::exists(old)) {
-            ::fchmod(descriptor, static_cast<mode_t>(old.permissions()));
-        }
-        fill(file);
-        file.flush();
-        if (unnamed >= 0) {
-            const std::string self = fmt::format("/proc/self/fd/{}", descriptor);
-            const fs::path name = staged("new", change);
-            fs::remove(name);
-            requireSuccess(::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW), path);
-        }
-        change.isWritten = true;
-    }
-
-    void remove(const fs::path& path) {
-        if (fs::is_regular_file(path)) {
-            changeOf(path);
-        }
-    }
-
-    void commit() {
-        const bool replaces = std::ranges::any_of(changes_, [](const Change& change) { return change.existed; });
-        for (const Change& change : changes_) {
-            // Otherwise a power cut could keep the new names and lose the new bytes.
-            if (change.isWritten && replaces) {
-                saveToDisk(staged("new", change), change.path);
-            }
-            makeFolder(folderOf(change.path));
-        }
-        std::ranges::for_each(folders_, [this](const fs::path& folder) { makeFolder(folder.parent_path()); });
-        if (changes_.size() > 1 && prepareSwitch()) {
-            throwSwitch();
-        }
-        for (const Change& change : changes_) {
-            requireSuccess(putInPlace(change, "new", change.isWritten), change.path);
-        }
-        linksRemain_ = false;
-        madeFolders_.clear();
-    }
-
-    fs::path firstPath() const { return changes_.empty() ? fs::path() : changes_.front().path; }
-
-private:
-    struct Change {
-        fs::path path;
-        /// What its files in the staging folder are called.
-        std::string number;
-        bool existed = false;
-        /// Else it is removed.
-        bool isWritten = false;
-    };
-
-    void requireWritable(const fs::path& path, const fs::path& folder, const fs::file_status& old) const {
         require(path.has_filename() && !fs::is_directory(old), "{}: is a folder, not a file", path.native());
         require(!fs::exists(old) || fs::is_regular_file(old), "{}: is not a regular file", path.native());
         if (fs::exists(old)) {
             requireSuccess(::access(path.c_str(), W_OK), path);
         }
-        const auto holdsIt = [&](const fs::path& added) { return (folder / "").native().starts_with(added.native()); };
-        require(fs::is_directory(folder) || std::ranges::any_of(folders_, holdsIt),
-                "{}: cannot be written: its folder does not exist", path.native());
-    }
-
-    Change& changeOf(const fs::path& path) {
-        const auto [known, isNew] = positions_.emplace(folderOf(path) / path.filename(), changes_.size());
-        if (isNew) {
-            changes_.push_back({path, std::to_string(known->second), fs::exists(path)});
+        NewFile& fresh = create(path, note(path));
+        if (fs::exists(old)) {
+            ::fchmod(fresh.descriptor, static_cast<mode_t>(old.permissions()));
         }
-        return changes_[known->second];
-    }
-
-    const fs::path& staging() {
-        if (staging_.empty()) {
-            std::string name = nearestExisting(folderOf(firstPath())) / ".tensorscope-XXXXXX";
-            requireSuccess(::mkdtemp(name.data()) != nullptr ? 0 : -1, firstPath());
-            staging_ = name;
-            fs::create_directory(staging_ / "new");
-        }
-        return staging_;
-    }
-
-    fs::path staged(const char* part, const Change& change) { return staging() / part / change.number; }
-
-    void makeFolder(const fs::path& folder) {
-        if (!fs::exists(folder)) {
-            makeFolder(folder.parent_path());
-            fs::create_directory(folder);
-            madeFolders_.push_back(folder);
+        fill(fresh.file);
+        fresh.file.flush();
+        if (open_.size() == mostOpenFiles) {
+            stageOpenFiles();
         }
     }
 
-    /// Makes everything that takes room, so that a full disk shows before any target is touched.
-    /// False on a file system without links, such as FAT, where the files can only be renamed in turn.
-    bool prepareSwitch() {
-        try {
-            fs::permissions(staging(), fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add);
-            fs::create_directory(staging_ / "old");
-            fs::create_directory(staging_ / "links");
-            fs::create_directory_symlink("old", staging_ / "switch");
-            fs::create_directory_symlink("new", staging_ / "thrown");
-            for (const Change& change : changes_) {
-                if (change.existed && fs::is_symlink(change.path)) {
-                    fs::create_symlink(fs::canonical(change.path), staged("old", change));
-                } else if (change.existed) {
-                    fs::create_hard_link(change.path, staged("old", change));
-                }
-                fs::create_symlink(staged("switch", change).lexically_relative(folderOf(change.path)),
-                                   staged("links", change));
+    void remove(const fs::path& path) {
+        if (fs::is_regular_file(path)) {
+            note(path);
+        }
+    }
+
+    void commit() {
+        stageOpenFiles();
+        std::set<fs::path> outermost;
+        for (const fs::path& name : changed_) {
+            const fs::path target = home() / name;
+            require(!fs::is_directory(target), "{}: is a folder, not a file", target.native());
+            outermost.insert(outermostNew(home(), name));
+        }
+        staging().publish(outermost.size() == 1 ? outermost : changed_);
+        staging_.reset();
+    }
+
+private:
+    struct NewFile {
+        NewFile(const fs::path& path, fs::path target, int opened, bool unnamed)
+            : file(path, opened), name(std::move(target)), descriptor(opened), isUnnamed(unnamed) {}
+
+        OutputFile file;
+        fs::path name;
+        int descriptor;
+        bool isUnnamed;
+    };
+
+    /// The innermost folder that exists. Names are relative to it.
+    fs::path home() const { return stagingPath_.parent_path(); }
+
+    const StagingFolder& staging() { return staging_ ? *staging_ : staging_.emplace(stagingPath_); }
+
+    fs::path note(const fs::path& path) {
+        const fs::path inner = fs::absolute(path).lexically_normal().lexically_relative(spelledFolder_);
+        require(!inner.empty() && *inner.begin() != "..", "{}: lies outside the model's folder", path.native());
+        replaces_ |= fs::exists(path);
+        return *changed_.insert((folder_ / inner).lexically_relative(home())).first;
+    }
+
+    /// A file without a name disappears by itself if the program is killed. Not every file system has them.
+    NewFile& create(const fs::path& path, const fs::path& name) {
+        constexpr int forWriting = O_WRONLY | O_CLOEXEC;
+        const int unnamed =
+            fs::exists("/proc/self/fd") ? ::open(home().c_str(), O_TMPFILE | forWriting, everyoneMayWrite) : -1;
+        const int descriptor =
+            unnamed >= 0 ? unnamed
+                         : ::open(staging().placeFor(name).c_str(), O_CREAT | O_TRUNC | forWriting, everyoneMayWrite);
+        requireSuccess(descriptor, path);
+        return open_.emplace_back(path, name, descriptor, unnamed >= 0);
+    }
+
+    void stageOpenFiles() {
+        for (const NewFile& fresh : open_) {
+            // Otherwise a power cut could keep the new names and lose the new bytes.
+            requireSuccess(replaces_ ? ::fsync(fresh.descriptor) : 0, fresh.file.path());
+        }
+        for (const NewFile& fresh : open_) {
+            if (fresh.isUnnamed) {
+                const std::string self = fmt::format("/proc/self/fd/{}", fresh.descriptor);
+                const fs::path place = staging().placeFor(fresh.name);
+                fs::remove(place);
+                requireSuccess(::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, place.c_str(), AT_SYMLINK_FOLLOW),
+                               fresh.file.path());
             }
-            return true;
-        } catch (const fs::filesystem_error& error) {
-            if (error.code() == std::errc::operation_not_permitted || error.code() == std::errc::not_supported ||
-                error.code() == std::errc::function_not_supported) {
-                return false;
-            }
-            throw;
         }
+        open_.clear();
     }
 
-    void throwSwitch() {
-        linksRemain_ = true;
-        auto next = changes_.begin();
-        try {
-            for (; next != changes_.end(); ++next) {
-                requireSuccess(putInPlace(*next, "links", true), next->path);
-            }
-            fs::rename(staging_ / "thrown", staging_ / "switch");
-        } catch (...) {
-            const auto isLeft = [this](const Change& change) { return putInPlace(change, "old", change.existed) < 0; };
-            linksRemain_ = std::count_if(changes_.begin(), next, isLeft) > 0;
-            throw;
-        }
-    }
-
-    int putInPlace(const Change& change, const char* part, bool exists) {
-        return exists ? ::rename(staged(part, change).c_str(), change.path.c_str()) : ::unlink(change.path.c_str());
-    }
-
-    std::vector<Change> changes_;
-    std::map<fs::path, std::size_t> positions_;
-    /// Each ends with a separator.
-    std::vector<fs::path> folders_;
-    std::vector<fs::path> madeFolders_;
-    fs::path staging_;
-    /// Some target leads into the staging folder, which must therefore stay.
-    bool linksRemain_ = false;
+    fs::path name_;
+    fs::path spelledFolder_;
+    fs::path folder_;
+    fs::path stagingPath_;
+    std::set<fs::path> changed_;
+    bool replaces_ = false;
+    std::optional<StagingFolder> staging_;
+    std::list<NewFile> open_;
 };
 
-AtomicFiles::AtomicFiles() : changes_(std::make_unique<Changes>()) {}
+AtomicFiles::AtomicFiles(const std::string& name, MissingFolder missing) {
+    writing(name, [&] { changes_ = std::make_unique<Changes>(name, missing); });
+}
 
 AtomicFiles::~AtomicFiles() = default;
 
-void AtomicFiles::addFolder(const std::string& path) {
-    writing(path, [&] { changes_->addFolder(path); });
-}
-
 void AtomicFiles::write(const std::string& path, const FileFiller& fill) {
-    require(!path.empty(), "the name of the file to write is empty");
     writing(path, [&] { changes_->write(path, fill); });
 }
 
@@ -276,16 +205,16 @@ void AtomicFiles::remove(const std::string& path) {
 }
 
 void AtomicFiles::commit() {
-    writing(changes_->firstPath(), [&] { changes_->commit(); });
-    changes_ = std::make_unique<Changes>();
+    writing(changes_->name(), [&] { changes_->commit(); });
 }
 
 void writeAtomically(const std::string& path, const FileFiller& fill) {
     // A symbolic link stays, and the file that it leads to is written.
     std::error_code error;
     const bool isLink = fs::is_symlink(path, error) && fs::is_regular_file(path, error);
-    AtomicFiles files;
-    files.write(isLink ? fs::canonical(path, error).native() : path, fill);
+    const std::string target = isLink ? fs::canonical(path, error).native() : path;
+    AtomicFiles files(target);
+    files.write(target, fill);
     files.commit();
 }
 

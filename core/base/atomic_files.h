@@ -18,14 +18,14 @@ using FileFiller = std::function<void(OutputFile&)>;
 /// their old contents. Without commit(), nothing is changed and nothing is left behind.
 class AtomicFiles {
 public:
-    AtomicFiles();
+    enum class MissingFolder { Refuse, Make };
+
+    /// `name` is the file, or what the files' names begin with. All paths must lie in its folder, at any depth; what
+    /// else is there stays. It clears up after a save under that name which was killed.
+    explicit AtomicFiles(const std::string& name, MissingFolder missing = MissingFolder::Refuse);
     ~AtomicFiles();
     AtomicFiles(const AtomicFiles&) = delete;
     AtomicFiles& operator=(const AtomicFiles&) = delete;
-
-    /// Lets files be written at any depth below `path`: commit() makes the folders that are missing.
-    /// What the folder already holds stays, unless it is written or removed.
-    void addFolder(const std::string& path);
 
     void write(const std::string& path, const FileFiller& fill);
     void write(const std::string& path, std::string_view contents);
@@ -33,6 +33,7 @@ public:
     /// Does nothing if there is no such file, or if `path` is also written.
     void remove(const std::string& path);
 
+    /// Nothing may follow it.
     void commit();
 
 private:

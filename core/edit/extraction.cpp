@@ -20,7 +20,7 @@ public:
     Extractor(const Network& network, const Extraction& extraction)
         : network_(network), extraction_(extraction), nodes_(network.graph()), rewriter_(network.library()) {}
 
-    Snapshot run(Progress& progress) {
+    Part run(Progress& progress) {
         std::ranges::for_each(extraction_.entry.inputs, [&](const Endpoint& input) { addInput(input); });
         std::ranges::for_each(extraction_.entry.outputs, [&](const Endpoint& output) { addOutput(output); });
         for (Node& node : nodes_.all()) {
@@ -38,19 +38,23 @@ public:
         const LoadedState state = loadState(network_, own, extraction_.initializes, progress);
         progress.begin(extraction_.freezes ? "Freezing" : "Extracting");
         embedAssets();
-        for (const auto& [id, table] : state.tables) {
-            embedTable(id, table);
-        }
+        embedTables(state);
         if (extraction_.freezes) {
             freezeVariables(state);
         }
         const Graph graph(finishedNodes());
         progress.check();
-        return deriveGraph(*network_.model(), network_.metaGraph(), graph, rewriter_.variants(),
-                           extraction_.freezes ? nullptr : checkpointOf(state));
+        const std::string& key = extraction_.entry.key;
+        return {deriveGraph(*network_.model(), network_.metaGraph(), graph, rewriter_.variants(),
+                            extraction_.freezes ? nullptr : checkpointOf(state)),
+                {key.empty() ? "serving_default" : key, "tensorflow/serving/predict", described(inputs_),
+                 described(outputs_)}};
     }
 
 private:
+    /// Each endpoint with the tensor that stands for it in the new graph.
+    using Ends = std::vector<std::pair<const Endpoint*, Output>>;
+
     std::vector<NodeId> needed() { return dependencyOrder(nodes_.all(), roots_); }
 
     DType dtypeOf(Output tensor) const {
@@ -80,6 +84,7 @@ private:
         const NodeId id = isReady ? input.tensor.node
                                   : nodes_.add("input", "Placeholder", {}, {{"dtype", dtype}, {"shape", input.shape}});
         cuts_[input.tensor] = {id, 0};
+        inputs_.push_back({&input, {id, 0}});
         claim(id, input.name);
     }
 
@@ -88,9 +93,20 @@ private:
         if (parseTensorName(output.name).node != nodes_[output.tensor.node].name || cuts_.contains(output.tensor) ||
             (output.tensor.index > 0 && output.name != network_.graph().tensorName(output.tensor))) {
             claim(nodes_.add("output", "Identity", {output.tensor}, {{"T", dtype}}), output.name);
+            outputs_.push_back({&output, {roots_.back(), 0}});
         } else {
             claim(output.tensor.node, nodes_[output.tensor.node].name);
+            outputs_.emplace_back(&output, output.tensor);
         }
+    }
+
+    std::vector<SignatureTensor> described(const Ends& ends) {
+        std::vector<SignatureTensor> tensors;
+        for (const auto& [endpoint, tensor] : ends) {
+            tensors.push_back({endpoint->name, fmt::format("{}:{}", nodes_[tensor.node].name, tensor.index),
+                               dtypeOf(*endpoint), endpoint->shape});
+        }
+        return tensors;
     }
 
     /// Inlining leaves forms that only our own engine takes.
@@ -159,22 +175,33 @@ private:
         }
     }
 
-    /// Whatever uses the table waits for an op that fills it, and that does no harm when it runs again.
-    void embedTable(NodeId id, const LoadedState::Table& contents) {
+    /// An op that fills the table, and does no harm when it runs again.
+    NodeId addFill(NodeId id, const LoadedState::Table& contents) {
         const Node table = nodes_[id];
-        if (contents.keys.count() == 0) {
-            return;
-        }
         const bool isMutable = table.opName.starts_with("Mutable");
         const NodeId keys = nodes_.addConstant(table.name + "/keys", contents.keys);
         const NodeId values = nodes_.addConstant(table.name + "/values", contents.values);
         const std::string op =
             fmt::format("LookupTable{}{}", isMutable ? "Insert" : "Import", isResourceTable(table) ? "V2" : "");
-        const NodeId fill = nodes_.add(table.name + "/fill", op, {{id, 0}, {keys, 0}, {values, 0}},
-                                       {{"Tin", contents.keys.dtype()}, {"Tout", contents.values.dtype()}});
-        for (const NodeId user : needed()) {
-            if (Node& node = nodes_[user]; std::ranges::count(node.inputs, id, &Output::node) > 0) {
-                node.controlInputs.push_back(fill);
+        return nodes_.add(table.name + "/fill", op, {{id, 0}, {keys, 0}, {values, 0}},
+                          {{"Tin", contents.keys.dtype()}, {"Tout", contents.values.dtype()}});
+    }
+
+    /// Whatever uses a table waits until it is filled.
+    void embedTables(const LoadedState& state) {
+        std::map<NodeId, NodeId> fills;
+        for (const auto& [id, contents] : state.tables) {
+            if (contents.keys.count() > 0) {
+                fills[id] = addFill(id, contents);
+            }
+        }
+        for (const NodeId id : needed()) {
+            Node& user = nodes_[id];
+            for (const Output input : user.inputs) {
+                if (const auto fill = fills.find(input.node);
+                    fill != fills.end() && std::ranges::count(user.controlInputs, fill->second) == 0) {
+                    user.controlInputs.push_back(fill->second);
+                }
             }
         }
     }
@@ -184,7 +211,8 @@ private:
         FrozenValues frozen;
         for (const NodeId id : order) {
             if (const Node& node = nodes_[id]; isVariable(node)) {
-                require(state.variables.contains(id), "variable '{}' has no value to freeze: no checkpoint holds it",
+                require(state.variables.contains(id),
+                        "variable '{}' has no value to freeze: no checkpoint holds it; --init takes its initializer's",
                         resourceKey(node));
                 frozen[{id, 0}] = {resourceKey(node), node.type("dtype")};
                 nodes_.becomeConstant(id, state.variables.at(id));
@@ -202,7 +230,9 @@ private:
         for (const auto& [name, value] : values) {
             tensors.push_back({name, value});
         }
-        return tensors.empty() ? nullptr : std::make_shared<TensorStore>(network_.model()->path, std::move(tensors));
+        const Model& model = *network_.model();
+        const std::string& path = model.stored ? model.stored->path() : model.path;
+        return tensors.empty() ? nullptr : std::make_shared<TensorStore>(path, std::move(tensors));
     }
 
     /// Inputs and outputs get their names, and any other node that had one of those gives way.
@@ -250,6 +280,8 @@ private:
     HandleRewriter rewriter_;
     /// From each input's tensor to its placeholder.
     std::map<Output, Output> cuts_;
+    Ends inputs_;
+    Ends outputs_;
     std::vector<NodeId> roots_;
     std::vector<std::pair<NodeId, std::string>> claims_;
 };
@@ -297,7 +329,7 @@ EntryPoint chooseEndpoints(const Network& network, std::string_view signature, s
     return entry;
 }
 
-Snapshot extract(const Network& network, const Extraction& extraction, Progress& progress) {
+Part extract(const Network& network, const Extraction& extraction, Progress& progress) {
     require(!extraction.entry.outputs.empty(), "{} has no outputs to keep, so name some", network.model()->path);
     return Extractor(network, extraction).run(progress);
 }

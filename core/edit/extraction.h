@@ -16,11 +16,18 @@ struct Extraction {
     bool initializes = false;
 };
 
+struct Part {
+    /// A GraphDef.
+    Snapshot model;
+    /// Its inputs and outputs, with the names that their tensors have in it.
+    Signature signature;
+};
+
 /// The entry point with that key, but with `outputs` if any are named, and also cut at `inputs`.
 EntryPoint chooseEndpoints(const Network& network, std::string_view signature, std::span<const std::string> inputs,
                            std::span<const std::string> outputs);
 
 /// One GraphDef with all that the outputs need, calls inlined. It fills its own tables, and needs no init op.
-Snapshot extract(const Network& network, const Extraction& extraction, Progress& progress);
+Part extract(const Network& network, const Extraction& extraction, Progress& progress);
 
 }  // namespace tensorscope

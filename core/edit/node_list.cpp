@@ -6,7 +6,7 @@ namespace tensorscope {
 
 NodeList::NodeList(const Graph& graph) : nodes_(graph.nodes().begin(), graph.nodes().end()) {
     for (const Node& node : nodes_) {
-        names_.insert(node.name);
+        names_.emplace(node.name, 0);
     }
 }
 
@@ -25,8 +25,8 @@ NodeId NodeList::addConstant(const std::string& name, const Tensor& value) {
 
 std::string NodeList::freshName(const std::string& name) {
     std::string fresh = name;
-    for (int number = 1; !names_.insert(fresh).second; ++number) {
-        fresh = fmt::format("{}_{}", name, number);
+    while (!names_.emplace(fresh, 0).second) {
+        fresh = fmt::format("{}_{}", name, ++names_[name]);
     }
     return fresh;
 }

@@ -2,7 +2,7 @@
 
 #include "core/graph/graph.h"
 
-#include <unordered_set>
+#include <unordered_map>
 
 namespace tensorscope {
 
@@ -28,7 +28,8 @@ public:
 
 private:
     std::vector<Node> nodes_;
-    std::unordered_set<std::string> names_;
+    /// Each name that is taken, with the last number that was put after it.
+    std::unordered_map<std::string, int> names_;
 };
 
 Attributes without(const Attributes& attributes, std::initializer_list<std::string_view> names);

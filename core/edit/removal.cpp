@@ -1,18 +1,16 @@
 #include "core/edit/removal.h"
 
 #include "core/base/error.h"
+#include "core/edit/removal_plan.h"
+#include "core/edit/row_finder.h"
 #include "core/edit/tensor_edits.h"
 #include "core/formats/editing/graph_editor.h"
+#include "core/formats/editing/object_graphs.h"
 #include "core/graph/state.h"
-#include "core/model/tensor_rows.h"
 #include "core/model/tracing.h"
 
 namespace tensorscope {
 namespace {
-
-constexpr int keysInput = 1;
-constexpr int slicesInput = 2;
-constexpr int firstSavedInput = 3;
 
 struct Unwanted {
     NameSet keys;
@@ -20,232 +18,98 @@ struct Unwanted {
     NameSet nodes;
 };
 
-/// Works out what goes with the unwanted parts of one graph.
-class Remover {
-public:
-    Remover(const Network& network, const Unwanted& unwanted)
-        : network_(network), graph_(*network.metaGraph().graph), unwanted_(unwanted), cause_(graph_.size(), noNode) {
-        findRoots();
-        spread();
-        requireEssentials();
-        removeLeftovers();
-    }
-
-    void apply(GraphEditor& editor, int index) const {
-        NameSet removed;
-        for (NodeId id = 0; id < graph_.size(); ++id) {
-            if (isRemoved(id)) {
-                removed.insert(graph_[id].name);
-                continue;
-            }
-            if (const std::vector<std::string> inputs = remainingInputs(id); inputs != graph_.inputNames(id)) {
-                editor.setInputs(index, id, inputs);
-            }
-            if (droppedEntries_.contains(id)) {
-                shortenLists(editor, index, id);
-            }
-        }
-        editor.removeNodes(index, removed);
-    }
-
-private:
-    bool isRemoved(NodeId id) const { return id != noNode && cause_[id] != noNode; }
-
-    bool isDropped(NodeId saver, int entry) const {
-        const auto found = droppedEntries_.find(saver);
-        return found != droppedEntries_.end() && found->second.contains(entry);
-    }
-
-    /// No tensor unless that input is a constant list of strings.
-    Tensor listAt(const Node& node, int input) const {
-        const NodeId id = input < std::ssize(node.inputs) ? node.inputs[input].node : noNode;
-        const TensorSourcePointer list = id != noNode ? constantOf(graph_[id]) : nullptr;
-        return list != nullptr && list->dtype() == DType::String ? list->read() : Tensor();
-    }
-
-    void findRoots() {
-        NameSet variables = unwanted_.nodes;
-        for (const Variable& variable : network_.variables()) {
-            if (variable.stored != nullptr && unwanted_.keys.contains(variable.stored->name)) {
-                variables.insert(variable.name);
-            }
-        }
-        for (NodeId id = 0; id < graph_.size(); ++id) {
-            const Node& node = graph_[id];
-            if (unwanted_.nodes.contains(node.name) || (isVariable(node) && variables.contains(resourceKey(node)))) {
-                cause_[id] = id;
-            } else if (isOneOf(node, {"SaveV2", "SaveSlices", "RestoreV2"}) && listAt(node, slicesInput)) {
-                const Tensor keys = listAt(node, keysInput);
-                for (int entry = 0; entry < keys.count(); ++entry) {
-                    if (unwanted_.keys.contains(keys.data<std::string>()[entry])) {
-                        droppedEntries_[id].insert(entry);
-                    }
-                }
-                if (droppedEntries_.contains(id) && std::ssize(droppedEntries_[id]) == keys.count()) {
-                    cause_[id] = id;
-                }
-            }
+std::vector<NodeId> rootsOf(const Network& network, const Unwanted& unwanted) {
+    NameSet variables = unwanted.nodes;
+    for (const Variable& variable : network.variables()) {
+        if (variable.stored != nullptr && unwanted.keys.contains(variable.stored->name)) {
+            variables.insert(variable.name);
         }
     }
+    const Graph& graph = *network.metaGraph().graph;
+    std::vector<NodeId> roots = allNodes(graph);
+    std::erase_if(roots, [&](NodeId id) {
+        const Node& node = graph[id];
+        return !unwanted.nodes.contains(node.name) && !(isVariable(node) && variables.contains(resourceKey(node)));
+    });
+    return roots;
+}
 
-    bool isDroppedInput(NodeId id, int input) const {
-        return graph_[id].opName.starts_with("Save") && isDropped(id, input - firstSavedInput);
-    }
-
-    /// An op that groups initializers or restores does as well with one less.
-    bool canDoWithout(const Node& node, NodeId control) const {
-        return node.opName == "NoOp" && isAssignment(graph_[control]) &&
-               isRemoved(originOfInput(graph_, graph_[control], 0).node);
-    }
-
-    NodeId inheritedCause(NodeId id) const {
-        const Node& node = graph_[id];
-        for (int i = 0; i < std::ssize(node.inputs); ++i) {
-            const Output input = node.inputs[i];
-            if (isRemoved(input.node) && !isDroppedInput(id, i)) {
-                return cause_[input.node];
-            }
-            if (isDropped(input.node, input.index)) {
-                return input.node;
+void requireEssentials(const RemovalPlan& plan, const Network& network, const Unwanted& unwanted) {
+    const MetaGraph& metaGraph = network.metaGraph();
+    const Graph& graph = *metaGraph.graph;
+    for (const EntryPoint& entry : network.entryPoints()) {
+        const bool isSignature = !entry.key.empty();
+        for (const Endpoint& output : entry.outputs) {
+            if (const NodeId id = output.tensor.node;
+                id < graph.size() && (isSignature || !unwanted.nodes.contains(graph[id].name))) {
+                plan.requireKept(id, "output", output.name);
             }
         }
-        const auto control = std::ranges::find_if(
-            node.controlInputs, [&](NodeId input) { return isRemoved(input) && !canDoWithout(node, input); });
-        return control == node.controlInputs.end() ? noNode : cause_[*control];
-    }
-
-    void spread() {
-        const std::vector<NodeId> order = dependencyOrder(graph_.nodes(), allNodes(graph_));
-        // Only the edges that close loops need another pass.
-        for (bool isGrowing = true; std::exchange(isGrowing, false);) {
-            for (const NodeId id : order) {
-                if (!isRemoved(id)) {
-                    cause_[id] = inheritedCause(id);
-                    isGrowing |= isRemoved(id);
-                }
-            }
+        for (const Endpoint& input : isSignature ? std::span(entry.inputs) : std::span<const Endpoint>()) {
+            plan.requireKept(input.tensor.node, "signature's input", input.name);
         }
     }
-
-    void requireKept(NodeId id, std::string_view role, std::string_view name) const {
-        if (isRemoved(id)) {
-            fail("'{}' cannot be removed, as the {} '{}' needs it", graph_[cause_[id]].name, role, name);
+    plan.requireKept(graph.find(metaGraph.restoreOp), "saver's op", metaGraph.restoreOp);
+    for (const std::string& name : metaGraph.initOps) {
+        plan.requireKept(graph.find(name), "init op", name);
+    }
+    for (const Variable& variable : network.variables()) {
+        if (variable.node < graph.size() && !plan.isRemoved(variable.node) && variable.initializer < graph.size()) {
+            plan.requireKept(variable.initializer, "initializer of", variable.name);
         }
     }
+}
 
-    void requireEssentials() const {
-        for (const EntryPoint& entry : network_.entryPoints()) {
-            for (const Endpoint& output : entry.outputs) {
-                const NodeId id = output.tensor.node;
-                if (!entry.key.empty() || !unwanted_.nodes.contains(graph_[id].name)) {
-                    requireKept(id, "output", output.name);
-                }
-            }
-            for (const Endpoint& input : entry.key.empty() ? std::vector<Endpoint>() : entry.inputs) {
-                requireKept(input.tensor.node, "signature's input", input.name);
-            }
-        }
-        const MetaGraph& metaGraph = network_.metaGraph();
-        requireKept(graph_.find(metaGraph.restoreOp), "saver's op", metaGraph.restoreOp);
-        for (const std::string& name : metaGraph.initOps) {
-            requireKept(graph_.find(name), "init op", name);
-        }
-        for (const Variable& variable : network_.variables()) {
-            if (variable.node < graph_.size() && !isRemoved(variable.node) && variable.initializer < graph_.size()) {
-                requireKept(variable.initializer, "initializer of", variable.name);
-            }
+/// TensorFlow 2 saves and restores in functions that take every variable.
+Pruning pruningOf(const Function& saver, const FunctionLibrary& library, std::span<const int> arguments,
+                  const NameSet& keys) {
+    require(arguments.empty() || arguments.back() < saver.argumentCount, "function '{}' is given too many arguments",
+            saver.name);
+    const Graph& body = *saver.body;
+    const RemovalPlan plan(body, library, arguments, keys, RemovalPlan::Place::SaverFunction);
+    for (const Output result : saver.results) {
+        plan.requireKept(result.node, "function", saver.name);
+    }
+    for (NodeId id = 0; id < body.size(); ++id) {
+        // It might restore other things too.
+        if (!calledFunctions(body[id], library).empty()) {
+            plan.requireKept(id, "function", saver.name);
         }
     }
+    return plan.pruning();
+}
 
-    /// The removed variable in whose scope the node lies, as its initializer does; else noNode.
-    NodeId removedOwner(std::string_view name) const {
-        for (std::size_t slash = name.rfind('/'); slash != std::string_view::npos; slash = name.rfind('/')) {
-            name = name.substr(0, slash);
-            if (const NodeId id = graph_.find(name); id != noNode && isVariable(graph_[id])) {
-                return isRemoved(id) ? id : noNode;
-            }
-        }
-        return noNode;
+void removeFromGraph(GraphEditor& editor, int index, const Network& network, const Unwanted& unwanted) {
+    const Graph& graph = *network.metaGraph().graph;
+    const RemovalPlan plan(graph, network.library(), rootsOf(network, unwanted), unwanted.keys,
+                           RemovalPlan::Place::MainGraph);
+    requireEssentials(plan, network, unwanted);
+    for (const NodeId call : plan.saverCalls()) {
+        const Function& saver = network.library().get(graph[call].function("f").name);
+        editor.prune(index, saver, pruningOf(saver, network.library(), plan.droppedInputsOf(call), unwanted.keys));
     }
+    editor.prune(index, plan.pruning());
+}
 
-    void removeLeftovers() {
-        std::vector<NodeId> owners(graph_.size());
-        std::vector<NodeId> staying;
-        for (NodeId id = 0; id < graph_.size(); ++id) {
-            owners[id] = isVariable(graph_[id]) ? noNode : removedOwner(graph_[id].name);
-            if (!isRemoved(id) && (owners[id] == noNode || graph_[id].name.ends_with("/Assign"))) {
-                staying.push_back(id);
-            }
-        }
-        std::vector<Node> remaining(graph_.nodes().begin(), graph_.nodes().end());
-        for (NodeId id = 0; id < graph_.size(); ++id) {
-            remaining[id] = isRemoved(id) ? Node{} : remaining[id];
-        }
-        for (const NodeId id : dependencyOrder(remaining, staying)) {
-            owners[id] = noNode;
-        }
-        for (NodeId id = 0; id < graph_.size(); ++id) {
-            cause_[id] = isRemoved(id) ? cause_[id] : owners[id];
+/// TensorFlow 2 cannot rebuild an optimizer's slot without the variable that it is for.
+void addSlots(const TensorStore& store, NameSet& keys) {
+    for (const StoredTensor& tensor : store.tensors()) {
+        const std::size_t slot = tensor.name.find("/.OPTIMIZER_SLOT/");
+        if (slot != std::string::npos && keys.contains(tensor.name.substr(0, slot) + "/.ATTRIBUTES/VARIABLE_VALUE")) {
+            keys.insert(tensor.name);
         }
     }
+}
 
-    std::vector<std::string> remainingInputs(NodeId id) const {
-        const Node& node = graph_[id];
-        const std::vector<std::string> names = graph_.inputNames(id);
-        std::vector<std::string> remaining;
-        for (int i = 0; i < std::ssize(names); ++i) {
-            const bool isData = i < std::ssize(node.inputs);
-            if (isData ? isDroppedInput(id, i) : isRemoved(graph_.find(std::string_view(names[i]).substr(1)))) {
-                continue;
-            }
-            remaining.push_back(names[i]);
-            if (const auto saver = droppedEntries_.find(isData ? node.inputs[i].node : noNode);
-                saver != droppedEntries_.end()) {
-                const int index = node.inputs[i].index;
-                const auto before = std::distance(saver->second.begin(), saver->second.lower_bound(index));
-                remaining.back() = graph_.tensorName({saver->first, index - static_cast<int>(before)});
-            }
+Snapshot removeUnwanted(const Snapshot& model, Unwanted unwanted) {
+    const bool hasObjects = hasObjectGraph(*model);
+    if (hasObjects) {
+        if (!unwanted.nodes.empty()) {
+            fail("'{}' cannot be removed: of a TensorFlow 2 SavedModel, only stored variables can",
+                 *unwanted.nodes.begin());
         }
-        return remaining;
+        addSlots(*model->stored, unwanted.keys);
     }
-
-    template <class Entry>
-    std::vector<Entry> remainingEntries(NodeId saver, std::span<const Entry> entries) const {
-        std::vector<Entry> remaining;
-        for (int i = 0; i < std::ssize(entries); ++i) {
-            if (!isDropped(saver, i)) {
-                remaining.push_back(entries[i]);
-            }
-        }
-        return remaining;
-    }
-
-    void shortenLists(GraphEditor& editor, int index, NodeId saver) const {
-        const Node& node = graph_[saver];
-        const char* dtypes = node.opName == "SaveSlices" ? "T" : "dtypes";
-        editor.setAttribute(index, saver, dtypes, remainingEntries(saver, node.types(dtypes)));
-        editor.clearAttribute(index, saver, "_output_shapes");
-        for (const int input : {keysInput, slicesInput}) {
-            const Tensor list = listAt(node, input);
-            const Tensor shorter = Tensor::vector(remainingEntries(saver, list.values<std::string>()));
-            editor.setAttribute(index, node.inputs[input].node, "value", sourceOf(shorter));
-            editor.clearAttribute(index, node.inputs[input].node, "_output_shapes");
-        }
-    }
-
-    const Network& network_;
-    const Graph& graph_;
-    const Unwanted& unwanted_;
-    /// For each removed node, the unwanted one that it needs; else noNode.
-    std::vector<NodeId> cause_;
-    /// For ops that save or restore several tensors, the positions of those that go.
-    std::map<NodeId, std::set<int>> droppedEntries_;
-};
-
-Snapshot removeUnwanted(const Snapshot& model, const Unwanted& unwanted) {
-    require(!hasObjectGraph(*model),
-            "TensorFlow 2 rebuilds every object of this SavedModel and would miss it; freeze the model, or remove it "
-            "from the weights converted to a checkpoint");
     const Snapshot withKeys =
         model->stored ? withStored(model, withKeysChanged(model->stored->tensors(), {}, unwanted.keys)) : model;
     if (model->metaGraphs.empty()) {
@@ -253,8 +117,10 @@ Snapshot removeUnwanted(const Snapshot& model, const Unwanted& unwanted) {
     }
     GraphEditor editor(model);
     for (int index = 0; index < std::ssize(model->metaGraphs); ++index) {
-        const Network network(model, model->metaGraphs[index]);
-        Remover(network, unwanted).apply(editor, index);
+        removeFromGraph(editor, index, Network(model, model->metaGraphs[index]), unwanted);
+        if (hasObjects) {
+            editor.removeObjects(index, *model->stored, unwanted.keys);
+        }
     }
     return editor.finish(withKeys->stored);
 }
@@ -262,32 +128,42 @@ Snapshot removeUnwanted(const Snapshot& model, const Unwanted& unwanted) {
 }  // namespace
 
 Snapshot remove(const Snapshot& model, std::span<const std::string> names) {
-    const MetaGraph* metaGraph = defaultMetaGraph(*model);
-    const auto network = metaGraph != nullptr ? std::make_unique<Network>(model, *metaGraph) : nullptr;
-    const std::vector<TensorRow> rows = tensorRows(*model, network.get());
+    require(!names.empty(), "nothing is named to remove");
+    const RowFinder finder(model);
+    const Graph* graph = finder.network() ? finder.network()->metaGraph().graph.get() : nullptr;
     Unwanted unwanted;
     for (const std::string& name : names) {
         const bool isKey = model->stored != nullptr && model->stored->find(name) != nullptr;
-        const NodeId id = metaGraph != nullptr ? metaGraph->graph->find(parseTensorName(name).node) : noNode;
-        if (!isKey && id != noNode && !isVariable((*metaGraph->graph)[id])) {
-            unwanted.nodes.insert((*metaGraph->graph)[id].name);
-        } else {
-            const TensorRow& row = findRow(rows, name);
-            (row.stored != nullptr ? unwanted.keys : unwanted.nodes).insert(row.name);
+        const NodeId id = graph != nullptr ? graph->find(parseTensorName(name).node) : noNode;
+        if (!isKey && id != noNode && !isVariable((*graph)[id])) {
+            unwanted.nodes.insert((*graph)[id].name);
+            continue;
+        }
+        for (const TensorRow* row : finder.matching(name, RowFinder::Takes::OptimizerStateToo)) {
+            if (row->stored != nullptr) {
+                unwanted.keys.insert(row->name);
+                continue;
+            }
+            unwanted.nodes.insert(row->name);
+            if (row->variable != nullptr) {
+                unwanted.keys.insert(finder.keyOf(*row->variable));
+            }
         }
     }
-    return removeUnwanted(model, unwanted);
+    return removeUnwanted(model, std::move(unwanted));
 }
 
 Snapshot removeOptimizerState(const Snapshot& model) {
     Unwanted unwanted;
     for (const StoredTensor& tensor : model->stored ? model->stored->tensors() : std::span<const StoredTensor>()) {
-        if (tensor.role == StoredTensor::Role::OptimizerState) {
+        // Averages are what many models are evaluated with, and what old batch norms keep their statistics in.
+        const bool isAverage = tensor.name.find("ExponentialMovingAverage") != std::string::npos;
+        if (tensor.role == StoredTensor::Role::OptimizerState && !isAverage) {
             unwanted.keys.insert(tensor.name);
         }
     }
     require(!unwanted.keys.empty(), "{} stores no optimizer state", model->path);
-    return removeUnwanted(model, unwanted);
+    return removeUnwanted(model, std::move(unwanted));
 }
 
 }  // namespace tensorscope

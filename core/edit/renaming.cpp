@@ -2,32 +2,16 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/edit/name_pattern.h"
 #include "core/edit/tensor_edits.h"
 #include "core/formats/checkpoint/tensor_roles.h"
 #include "core/formats/editing/graph_editor.h"
+#include "core/formats/editing/object_graphs.h"
 #include "core/graph/state.h"
 #include "core/model/tracing.h"
 
 namespace tensorscope {
 namespace {
-
-/// What the wildcards between `parts` stand for in `name`, each as short as can be; nothing if it does not match.
-std::optional<std::vector<std::string_view>> matchOf(std::span<const std::string_view> parts, std::string_view name) {
-    if (!name.starts_with(parts.front()) || (parts.size() == 1 && name != parts.front())) {
-        return std::nullopt;
-    }
-    name.remove_prefix(parts.front().size());
-    std::vector<std::string_view> matched;
-    for (std::size_t i = 1; i < parts.size(); ++i) {
-        const bool isLast = i + 1 == parts.size();
-        if (isLast ? !name.ends_with(parts[i]) : name.find(parts[i]) == std::string_view::npos) {
-            return std::nullopt;
-        }
-        matched.push_back(name.substr(0, isLast ? name.size() - parts[i].size() : name.find(parts[i])));
-        name.remove_prefix(matched.back().size() + parts[i].size());
-    }
-    return matched;
-}
 
 struct Names {
     explicit Names(const Model& model) {
@@ -74,17 +58,15 @@ Renaming planRenaming(const Model& model, std::string_view from, std::string_vie
         from.remove_suffix(2);
         to.remove_suffix(to.ends_with(":0") ? 2 : 0);
     }
-    const bool isLiteral = names.all.contains(from);
-    const std::vector<std::string_view> pattern = isLiteral ? std::vector{from} : split(from, '*');
-    const std::vector<std::string_view> replacement = isLiteral ? std::vector{to} : split(to, '*');
-    require(replacement.size() <= pattern.size(), "'{}' has more * than '{}'", to, from);
-
     Renaming renaming;
-    for (const std::string& name : names.all) {
-        if (const auto matched = matchOf(pattern, name)) {
-            std::string& result = renaming[name] = replacement.front();
-            for (std::size_t i = 1; i < replacement.size(); ++i) {
-                result.append((*matched)[i - 1]).append(replacement[i]);
+    if (names.all.contains(from)) {
+        renaming.emplace(from, to);
+    } else {
+        const NamePattern pattern(from);
+        const NamePattern replacement(to);
+        for (const std::string& name : names.all) {
+            if (auto result = pattern.replaced(name, replacement)) {
+                renaming.emplace_hint(renaming.end(), name, std::move(*result));
             }
         }
     }
@@ -95,10 +77,6 @@ Renaming planRenaming(const Model& model, std::string_view from, std::string_vie
     std::erase_if(renaming, [](const auto& entry) { return entry.first == entry.second; });
     requireFree(names, renaming);
     return renaming;
-}
-
-bool matchesPattern(std::string_view pattern, std::string_view name) {
-    return matchOf(split(pattern, '*'), name).has_value();
 }
 
 Snapshot rename(const Snapshot& model, const Renaming& renaming) {

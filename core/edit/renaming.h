@@ -9,8 +9,6 @@ namespace tensorscope {
 /// which the corresponding `*` in `to` repeats. Throws if nothing matches, or a new name is taken or not allowed.
 Renaming planRenaming(const Model& model, std::string_view from, std::string_view to);
 
-bool matchesPattern(std::string_view pattern, std::string_view name);
-
 /// Renames whatever has one of the names, with every reference to it.
 Snapshot rename(const Snapshot& model, const Renaming& renaming);
 

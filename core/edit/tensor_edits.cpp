@@ -1,13 +1,17 @@
 #include "core/edit/tensor_edits.h"
 
 #include "core/base/error.h"
+#include "core/edit/row_finder.h"
 #include "core/edit/soundness.h"
+#include "core/formats/checkpoint/tensor_roles.h"
 #include "core/formats/editing/graph_editor.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/strided.h"
 #include "core/model/input_values.h"
-#include "core/model/tensor_rows.h"
 #include "core/model/tracing.h"
+#include "core/model/unreadable_source.h"
+
+#include <unordered_set>
 
 namespace tensorscope {
 namespace {
@@ -31,39 +35,47 @@ private:
     TensorSourcePointer source_;
 };
 
-/// A model's rows, with the Network into which they point.
-struct Rows {
-    explicit Rows(const Snapshot& model) {
-        if (const MetaGraph* metaGraph = defaultMetaGraph(*model)) {
-            network = std::make_unique<Network>(model, *metaGraph);
-        }
-        all = tensorRows(*model, network.get());
+std::string labelOf(const TensorRow& row) {
+    if (row.variable != nullptr && row.variable->shape == row.shape) {
+        return row.variable->name;
     }
-
-    bool isEditable(const TensorRow& row) const {
-        return row.source != nullptr && (row.stored != nullptr || row.node < network->metaGraph().graph->size());
-    }
-
-    std::unique_ptr<Network> network;
-    std::vector<TensorRow> all;
-};
-
-EditableTensor editableRow(const Rows& rows, const std::string& name) {
-    const TensorRow& row = findRow(rows.all, name);
-    require(row.source != nullptr, "variable '{}' has no stored value to change", row.name);
-    require(rows.isEditable(row), "'{}' lies within a function, which cannot be changed", row.name);
-    const bool namesPart = row.variable != nullptr && name != row.name &&
-                           parseTensorName(name).node == row.variable->name && row.variable->shape != row.shape;
-    require(!namesPart, "'{}' is a part of the stored tensor '{}', so name that", name, row.name);
-    return {row.name, row.source, row.stored == nullptr};
+    return row.stored != nullptr && !row.stored->objectPath.empty() ? row.stored->objectPath : row.name;
 }
 
-Tensor converted(const EditableTensor& tensor, const Tensor& value, const Shape& shape) {
-    require(value.rank() == 0 || value.shape() == shape, "'{}' needs values of shape {}, but was given {}", tensor.name,
-            shape, value.shape());
-    const Tensor typed =
-        withSubject(fmt::format("'{}'", tensor.name), [&] { return convertValues(value, tensor.source->dtype()); });
-    return typed.shape() == shape ? typed : kernels::broadcastTo(typed, shape);
+/// Its name is empty for a row that cannot be changed.
+EditableTensor editableOf(const RowFinder& finder, const TensorRow& row) {
+    if (row.source != nullptr) {
+        const bool isInFunction = row.stored == nullptr && row.node >= finder.network()->metaGraph().graph->size();
+        return {isInFunction ? "" : row.name, row.source, row.stored == nullptr, labelOf(row)};
+    }
+    const SaveSliceInfo* slice = sliceOf(*row.variable);
+    const Shape shape = slice != nullptr ? Shape(slice->fullShape) : row.shape;
+    return {shape.isComplete() ? finder.keyOf(*row.variable) : "",
+            std::make_shared<UnreadableSource>(row.dtype, shape, fmt::format("'{}' has no value yet", row.name))};
+}
+
+std::vector<EditableTensor> editablesMatching(const RowFinder& finder, const std::string& name) {
+    if (const TensorRow* row = finder.named(name)) {
+        EditableTensor tensor = editableOf(finder, *row);
+        require(!tensor.name.empty(), "'{}' cannot be changed, as {}", row->name,
+                row->source != nullptr    ? "it lies within a function"
+                : row->shape.isComplete() ? "the model's saver does not restore it"
+                                          : "it has no stored value and no fixed shape");
+        const Variable* variable = row->variable;
+        const bool namesPart = variable != nullptr && name != tensor.name &&
+                               parseTensorName(name).node == variable->name &&
+                               variable->shape != tensor.source->shape();
+        require(!namesPart, "'{}' is a part of the stored tensor '{}', so name that", name, tensor.name);
+        return {std::move(tensor)};
+    }
+    std::vector<EditableTensor> tensors;
+    for (const TensorRow* row : finder.matching(name, RowFinder::Takes::Parameters)) {
+        if (EditableTensor tensor = editableOf(finder, *row); !tensor.name.empty()) {
+            tensors.push_back(std::move(tensor));
+        }
+    }
+    require(!tensors.empty(), "nothing that matches '{}' can be changed", name);
+    return tensors;
 }
 
 Snapshot setConstants(const Snapshot& model, std::span<const EditableTensor> tensors) {
@@ -82,44 +94,44 @@ Snapshot setConstants(const Snapshot& model, std::span<const EditableTensor> ten
 }
 
 std::vector<StoredTensor> storedTensors(const Model& model) {
-    return {model.stored->tensors().begin(), model.stored->tensors().end()};
+    if (model.stored != nullptr) {
+        return {model.stored->tensors().begin(), model.stored->tensors().end()};
+    }
+    // A new checkpoint must not replace one that did not open.
+    if (!model.notices.empty()) {
+        fail("{}: {}", model.path, model.notices.front());
+    }
+    return {};
 }
 
 }  // namespace
 
 std::vector<EditableTensor> findEditable(const Snapshot& model, std::span<const std::string> names) {
-    std::optional<Rows> rows;
+    std::optional<RowFinder> finder;
     const MetaGraph* metaGraph = defaultMetaGraph(*model);
     std::vector<EditableTensor> found;
     for (const std::string& name : names) {
-        const StoredTensor* stored = model->stored != nullptr ? model->stored->find(name) : nullptr;
+        const bool isKey = model->stored != nullptr && model->stored->find(name) != nullptr;
         const NodeId id = metaGraph != nullptr ? metaGraph->graph->find(parseTensorName(name).node) : noNode;
-        if (stored != nullptr) {
-            found.push_back({name, stored->source});
-        } else if (const TensorSourcePointer value = id != noNode ? constantOf((*metaGraph->graph)[id]) : nullptr) {
+        if (const TensorSourcePointer value = id != noNode && !isKey ? constantOf((*metaGraph->graph)[id]) : nullptr) {
             found.push_back({(*metaGraph->graph)[id].name, value, true});
         } else {
-            found.push_back(editableRow(rows ? *rows : rows.emplace(model), name));
+            std::ranges::move(editablesMatching(finder ? *finder : finder.emplace(model), name),
+                              std::back_inserter(found));
         }
     }
+    std::unordered_set<std::string> seen;
+    std::erase_if(found, [&](const EditableTensor& tensor) { return !seen.insert(tensor.name).second; });
     return found;
 }
 
 Tensor fittedTo(const EditableTensor& tensor, const Tensor& value) {
-    return converted(tensor, value, tensor.source->shape());
-}
-
-Tensor withCells(const EditableTensor& tensor, std::span<const Index> positions, const Tensor& values) {
-    const Tensor cells =
-        converted(tensor, values.rank() == 0 ? values : values.reshaped({values.count()}), {std::ssize(positions)});
-    Tensor whole = tensor.source->read();
-    if (!whole.isSoleOwner()) {
-        whole = whole.clone();
-    }
-    for (Index i = 0; i < cells.count(); ++i) {
-        copyElements(whole, positions[i], cells, i, 1);
-    }
-    return whole;
+    const Shape& shape = tensor.source->shape();
+    require(value.rank() == 0 || value.shape() == shape, "'{}' needs values of shape {}, but was given {}", tensor.name,
+            shape, value.shape());
+    const Tensor typed =
+        withSubject(fmt::format("'{}'", tensor.name), [&] { return convertValues(value, tensor.source->dtype()); });
+    return typed.shape() == shape ? typed : kernels::broadcastTo(typed, shape);
 }
 
 Snapshot setTensors(const Snapshot& model, std::span<const EditableTensor> tensors) {
@@ -128,11 +140,18 @@ Snapshot setTensors(const Snapshot& model, std::span<const EditableTensor> tenso
         return edited;
     }
     std::vector<StoredTensor> stored = storedTensors(*model);
+    const std::size_t oldCount = stored.size();
     for (const EditableTensor& tensor : tensors) {
-        if (!tensor.isConstant) {
-            stored[model->stored->find(tensor.name) - model->stored->tensors().data()].source = tensor.source;
+        if (tensor.isConstant) {
+            continue;
+        }
+        if (const StoredTensor* old = model->stored != nullptr ? model->stored->find(tensor.name) : nullptr) {
+            stored[old - model->stored->tensors().data()].source = tensor.source;
+        } else {
+            stored.push_back({tensor.name, tensor.source});
         }
     }
+    describeTensors(std::span(stored).subspan(oldCount));
     return withStored(edited, std::move(stored));
 }
 
@@ -146,44 +165,45 @@ Snapshot addTensor(const Snapshot& model, const std::string& name, const Tensor&
     return requireSound(model, withStored(model, std::move(stored)));
 }
 
-Snapshot castTensors(const Snapshot& model, std::span<const std::string> names, DType dtype) {
+Snapshot castTensors(const Snapshot& model, std::vector<EditableTensor> tensors, DType dtype) {
     const auto isNumber = [](DType type) { return isPlain(type) && !isQuantized(type); };
-    std::vector<EditableTensor> tensors = findEditable(model, names);
+    const RowFinder finder(model);
     std::erase_if(tensors, [&](const EditableTensor& tensor) { return tensor.source->dtype() == dtype; });
     for (EditableTensor& tensor : tensors) {
-        require(!tensor.isConstant, "'{}' is a constant of the graph, whose ops expect {}", tensor.name,
-                tensor.source->dtype());
+        const TensorRow* row = finder.named(tensor.name);
+        const bool isExpectedOtherwise =
+            row == nullptr || row->stored == nullptr || (row->variable != nullptr && row->variable->dtype != dtype);
+        require(!isExpectedOtherwise,
+                "the graph needs '{}' as {}; to cast the weights alone, first save them as a .ckpt or a tensor file",
+                tensor.label, tensor.source->dtype());
         require(isNumber(dtype) && isNumber(tensor.source->dtype()), "'{}' cannot be cast from {} to {}", tensor.name,
                 tensor.source->dtype(), dtype);
         tensor.source = std::make_shared<CastSource>(tensor.source, dtype);
     }
-    return requireSound(model, setTensors(model, tensors));
+    return setTensors(model, tensors);
 }
 
 TakenWeights takeWeights(const Snapshot& model, const Snapshot& other) {
-    const Rows own(model);
-    const Rows offered(other);
-    std::unordered_map<std::string_view, const TensorRow*> byName;
-    for (const TensorRow& row : offered.all) {
-        if (row.source != nullptr) {
-            byName[row.name] = &row;
-            byName.emplace(row.variable != nullptr ? row.variable->name : row.name, &row);
-        }
-    }
+    const RowFinder own(model);
+    const RowFinder offered(other);
     TakenWeights taken;
     std::vector<EditableTensor> tensors;
-    for (const TensorRow& row : own.all) {
-        const auto match =
-            byName.find(byName.contains(row.name) || row.variable == nullptr ? row.name : row.variable->name);
+    std::unordered_set<std::string> seen;
+    for (const TensorRow& row : own.rows()) {
+        EditableTensor tensor = editableOf(own, row);
         const bool isBookkeeping = row.stored != nullptr && row.stored->role == StoredTensor::Role::Bookkeeping;
-        if (match == byName.end() || isBookkeeping || !own.isEditable(row)) {
+        if (tensor.name.empty() || isBookkeeping || !seen.insert(tensor.name).second) {
             continue;
         }
-        if (const TensorRow& theirs = *match->second; theirs.dtype == row.dtype && theirs.shape == row.shape) {
-            tensors.push_back({row.name, theirs.source, row.stored == nullptr});
+        const TensorRow* theirs = offered.named(tensor.name);
+        theirs = theirs == nullptr && row.variable != nullptr ? offered.named(row.variable->name) : theirs;
+        if (theirs == nullptr || theirs->source == nullptr) {
+            ++taken.missing;
+        } else if (theirs->dtype == row.dtype && theirs->shape == tensor.source->shape()) {
+            tensors.push_back({tensor.name, theirs->source, tensor.isConstant});
         } else {
-            taken.notices.push_back(fmt::format("'{}' stays, as it is {} {} here and {} {} there", row.name, row.dtype,
-                                                row.shape, theirs.dtype, theirs.shape));
+            taken.notices.push_back(fmt::format("'{}' stays, as it is {} {} here and {} {} there", tensor.name,
+                                                row.dtype, tensor.source->shape(), theirs->dtype, theirs->shape));
         }
     }
     require(!tensors.empty(), "{} has no tensor with the name, dtype and shape of one of this model's", other->path);
@@ -194,7 +214,8 @@ TakenWeights takeWeights(const Snapshot& model, const Snapshot& other) {
 
 Snapshot withStored(const Snapshot& model, std::vector<StoredTensor> tensors) {
     auto edited = std::make_shared<Model>(*model);
-    edited->stored = std::make_shared<TensorStore>(model->stored->path(), std::move(tensors));
+    edited->stored =
+        std::make_shared<TensorStore>(model->stored ? model->stored->path() : model->path, std::move(tensors));
     if (model->format == Format::Tensors) {
         edited->original = nullptr;  // a lone TensorProto would be saved as it was
     }

@@ -4,6 +4,8 @@
 #include "core/model/tensor_rows.h"
 #include "core/model/tracing.h"
 
+#include <fmt/ranges.h>
+
 namespace tensorscope {
 namespace {
 
@@ -56,7 +58,47 @@ Snapshot changed(const Network& network, const std::string& variableName, const 
     return edited;
 }
 
+/// The number itself if it is unknown.
+std::string enumText(std::string_view field, int number) {
+    const std::vector<std::string> choices = choicesFor(field);
+    return number >= 0 && number < std::ssize(choices) ? choices[number] : std::to_string(number);
+}
+
 }  // namespace
+
+std::vector<FieldText> fieldsOf(const VariableDef& def) {
+    const SaveSliceInfo slice = def.saveSliceInfo.value_or(SaveSliceInfo{});
+    const auto list = [](const Indices& numbers) { return numbers.empty() ? "" : fmt::format("{}", numbers); };
+    return {
+        {"variable_name", def.variableName},
+        {"initial_value_name", def.initialValueName},
+        {"initializer_name", def.initializerName},
+        {"snapshot_name", def.snapshotName},
+        {"is_resource", fmt::to_string(def.isResource)},
+        {"trainable", fmt::to_string(def.trainable)},
+        {"synchronization", enumText("synchronization", def.synchronization)},
+        {"aggregation", enumText("aggregation", def.aggregation)},
+        {"save_slice_info_def.full_name", slice.fullName},
+        {"save_slice_info_def.full_shape", list(slice.fullShape)},
+        {"save_slice_info_def.var_offset", list(slice.offset)},
+        {"save_slice_info_def.var_shape", list(slice.shape)},
+    };
+}
+
+std::vector<std::string> choicesFor(std::string_view field) {
+    if (field == "is_resource" || field == "trainable") {
+        return {"false", "true"};
+    }
+    std::vector<std::string> choices;
+    if (field == "synchronization" || field == "aggregation") {
+        const auto nameOf = field == "aggregation" ? aggregationName : synchronizationName;
+        while (const auto name = nameOf(static_cast<int>(choices.size()))) {
+            // Its start only repeats the field's name.
+            choices.push_back(name->substr(fmt::formatted_size("VARIABLE_{}_", field)));
+        }
+    }
+    return choices;
+}
 
 Snapshot changeVariableDef(const Snapshot& model, std::string_view variable, const VariableDefChange& change) {
     if (model->format == Format::VariableDef) {
@@ -64,7 +106,8 @@ Snapshot changeVariableDef(const Snapshot& model, std::string_view variable, con
     }
     const Network network = networkOf(model);
     const VariableDef* def = findVariable(network, variable).def;
-    require(def != nullptr, "variable '{}' has no VariableDef", variable);
+    require(def != nullptr, "variable '{}' has no VariableDef: only the collections of TensorFlow 1 hold those",
+            variable);
     return changed(network, def->variableName, change, faultsOf(*def, network.graph()));
 }
 

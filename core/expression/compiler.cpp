@@ -95,7 +95,7 @@ Term Compiler::named(const Syntax& syntax) {
     const std::string& name = syntax.text;
     if (syntax.kind == Kind::Name) {
         if (name == "x" && context_.x) {
-            return graph_.constant(*context_.x).asOutput();
+            return x_ ? *x_ : x_.emplace(graph_.constant(context_.x->read()).asOutput());
         }
         if (Tensor constant = constantNamed(name)) {
             return constant;

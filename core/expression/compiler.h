@@ -35,6 +35,7 @@ private:
     std::map<std::string, Tensor> references_;
     Progress& progress_;
     TermGraph graph_;
+    std::optional<Output> x_;
     /// By the last node that was made for each.
     std::map<NodeId, int> columns_;
 };

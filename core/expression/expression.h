@@ -3,7 +3,6 @@
 #include "core/model/model.h"
 #include "core/tensor/tensor.h"
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +21,8 @@ struct ExpressionContext {
     /// The result may still differ in either.
     DType dtype = DType::Invalid;
     Shape shape = Shape::unknown();
-    /// The value of the name `x`.
-    std::optional<Tensor> x = {};
+    /// What the name `x` stands for; may be null. It is read only if the expression uses it.
+    TensorSourcePointer x = {};
 };
 
 /// Builds the graph that `text` describes (docs/expressions.md) and runs it. An Error begins with "column N: ".

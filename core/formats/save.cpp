@@ -44,7 +44,7 @@ bool isCheckpointExtension(std::string_view extension) {
 }
 
 void saveCheckpoint(const Model& model, const std::string& prefix, Progress& progress) {
-    AtomicFiles files;
+    AtomicFiles files(prefix);
     writeCheckpoint(files, prefix, weightsOf(model), progress);
     files.commit();
 }
@@ -118,6 +118,11 @@ std::vector<SaveType> saveTypes(const Model& model) {
     return types;
 }
 
+bool namesMetaGraph(const std::string& path) {
+    const std::string extension = fs::path(path).extension();
+    return isFolder(path) || extension.empty() || extension == ".meta" || hasSavedModelName(path);
+}
+
 bool holdsWhole(const Model& model, const std::string& path) {
     return model.metaGraphs.empty() ||
            !(isCheckpointExtension(fs::path(path).extension().native()) || hasTensorFileExtension(path));
@@ -147,12 +152,19 @@ void saveAsOwnKind(const Model& model, const std::string& path, Progress& progre
     const std::string extension = fs::path(path).extension();
     const bool namesKind = path != model.path && (extension == ".pb" || extension == ".pbtxt" || extension == ".meta" ||
                                                   isCheckpointExtension(extension) || hasTensorFileExtension(path));
-    if (namesKind || model.format == Format::Tensors) {
+    if (model.format != Format::SavedModel && (path.ends_with('/') || isFolder(path))) {
+        const fs::path inside = path / fs::path(model.path).filename();
+        require(!isFolder(inside), "{}: is a folder, not a file", inside.native());
+        saveAsOwnKind(model, inside, progress);
+    } else if (namesKind && model.format == Format::MetaGraph && isCheckpointExtension(extension)) {
+        saveModel(model, path + ".meta", progress);
+    } else if (namesKind || model.format == Format::Tensors) {
+        require(holdsWhole(model, path), "{}: would hold only the weights of this {}; `convert` writes such a file",
+                path, model.description);
         saveModel(model, path, progress);
     } else if (model.format == Format::Checkpoint) {
-        const bool isFolderName = path.ends_with('/') || isFolder(path);
-        saveCheckpoint(model, isFolderName ? (path / fs::path(model.path).filename()).native() : path, progress);
-    } else if (isFolder(path) || (model.format == Format::SavedModel && path != message->path())) {
+        saveCheckpoint(model, path, progress);
+    } else if (model.format == Format::SavedModel && path != message->path()) {
         saveFolder(model, path, progress);
     } else {
         require(message->encoding() || path != model.path, "{}: is a log, so save its graph under another name", path);

@@ -185,20 +185,39 @@ void markTrainable(const MetaGraph& metaGraph, std::span<Variable> variables) {
     }
 }
 
+/// The nodes that restoring may run. A bare graph has no saver to name its restore op, but often has the op.
+std::vector<NodeId> restoringNodes(const Graph& graph, const MetaGraph& metaGraph) {
+    const NodeId restoreOp = graph.find(parseTensorName(metaGraph.restoreOp).node);
+    return restoreOp == noNode ? allNodes(graph) : dependencyOrder(graph.nodes(), std::array{restoreOp});
+}
+
 }  // namespace
+
+std::vector<std::string> restoreKeys(const Graph& graph, const MetaGraph& metaGraph,
+                                     std::span<const Variable> variables) {
+    std::vector<std::string> keys;
+    for (const Variable& variable : variables) {
+        keys.push_back(metaGraph.restoreOp.empty() ? requestByName(variable).key : "");
+    }
+    const VariableIndex index(graph, variables);
+    RequestReader requests(graph);
+    for (const NodeId id : restoringNodes(graph, metaGraph)) {
+        const auto position =
+            isAssignment(graph[id]) ? index.find(originOfInput(graph, graph[id], 0).node) : std::nullopt;
+        if (const auto request = position ? requests.behind(graph[id], 1) : std::nullopt) {
+            keys[*position] = request->key;
+        }
+    }
+    return keys;
+}
 
 std::vector<TableRestore> bindToStore(const Graph& graph, const MetaGraph& metaGraph, const TensorStore& store,
                                       std::span<Variable> variables) {
-    // A bare graph has no saver to name its restore op, but often has the op.
-    const NodeId restoreOp = graph.find(parseTensorName(metaGraph.restoreOp).node);
-    const std::vector<NodeId> candidates =
-        restoreOp == noNode ? allNodes(graph) : dependencyOrder(graph.nodes(), std::array{restoreOp});
-
     const VariableIndex index(graph, variables);
     RequestReader requests(graph);
     std::vector<std::optional<Request>> traced(variables.size());
     std::vector<TableRestore> tables;
-    for (const NodeId id : candidates) {
+    for (const NodeId id : restoringNodes(graph, metaGraph)) {
         const Node& node = graph[id];
         if (isAssignment(node)) {
             const auto position = index.find(originOfInput(graph, node, 0).node);

@@ -22,4 +22,8 @@ struct TableRestore {
 std::vector<TableRestore> bindToStore(const Graph& graph, const MetaGraph& metaGraph, const TensorStore& store,
                                       std::span<Variable> variables);
 
+/// The key under which a checkpoint must hold each variable; empty for one that the saver passes over.
+std::vector<std::string> restoreKeys(const Graph& graph, const MetaGraph& metaGraph,
+                                     std::span<const Variable> variables);
+
 }  // namespace tensorscope

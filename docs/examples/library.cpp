@@ -26,7 +26,8 @@ int main() {
     const Tensor1D built(engine.run(request, state, progress).front());
 
     // An expression builds and runs such a graph in one call.
-    const Tensor1D written(evaluate("x + 2 * glorot_uniform(Shape(x), seed=7)", {.x = input.tensor()}, progress));
+    const ExpressionContext context{.x = sourceOf(input.tensor())};
+    const Tensor1D written(evaluate("x + 2 * glorot_uniform(Shape(x), seed=7)", context, progress));
 
     fmt::print("{}", built.toText());
     return built.equals(written, 1e-5F) && !built.equals(input) ? 0 : 1;

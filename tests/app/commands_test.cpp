@@ -117,6 +117,10 @@ private slots:
         row("run @models/initializers.meta --fetch source -o out.npz", "--init");
         row("run @models/trainer.meta --fetch loss", "batch");
         row("run @models/trainer.meta --input batch=ones", "input 'batch:1' (float32 [1, 1], in place of the input");
+        row("edit @models/trainer.meta -o m.meta --set first=1 --remove first", "'dense/kernel' cannot be removed");
+        row("edit @models/trainer -o m --add first=1", "named 'first' already");
+        row("edit @models/trainer -o m --set first=x+*", "column 3");
+        row("convert @models/trainer.meta m.pb --freeze --outputs dense/bias/Assign", "which writes the variable");
         row("test .", "no case.json");
         row("diff @models/trainer", "name a second file");
         row("diff @models/trainer @models/trainer --atol -1", "--atol takes a number from 0 up");
@@ -185,6 +189,17 @@ private slots:
         const Outcome outcome = run("run @graphs/two_tags --inputs inputs.npz --input word=word.txt --json");
         QCOMPARE(compact(outcome["outputs"][0]["values"]), "[2]");
         QCOMPARE(compact(outcome["outputs"][1]["values"]), "[[8.5,3.5]]");
+    }
+
+    void editsInOrderAndCutsOutAPart() {
+        QCOMPARE(run("edit @models/trainer.meta -o m.meta --reset dense/* --set first=x*2 --add n=$first[0] "
+                     "--rename dense/*=head/*")
+                     .status,
+                 0);
+        QCOMPARE(run("eval $n m.meta").out.simplified(), "float32 [1] [4]");
+        const Outcome part = run("convert m.meta part.pb --inputs head/MatMul --outputs head/prediction --json");
+        QCOMPARE(compact(part["inputs"]), R"(["head/MatMul:0"])");
+        QVERIFY(run("run part.pb --input head/MatMul=[[6]]").out.contains("[[7]]"));
     }
 
     void namesStayText_data() {

@@ -2,17 +2,16 @@
 #include "core/base/error.h"
 #include "core/base/input_file.h"
 #include "tests/support/checks.h"
+#include "tests/support/file_size_limit.h"
 #include "tests/support/scratch_folder.h"
 
-#include <QScopeGuard>
-
 #include <sys/ptrace.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
+#include <list>
 
 using namespace tensorscope;
 namespace fs = std::filesystem;
@@ -21,6 +20,8 @@ namespace {
 
 const QString oldModel = "old graph|old index|old shard|-|-|notes";
 const QString newModel = "new graph|new index|-|new data|new words|notes";
+const QString oldNames = "graph notes variables variables/index variables/shard";
+const QString newNames = "assets assets/words graph notes variables variables/data variables/index";
 
 void writeOldModel(const ScratchFolder& folder) {
     folder.write("graph", "old graph");
@@ -30,7 +31,6 @@ void writeOldModel(const ScratchFolder& folder) {
 }
 
 void stageNewModel(AtomicFiles& files, const ScratchFolder& folder) {
-    files.addFolder(folder.path());
     files.write(folder.path("variables/data"), "new data");
     files.write(folder.path("variables/index"), "new index");
     files.remove(folder.path("variables/index"));
@@ -40,7 +40,7 @@ void stageNewModel(AtomicFiles& files, const ScratchFolder& folder) {
 }
 
 void saveNewModel(const ScratchFolder& folder) {
-    AtomicFiles files;
+    AtomicFiles files(folder.path("graph"));
     stageNewModel(files, folder);
     files.commit();
 }
@@ -53,6 +53,16 @@ QString modelIn(const ScratchFolder& folder) {
         contents << QString::fromStdString(fs::exists(folder.path(name)) ? folder.read(name) : "-");
     }
     return contents.join('|');
+}
+
+/// Every name, and for a link where it leads.
+QString listingOf(const ScratchFolder& folder) {
+    QStringList names = folder.names();
+    for (QString& name : names) {
+        std::error_code ignored;
+        name += fs::read_symlink(folder.path(name.toStdString()), ignored).c_str();
+    }
+    return names.join(' ');
 }
 
 /// Runs `work` in a child process, and calls `goesOn` while that stands before or after each of its system calls.
@@ -90,38 +100,69 @@ private slots:
         const InputFile open(folder.path("graph"));
         saveNewModel(folder);
         QCOMPARE(modelIn(folder), newModel);
-        QCOMPARE(folder.names().join(' '), "assets assets/words graph notes variables variables/data variables/index");
-        QVERIFY(!fs::is_symlink(folder.path("graph")));
+        QCOMPARE(listingOf(folder), newNames);
         QCOMPARE(fs::status(folder.path("graph")).permissions(), fs::perms::owner_read | fs::perms::owner_write);
         QCOMPARE(open.readAll(), "old graph");
         QCOMPARE(errorOf([&] { open.requireUnchanged(); }), "");
     }
 
-    void isOldOrNewAtEveryMoment() {
+    void everyMomentIsWholeEvenAsACopyAndTheNextSaveClearsItUp() {
         const ScratchFolder folder;
         writeOldModel(folder);
-        QStringList seen;
-        const auto look = [&] {
-            seen << modelIn(folder);
+        std::list<ScratchFolder> copies;
+        QString last;
+        const auto copyIfChanged = [&] {
+            if (const QString now = listingOf(folder); std::exchange(last, now) != now) {
+                fs::copy(folder.path(), copies.emplace_back().path(),
+                         fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+            }
             return true;
         };
-        if (!stepThrough([&] { saveNewModel(folder); }, look)) {
+        if (!stepThrough([&] { saveNewModel(folder); }, copyIfChanged)) {
             QSKIP("processes cannot be traced here");
         }
-        seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
-        QCOMPARE(seen, (QStringList{oldModel, newModel}));
+        QVERIFY(std::ranges::any_of(copies, [](const auto& copy) { return fs::is_symlink(copy.path("graph")); }));
+        for (const ScratchFolder& copy : copies) {
+            const QString model = modelIn(copy);
+            QVERIFY2(model == oldModel || model == newModel, qPrintable(model));
+            AtomicFiles(copy.path("graph")).commit();
+            QCOMPARE(modelIn(copy), model);
+            QCOMPARE(listingOf(copy), model == oldModel ? oldNames : newNames);
+        }
     }
 
     void aSaveKilledHalfwayCanBeRepeated() {
         const ScratchFolder folder;
         writeOldModel(folder);
-        if (!stepThrough([&] { saveNewModel(folder); }, [&] { return !fs::is_symlink(folder.path("assets/words")); })) {
+        if (!stepThrough([&] { saveNewModel(folder); }, [&] { return !fs::is_symlink(folder.path("graph")); })) {
             QSKIP("processes cannot be traced here");
         }
-        QVERIFY(fs::is_symlink(folder.path("variables/index")));
         QCOMPARE(modelIn(folder), oldModel);
         saveNewModel(folder);
         QCOMPARE(modelIn(folder), newModel);
+        QCOMPARE(listingOf(folder), newNames);
+    }
+
+    void aLeftoverLeadsNowhereElse() {
+        const ScratchFolder folder;
+        folder.write("private/graph", "secret");
+        fs::create_directories(folder.path("model/graph.tensorscope-save"));
+        fs::create_symlink("../../private", folder.path("model/graph.tensorscope-save/old"));
+        fs::create_symlink("graph.tensorscope-save/switch/graph", folder.path("model/graph"));
+        writeAtomically(folder.path("model/graph"), "new");
+        QCOMPARE(folder.names().join(' '), "model model/graph private private/graph");
+    }
+
+    void writesMoreFilesThanItKeepsOpen() {
+        const ScratchFolder folder;
+        constexpr int count = 150;
+        AtomicFiles files(folder.path("model"));
+        for (int i = 0; i < count; ++i) {
+            files.write(folder.path(std::to_string(i)), std::to_string(i));
+        }
+        files.commit();
+        QCOMPARE(folder.names().size(), count);
+        QCOMPARE(folder.read("7"), "7");
     }
 
     void aFullDiskLeavesTheOldFiles() {
@@ -129,12 +170,8 @@ private slots:
         writeOldModel(folder);
         const QStringList before = folder.names();
         const QString error = errorOf([&] {
-            rlimit usual{};
-            getrlimit(RLIMIT_FSIZE, &usual);
-            const auto restore = qScopeGuard([&] { setrlimit(RLIMIT_FSIZE, &usual); });
-            const rlimit small{1000, usual.rlim_max};
-            setrlimit(RLIMIT_FSIZE, &small);
-            AtomicFiles files;
+            const FileSizeLimit limit(1000);
+            AtomicFiles files(folder.path("graph"));
             stageNewModel(files, folder);
             files.write(folder.path("graph"), std::string(2000, 'x'));
             files.commit();
@@ -144,17 +181,17 @@ private slots:
         QCOMPARE(folder.names(), before);
     }
 
-    void aFailedCommitPutsTheOldFilesBack() {
+    void aFailedCommitLeavesTheOldFiles() {
         const ScratchFolder folder;
         writeOldModel(folder);
         QStringList expected = folder.names() << "blocked";
         expected.sort();
         {
-            AtomicFiles files;
+            AtomicFiles files(folder.path("graph"));
             stageNewModel(files, folder);
             files.write(folder.path("blocked"), "text");
             fs::create_directory(folder.path("blocked"));
-            VERIFY_ERROR(files.commit(), "blocked: cannot be written");
+            VERIFY_ERROR(files.commit(), "blocked: is a folder");
         }
         QCOMPARE(modelIn(folder), oldModel);
         QCOMPARE(folder.names(), expected);
@@ -164,8 +201,7 @@ private slots:
         const ScratchFolder folder;
         for (const bool commits : {false, true}) {
             QCOMPARE(folder.names(), QStringList());
-            AtomicFiles files;
-            files.addFolder(folder.path("export/1/"));
+            AtomicFiles files(folder.path("export/1/graph"), AtomicFiles::MissingFolder::Make);
             files.write(folder.path("export/1/graph"), "graph");
             if (commits) {
                 files.commit();

@@ -56,7 +56,7 @@ class LanguageTest : public QObject {
     Q_OBJECT
 
 private:
-    const ExpressionContext withMatrix_{.x = counting(DType::Float32, {2, 3})};
+    const ExpressionContext withMatrix_{.x = sourceOf(counting(DType::Float32, {2, 3}))};
 
 private slots:
     void evaluates_data() {

@@ -25,7 +25,7 @@ Model open(const std::string& path) {
 
 void save(const std::string& prefix, std::span<const StoredTensor> tensors) {
     Progress progress;
-    AtomicFiles files;
+    AtomicFiles files(prefix);
     writeCheckpoint(files, prefix, tensors, progress);
     files.commit();
 }

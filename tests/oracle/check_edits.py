@@ -1,74 +1,23 @@
-"""TensorFlow must restore each kind of edited file with exactly the edit applied, and run frozen graphs alike.
-
-Usage: check_edits.py PROGRAM [FOLDER...]. With folders, it also freezes the model of every case below them."""
-import json
-import os
-import re
-import subprocess
+"""TensorFlow must restore each kind of edited file with exactly the edit applied, and run frozen graphs alike."""
 import sys
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
-# TensorFlow reads this as it loads.
-os.environ.update(TF_CPP_MIN_LOG_LEVEL="3")
+import numpy as np
 
-import numpy as np  # noqa: E402
-import tensorflow as tf  # noqa: E402
-from tensorflow.core.framework import variable_pb2  # noqa: E402
+from editing import assert_stores, edit, imported, new_session, restored, stored, tensorscope, tf, v1
 
-v1 = tf.compat.v1
+import tf_keras
+from tensorflow.core.framework import variable_pb2
+
 DATA = Path(__file__).resolve().parent.parent / "data"
 X = np.array([[1.0, 1.0], [9.0, 2.0]], np.float32)
-
-
-class Refused(Exception):
-    pass
-
-
-def tensorscope(*words):
-    result = subprocess.run([sys.argv[1], *map(str, words)], capture_output=True, text=True)
-    if result.returncode == 2:
-        raise Refused(result.stderr.strip())
-    result.check_returncode()
-
-
-def edit(source, target, *edits):
-    tensorscope("edit", source, "-o", target, *edits)
-    return target
-
-
-def stored(prefix):
-    reader = tf.train.load_checkpoint(str(prefix))
-    return {key: np.asarray(reader.get_tensor(key)) for key in reader.get_variable_to_dtype_map()}
-
-
-def assert_stores(prefix, expected):
-    found = stored(prefix)
-    assert found.keys() == expected.keys(), f"{sorted(found)} are not {sorted(expected)}"
-    for key, value in expected.items():
-        np.testing.assert_array_equal(found[key], value, strict=True)
-
-
-@contextmanager
-def restored(meta):
-    with tf.Graph().as_default(), v1.Session() as session:
-        saver = v1.train.import_meta_graph(str(meta))
-        saver.restore(session, str(meta.with_suffix("")))
-        yield session, saver
-
-
-@contextmanager
-def imported(path):
-    options = v1.ConfigProto(inter_op_parallelism_threads=1, intra_op_parallelism_threads=1)
-    with tf.Graph().as_default(), v1.Session(config=options) as session:
-        tf.import_graph_def(v1.GraphDef.FromString(path.read_bytes()), name="")
-        yield session
+OBJECT_GRAPH = "_CHECKPOINTABLE_OBJECT_GRAPH"
 
 
 def write_training_model(folder):
     """Both kinds of variable, a partitioned one, a loop, a branch and Adam. Gives its file and its y for X."""
-    with tf.Graph().as_default(), v1.Session() as session:
+    with new_session() as session:
         v1.disable_control_flow_v2()
         x = v1.placeholder(tf.float32, [None, 2], name="x")
         w = v1.get_variable("net/w", [2, 2], use_resource=False)
@@ -144,7 +93,7 @@ def check_lone_variable_def(folder, meta, y):
 def check_tf1_saved_model(folder, meta, y):
     edited = edit(DATA / "graphs" / "two_tags", folder / "m", "--rename", "w=scale", "--rename", "y=z", "--set", "b=1",
                   "--rename", "vocabulary=words")
-    with tf.Graph().as_default(), v1.Session() as session:
+    with new_session() as session:
         outputs = v1.saved_model.load(session, ["serve"], str(edited)).signature_def["serving_default"].outputs
         found = session.run([outputs["y"].name, outputs["line"].name], {"x:0": X, "word:0": ["blue"]})
     np.testing.assert_array_equal(found[0], X * [2, 3] + 1)
@@ -156,7 +105,7 @@ def check_tf2_saved_model(folder, meta, y):
                   "--rename", "Variable=offset")
     module = tf.saved_model.load(str(edited))
     np.testing.assert_array_equal([*module.scale.numpy(), module.shift.numpy()], [5, -1, 1])
-    with tf.Graph().as_default(), v1.Session() as session:
+    with new_session() as session:
         signature = v1.saved_model.load(session, ["serve"], str(edited)).signature_def["serving_default"]
         best = session.run(signature.outputs["best"].name, {signature.inputs["x"].name: X})
     np.testing.assert_array_equal(best, [[0], [0]])
@@ -189,7 +138,7 @@ def check_freezing_functions(folder, meta, y):
 
 
 def check_freezing_untaken_updates(folder, meta, y):
-    with tf.Graph().as_default(), v1.Session() as session:
+    with new_session() as session:
         v1.disable_control_flow_v2()
         x, mean = v1.placeholder(tf.float32, name="x"), v1.get_variable("mean", initializer=3.0, use_resource=False)
         tf.identity(v1.cond(tf.constant(False), lambda: x - mean.assign_sub(x), lambda: x - mean), name="y")
@@ -210,52 +159,96 @@ def check_constants_and_attributes(folder, meta, y):
         np.testing.assert_array_equal(session.run("y:0", {"x:0": X}), X @ [[1, 3], [2, 4]])
 
 
-def tensor_named(graph, name):
-    node = re.sub(r"[^A-Za-z0-9_./>-]", "_", name.removesuffix(":0"))
-    names = {op.name for op in graph.get_operations()}
-    return next((each + ":0" for each in (node, "n" + node) if each in names), name)
+def check_adding_and_resetting(folder, meta, y):
+    edited = edit(meta, folder / "m.meta", "--add", "extra=ones([2], dtype=int64)", "--set", "net/*=x + 1",
+                  "--set", "rows=9", "--reset", "rows", "--reset", "net/w/Adam")
+    expected = stored(meta.with_suffix(""))
+    expected.update({"extra": np.int64([1, 1]), "net/w": expected["net/w"] + 1, "net/b": expected["net/b"] + 1,
+                     "net/w/Adam": np.zeros([2, 2], np.float32)})
+    assert_stores(folder / "m", expected, but=["rows"])
+    with restored(edited) as (session, _):
+        rows = np.concatenate(session.run([each for each in v1.global_variables() if "rows" in each.name]))
+    assert len(np.unique(rows)) == 8 and np.abs(rows).max() <= 1, "these are not Glorot's values"
 
 
-def freeze_case(path, case, target):
-    inputs = dict(np.load(path / case["inputs"])) if "inputs" in case else {}
-    expected = dict(np.load(path / case["expected"]))
-    words = ["--outputs", ",".join(expected)] + (["--inputs", ",".join(inputs)] if inputs else [])
-    words += ["--signature", case["signature"]] if "signature" in case else []
-    words += ["--tags", case["tags"] if isinstance(case["tags"], str) else ",".join(case["tags"])] \
-        if "tags" in case else []
-    words += ["--checkpoint", path / case["checkpoint"]] if "checkpoint" in case else []
-    tensorscope("convert", path / case["model"], target, "--freeze", *words, *["--init"] * case.get("init", False))
-    with imported(target) as session:
-        found = session.run([tensor_named(session.graph, name) for name in expected],
-                            {tensor_named(session.graph, name): value for name, value in inputs.items()})
-    for value, wanted in zip(found, expected.values()):
-        if wanted.dtype.kind in "fc":
-            np.testing.assert_allclose(np.asarray(value, wanted.dtype), wanted, case.get("rtol", 1e-5),
-                                       case.get("atol", 1e-5))
-        else:
-            np.testing.assert_array_equal(np.asarray(value, wanted.dtype), wanted)
+def check_values_without_a_checkpoint(folder, meta, y):
+    (folder / "bare.meta").write_bytes(meta.read_bytes())
+    edited = edit(folder / "bare.meta", folder / "m.meta", "--reset", "*", "--set", "rows=2", "--set", "net/*=0")
+    assert stored(folder / "m").keys() == stored(meta.with_suffix("")).keys()
+    with restored(edited) as (session, _):
+        np.testing.assert_array_equal(session.run("y:0", {"x:0": X}), np.full([2, 2], 8))
+    with restored(edit(folder / "bare.meta", folder / "n.meta", "--weights", meta)) as (session, _):
+        np.testing.assert_array_equal(session.run("y:0", {"x:0": X}), y)
 
 
-def freeze_cases(folders, target):
-    """Gives how many failed. A model that is refused for writing a variable has not."""
-    counts = {"same": 0, "refused": 0, "failed": 0}
-    for file in sorted(file for folder in folders for file in Path(folder).rglob("case.json")):
-        case = json.loads(file.read_text())
-        if "expected" not in case or "targets" in case:
-            continue
-        try:
-            freeze_case(file.parent, case, target)
-            counts["same"] += 1
-        except Exception as error:
-            verdict = "refused" if isinstance(error, Refused) and "writes the variable" in str(error) else "failed"
-            counts[verdict] += 1
-            print(f"{verdict}: {file.parent}: {str(error)[:500]}", flush=True)
-    print("Frozen cases:", counts)
-    return counts["failed"]
+def keras_model():
+    return tf_keras.Sequential([tf_keras.layers.Dense(3, name="body", input_dim=2),
+                                tf_keras.layers.Dense(1, name="head")])
+
+
+def trained_keras_model(optimizer):
+    model = keras_model()
+    model.compile(optimizer, "mse")
+    model.train_on_batch(X, X[:, :1])
+    return model
+
+
+def check_keras_model_without_its_optimizer(folder, meta, y):
+    for number, optimizer in enumerate([tf_keras.optimizers.Adam(), tf_keras.optimizers.legacy.Adam()]):
+        model, original = trained_keras_model(optimizer), folder / f"original{number}"
+        model.save(original)
+        edited = edit(original, folder / f"edited{number}", "--remove-optimizer")
+        kept = {key: value for key, value in stored(original / "variables" / "variables").items()
+                if "optimizer" not in key}
+        assert_stores(edited / "variables" / "variables", kept, but=[OBJECT_GRAPH])
+        assert not (edited / "fingerprint.pb").exists()
+        loaded = tf.saved_model.load(str(edited))
+        np.testing.assert_array_equal(loaded(X), tf.saved_model.load(str(original))(X))
+        tf.saved_model.save(loaded, str(folder / "again"))
+        revived = tf_keras.models.load_model(edited)
+        np.testing.assert_array_equal(revived(X), model(X))
+        revived.train_on_batch(X, X[:, :1])
+        with new_session() as session:
+            saver = v1.saved_model.load(session, ["serve"], str(edited)).saver_def
+            session.run(saver.save_tensor_name, {saver.filename_tensor_name: str(folder / "v1")})
+        assert_stores(folder / "v1", kept, but=[OBJECT_GRAPH])
+        reset = tf_keras.models.load_model(edit(edited, edited, "--reset", "head/*"))
+        np.testing.assert_array_equal(reset.layers[0].kernel, model.layers[0].kernel)
+        assert reset.layers[1].bias[0] == 0 and np.all(reset.layers[1].kernel != model.layers[1].kernel)
+
+
+def check_object_checkpoint(folder, meta, y):
+    model = trained_keras_model(tf_keras.optimizers.legacy.Adam())
+    prefix = tf.train.Checkpoint(model=model).write(str(folder / "a"))
+    edit(prefix, folder / "b", "--remove-optimizer", "--set", "model/layer_with_weights-1/bias=4",
+         "--rename", "model/*=net/*")
+    other = keras_model()
+    tf.train.Checkpoint(model=other).read(str(folder / "b")).expect_partial().assert_existing_objects_matched()
+    assert not [key for key in stored(folder / "b") if "optimizer" in key or key.startswith("model")]
+    for found, expected in zip(other.get_weights(), [*model.get_weights()[:-1], [4]], strict=True):
+        np.testing.assert_array_equal(found, expected)
+
+
+def check_removing_from_a_module(folder, meta, y):
+    module = tf.saved_model.load(str(edit(DATA / "models" / "adam_module", folder / "m", "--remove", "spare")))
+    assert not hasattr(module, "spare") and module.optimizer.get_slot(module.gain, "m").numpy() != 0
+    np.testing.assert_allclose(module.signatures["serving_default"](x=tf.constant(2.0))["y"], 2 * module.gain)
+
+
+def check_extracting(folder, meta, y):
+    tensorscope("convert", meta, folder / "part.meta", "--outputs", "y")
+    with restored(folder / "part.meta") as (session, saver):
+        np.testing.assert_array_equal(session.run("y:0", {"x:0": X}), y)
+        assert not [op.name for op in session.graph.get_operations() if "Adam" in op.name or "spare" in op.name]
+        assert_stores(saver.save(session, str(folder / "again")), stored(folder / "part"))
+    for number, freezing in enumerate([[], ["--freeze"]]):
+        tensorscope("convert", DATA / "graphs" / "two_tags", folder / str(number), "--inputs", "mul", "--outputs", "y",
+                    *freezing)
+        serve = tf.saved_model.load(str(folder / str(number))).signatures["serving_default"]
+        np.testing.assert_array_equal(serve(mul=tf.constant(X))["y"], X + 0.5)
 
 
 def main():
-    tf.get_logger().setLevel("ERROR")
     checks = {name: check for name, check in globals().items() if name.startswith("check_")}
     failures = 0
     with tempfile.TemporaryDirectory() as scratch:
@@ -268,8 +261,6 @@ def main():
                 failures += 1
                 print(f"failed: {name}: {error!r}"[:1000], flush=True)
         print(f"TensorFlow agreed in {len(checks) - failures} of {len(checks)} checks of edited files")
-        if sys.argv[2:]:
-            failures += freeze_cases(sys.argv[2:], Path(scratch) / "frozen.pb")
     sys.exit(failures > 0)
 
 

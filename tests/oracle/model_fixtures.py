@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
+import tf_keras
 
 v1 = tf.compat.v1
 
@@ -69,6 +70,17 @@ def write_mutable_table(folder):
     tf.saved_model.save(module, str(folder / "mutable_table"), {"serving_default": signature, "again": signature})
 
 
+def write_adam_module(folder):
+    """y = gain * x, after a step of Adam on `gain` and on `spare`. Only the function `peek` uses `hidden`."""
+    module = tf.Module()
+    module.gain, module.spare, module.hidden = (tf.Variable(3.0, name=name) for name in ("gain", "spare", "hidden"))
+    module.optimizer = tf_keras.optimizers.legacy.Adam(1.0, epsilon=0.0)
+    module.optimizer.apply_gradients([(tf.constant(1.0), module.gain), (tf.constant(1.0), module.spare)])
+    module.peek = tf.function(lambda: module.hidden + 1, input_signature=[])
+    serve = tf.function(lambda x: {"y": module.gain * x}, input_signature=[tf.TensorSpec([])])
+    tf.saved_model.save(module, str(folder / "adam_module"), serve)
+
+
 def main():
     folder = Path(__file__).resolve().parent.parent / "data" / "models"
     shutil.rmtree(folder, ignore_errors=True)
@@ -77,6 +89,7 @@ def main():
         with tf.Graph().as_default():
             write(folder)
     write_mutable_table(folder)
+    write_adam_module(folder)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
 #include "core/base/result.h"
+#include "core/edit/attribute_edits.h"
+#include "core/edit/cells.h"
 #include "core/edit/removal.h"
 #include "core/edit/renaming.h"
 #include "core/edit/tensor_edits.h"
 #include "core/edit/variable_def_edits.h"
 #include "core/formats/open.h"
+#include "tests/support/file_size_limit.h"
 #include "tests/ui/support/user.h"
 #include "ui/widgets/value_grid.h"
 
 #include <QClipboard>
 #include <QDialog>
 #include <QMenuBar>
+#include <QPlainTextEdit>
 
 #include <random>
 
@@ -76,13 +80,17 @@ double firstValue(const Snapshot& model) {
     return model->stored->find("first")->source->read().toDouble(0);
 }
 
+QByteArray bytesOf(const QString& path) {
+    QFile file(path);
+    return file.open(QFile::ReadOnly) ? file.readAll() : QByteArray();
+}
+
 QByteArray savedBytes(User& user) {
     Progress progress;
     saveModel(*modelOf(user), user.pathOf("copy.meta").toStdString(), progress);
     QByteArray bytes;
     for (const QString ending : {".meta", ".index", ".data-00000-of-00001"}) {
-        QFile file(user.pathOf("copy" + ending));
-        bytes += file.open(QFile::ReadOnly) ? file.readAll() : QByteArray();
+        bytes += bytesOf(user.pathOf("copy" + ending));
     }
     return bytes;
 }
@@ -94,7 +102,7 @@ Snapshot randomEdit(const Snapshot& model, unsigned seed) {
     const std::string key = model->stored->tensors()[random() % model->stored->tensors().size()].name;
     const std::string fresh = "n" + std::to_string(seed);
     std::vector<EditableTensor> tensors = findEditable(model, std::array{key});
-    switch (random() % 6) {
+    switch (random() % 9) {
         case 0:
             return rename(model, planRenaming(*model, node, fresh));
         case 1:
@@ -105,8 +113,14 @@ Snapshot randomEdit(const Snapshot& model, unsigned seed) {
             return addTensor(model, fresh, Tensor::scalar(1.0F));
         case 4:
             return changeVariableDef(model, key, {.fields = {{"trainable", std::to_string(random() % 2)}}});
+        case 5:
+            return castTensors(model, tensors, DType::Float64);
+        case 6:
+            return setAttribute(model, node, "use_locking", random() % 2 == 0 ? "true" : "false");
+        case 7:
+            return takeWeights(model, reopen("tests/data/models/trainer")).model;
         default:
-            tensors[0].source = sourceOf(withCells(tensors[0], Indices{0}, Tensor::scalar(static_cast<int>(seed))));
+            tensors[0].source = withCells(tensors[0].source, Indices{0}, Tensor::scalar(static_cast<float>(seed)));
             return setTensors(model, tensors);
     }
 }
@@ -122,7 +136,7 @@ private slots:
         openTrainer(user);
         Editor& editor = user.window().currentPage()->editor();
         const QByteArray original = savedBytes(user);
-        constexpr unsigned count = 16;
+        constexpr unsigned count = 40;
         for (unsigned seed = 0; seed < count; ++seed) {
             editor.apply("Random", [seed](const Snapshot& model, Progress&) {
                 return attempt([&] { return randomEdit(model, seed); }).value_or(model);
@@ -208,34 +222,172 @@ private slots:
         QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 8.0);
     }
 
-    void theFormFlagsNamesThatTheGraphLacks() {
+    void aTypedCellUpdatesTheWatch() {
         User user;
         openTrainer(user);
-        pick(user, "Edit VariableDef…");
-        const QAction& link = *user.find<QLineEdit>("snapshot_name").actions().front();
+        user.showTab("Watch");
+        user.type("Expression", "sum(@dense/kernel)");
+        QTest::keyClick(&user.find<ValueGrid>("Values"), Qt::Key_4);
+        user.type("New value", "40");
+        QCOMPARE(user.value(0), "40");
+        QCOMPARE(user.column("Watched expressions", "Values"), QStringList{"42"});
+        user.press(QKeySequence::Undo);
+        QCOMPARE(user.column("Watched expressions", "Values"), QStringList{"3"});
+    }
+
+    void selectedRowsAreResetTogether() {
+        User user;
+        openTrainer(user);
+        user.showTab("Variables");
+        QTest::keySequence(&user.find<DataTable>(variables), QKeySequence::SelectAll);
+        pick(user, "Reinitialize…");
+        QCOMPARE(user.find<QLineEdit>("Variables").text(), "The 2 selected rows");
+        answer(user, "Reinitialize");
+        QCOMPARE(firstValue(modelOf(user)), 2.0);
+        QCOMPARE(modelOf(user)->stored->find("second")->source->read().toDouble(), 1.0);
+    }
+
+    void aCheckpointIsCastAndTakesWeights() {
+        User user;
+        user.open("tests/data/models/trainer.index");
+        pick(user, "Cast…");
+        QCOMPARE(QApplication::activeModalWidget()->focusWidget(), &user.find<QLineEdit>("Tensors"));
+        user.type("Tensors", "s*");
+        QVERIFY(modelOf(user)->stored->find("second")->source->dtype() == DType::Float16);
+        pick(user, "Reinitialize…");
+        user.type("Variables", "first");
+        QVERIFY(firstValue(modelOf(user)) != 1.0);
+        pick(user, "Take Weights From…");
+        user.answerDialog("tests/data/models/trainer.meta");
+        QCOMPARE(user.label("Preview"), "1 tensor will come from trainer.meta.");
+        QVERIFY(user.find<QPlainTextEdit>("Changes").toPlainText().contains("'second' stays"));
+        answer(user, "Take");
+        QCOMPARE(firstValue(modelOf(user)), 1.0);
+    }
+
+    void anOptimizerIsRemoved() {
+        User user;
+        user.open("tests/data/models/adam_module/saved_model.pb");
+        pick(user, "Remove Optimizer State…");
+        QVERIFY(user.label("Preview").startsWith("9 stored tensors and "));
+        answer(user, "Remove");
+        user.showTab("Variables");
+        QCOMPARE(user.find<DataTable>(variables).rows().rowCount(), 4);
+    }
+
+    void anAttributeIsChangedAndAPartExtracted() {
+        User user;
+        openTrainer(user);
+        user.showTab("Ops");
+        user.clickRow("Table of ops", "dense/MatMul");
+        pick(user, "Change Attribute…");
+        fill(user, "Attribute", "transpose_a");
+        fill(user, "Value", "true");
+        QVERIFY(user.label("Preview").startsWith("That would break node 'dense/MatMul'"));
+        fill(user, "Attribute", "grad_a");
+        user.type("Value", "true");
+        pick(user, "Extract…");
+        answer(user, "Save As…");
+        user.answerDialog(user.pathOf("part.meta"));
+        const Snapshot part = reopen(user.pathOf("part.meta"));
+        const Graph& graph = *part->metaGraphs[0].graph;
+        QVERIFY(graph[graph.find("dense/MatMul")].flag("grad_a"));
+        QCOMPARE(graph.find("dense/bias"), noNode);
+        QCOMPARE(part->stored->tensors().size(), 1U);
+    }
+
+    void editsSurviveASaveThatFails() {
+        User user;
+        openTrainer(user);
+        paste(user, "7");
+        {
+            const FileSizeLimit limit(100);
+            QVERIFY(!user.window().close());
+            answer(user, "Save");
+        }
+        QVERIFY(user.message().contains("cannot be written"));
+        QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 1.0);
+        QVERIFY(user.window().windowTitle().contains("•"));
+        user.press(QKeySequence::Save);
+        QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 7.0);
+    }
+
+    void saveAsAsksBeforeReplacingACheckpoint() {
+        User user;
+        openTrainer(user);
+        for (const double value : {7, 8}) {
+            paste(user, QString::number(value));
+            pick(user, "Save As…");
+            user.answerDialog(user.pathOf("weights.ckpt"));
+            QCOMPARE(firstValue(reopen(user.pathOf("weights.ckpt"))), 7.0);
+        }
+        answer(user, "Overwrite");
+        QCOMPARE(firstValue(reopen(user.pathOf("weights.ckpt"))), 8.0);
+    }
+
+    void theFormLinksNamesAndFlagsThoseThatTheGraphLacks() {
+        User user;
+        openTrainer(user);
+        pick(user, "Edit VariableDef");
+        QAction& link = *user.find<QLineEdit>("snapshot_name").actions().front();
         fill(user, "snapshot_name", "nothing:0");
         QCOMPARE(link.text(), "The graph has no such op");
-        QVERIFY(!user.button("Apply").isEnabled());
-        fill(user, "snapshot_name", "dense/kernel/read:0");
-        QCOMPARE(link.text(), "Show this op");
-        fill(user, "trainable", "false");
-        user.click("Apply");
+        user.type("snapshot_name", "nothing:0");
+        QVERIFY(user.message().contains("the graph has no 'nothing:0'"));
+        QCOMPARE(user.find<QLineEdit>("snapshot_name").text(), "dense/kernel/read:0");
+        user.choose("trainable", "false");
         QVERIFY(!modelOf(user)->metaGraphs[0].variableDefs[0].trainable);
+        user.press(QKeySequence::Undo);
+        QCOMPARE(user.find<QComboBox>("trainable").currentText(), "true");
+        link.trigger();
+        user.window().finishWork();
+        QCOMPARE(user.label("Selection"), "dense/kernel/read");
     }
 
     void theFormKeepsWhatItDoesNotKnow() {
         User user;
         const QByteArray unknown("\x48\x4d\xa0\x06\x07");
         user.open(user.write("v.pb", "\x0a\x03w:0\x1a\x03r:0" + unknown));
-        pick(user, "Edit VariableDef…");
-        QCOMPARE(user.find<QLineEdit>("aggregation").text(), "77");
-        fill(user, "snapshot_name", "");
-        fill(user, "synchronization", "ON_READ");
-        user.click("Apply");
+        QCOMPARE(user.find<QComboBox>("aggregation").currentText(), "77");
+        user.type("snapshot_name", "");
+        user.choose("synchronization", "ON_READ");
         user.press(QKeySequence::Save);
-        QFile file(user.pathOf("v.pb"));
-        QVERIFY(file.open(QFile::ReadOnly));
-        QCOMPARE(file.readAll(), "\x0a\x03w:0\x40\x03" + unknown);
+        QCOMPARE(bytesOf(user.pathOf("v.pb")), "\x0a\x03w:0\x40\x03" + unknown);
+    }
+
+    void theFormSetsEveryFieldOfANewFileAndMerges() {
+        User user;
+        pick(user, "New VariableDef…");
+        user.answerDialog(user.pathOf("v.pbtxt"));
+        const std::vector<FieldText> wanted = fieldsOf(
+            {"v:0", "first:0", "assign", "read:0", SaveSliceInfo{"whole", {4, 2}, {2, 0}, {2, 2}}, true, true, 2, 3});
+        for (const auto& [field, text] : wanted) {
+            (user.*(choicesFor(field).empty() ? &User::type : &User::choose))(field.c_str(), text.c_str());
+        }
+        user.press(QKeySequence::Save);
+        QVERIFY(std::ranges::equal(fieldsOf(*reopen(user.pathOf("v.pbtxt"))->variableDef), wanted, {}, &FieldText::text,
+                                   &FieldText::text));
+
+        user.click("Merge From File…");
+        user.answerDialog(user.write("other.pbtxt", "variable_name: 'other:0'"));
+        QCOMPARE(user.find<QLineEdit>("variable_name").text(), "other:0");
+        QCOMPARE(user.find<QLineEdit>("initializer_name").text(), "assign");
+        for (const QString field : {"full_name", "full_shape", "var_offset", "var_shape"}) {
+            user.type("save_slice_info_def." + field, "");
+        }
+        QVERIFY(!modelOf(user)->variableDef->saveSliceInfo);
+    }
+
+    void theFormCreatesADefForAVariable() {
+        User user;
+        Progress progress;
+        saveModel(*reopen("tests/data/models/initializers.pb"), user.pathOf("m.meta").toStdString(), progress);
+        user.open(user.pathOf("m.meta"));
+        user.showTab("Variables");
+        user.clickRow(variables, "he");
+        user.showTab("VariableDef");
+        user.click("Create VariableDef");
+        QCOMPARE(user.find<QLineEdit>("initializer_name").text(), "he/Assign");
     }
 
     void freezingWritesAGraph() {

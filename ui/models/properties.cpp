@@ -1,6 +1,7 @@
 #include "ui/models/properties.h"
 
 #include "core/base/result.h"
+#include "core/edit/variable_def_edits.h"
 #include "core/runtime/engine.h"
 #include "ui/models/ops_table.h"
 #include "ui/style/wording.h"
@@ -39,39 +40,9 @@ private:
     QString heading_;
 };
 
-/// `scene` is null where there is no graph to link to.
-std::optional<Item> linkByName(const Scene* scene, std::string_view tensorName) {
-    const auto tensor =
-        scene != nullptr && scene->shown ? scene->contents->network->graph().findTensor(tensorName) : std::nullopt;
-    return tensor ? std::optional(scene->opItem(*tensor)) : std::nullopt;
-}
-
-void addVariableDef(Sheet& sheet, const VariableDef& def, const Scene* scene) {
-    const auto addName = [&](const char* label, const std::string& name) {
-        const std::optional<Item> link = linkByName(scene, name);
-        const bool isMissing = scene != nullptr && !link;
-        const Cell cell = isMissing ? Cell{shown(name) + " (not in the graph)", Tone::Danger} : Cell{shown(name)};
-        sheet.add(label, name.empty() ? Cell{"not set", Tone::Muted} : cell, link);
-    };
-    const auto addEnum = [&](const char* label, const std::optional<std::string>& name, int number) {
-        // Without the VARIABLE_AGGREGATION_ or the like in front, which only repeats the label.
-        sheet.add(label, {name ? shown(*name).section('_', 2) : QString::number(number)});
-    };
-    addName("variable_name", def.variableName);
-    addName("initial_value_name", def.initialValueName);
-    addName("initializer_name", def.initializerName);
-    addName("snapshot_name", def.snapshotName);
-    sheet.add("save_slice_info_def", def.saveSliceInfo ? Cell{} : Cell{"not set", Tone::Muted});
-    if (const auto& slice = def.saveSliceInfo) {
-        sheet.add("    full_name", {shown(slice->fullName)});
-        sheet.add("    full_shape", {shown(fmt::format("{}", slice->fullShape))});
-        sheet.add("    var_offset", {shown(fmt::format("{}", slice->offset))});
-        sheet.add("    var_shape", {shown(fmt::format("{}", slice->shape))});
-    }
-    sheet.add("is_resource", {def.isResource ? "true" : "false"});
-    sheet.add("trainable", {def.trainable ? "true" : "false"});
-    addEnum("synchronization", synchronizationName(def.synchronization), def.synchronization);
-    addEnum("aggregation", aggregationName(def.aggregation), def.aggregation);
+std::optional<Item> linkByName(const Scene& scene, std::string_view tensorName) {
+    const auto tensor = scene.contents->network->graph().findTensor(tensorName);
+    return tensor ? std::optional(scene.opItem(*tensor)) : std::nullopt;
 }
 
 void addConsumers(Sheet& sheet, const Scene& scene, NodeId id) {
@@ -170,10 +141,6 @@ Properties ofOp(const Scene& scene, Output tensor) {
         !graph.isFunction() && weight != scene.contents->weightOfNode.end()) {
         const Weight& found = scene.contents->weights[weight->second];
         sheet.add("holds", {shown(found.label)}, Item{Item::Kind::Weight, weight->second});
-        if (found.variable != nullptr && found.variable->def != nullptr) {
-            sheet.heading("VariableDef");
-            addVariableDef(sheet, *found.variable->def, &scene);
-        }
     }
     return {shown(graph.tensorName(tensor)), subtitle, sheet.table()};
 }
@@ -190,15 +157,11 @@ Properties ofWeight(const Scene& scene, const Weight& weight) {
         sheet.addUnlessEmpty("object", weight.stored->objectPath);
     }
     sheet.addUnlessEmpty("initializer", weight.initializer);
-    if (weight.variable != nullptr && weight.variable->trainable && weight.variable->def == nullptr) {
+    if (weight.variable != nullptr && weight.variable->trainable) {
         sheet.add("trainable", {*weight.variable->trainable ? "true" : "false"});
     }
     if (weight.node != noNode) {
         sheet.add("node", {shown(scene.contents->network->graph()[weight.node].name)}, scene.opItem({weight.node, 0}));
-    }
-    if (weight.variable != nullptr && weight.variable->def != nullptr) {
-        sheet.heading("VariableDef");
-        addVariableDef(sheet, *weight.variable->def, &scene);
     }
     if (weight.node != noNode && !scene.shown->isFunction() && weight.node < scene.shown->graph->size()) {
         addConsumers(sheet, scene, weight.node);
@@ -259,7 +222,7 @@ Properties ofCollection(const Scene& scene, const Collection& collection) {
     sheet.heading("Entries");
     for (std::size_t index = 0; index < collection.entries.size(); ++index) {
         sheet.add(QString::number(index), {shown(collection.entries[index])},
-                  linkByName(&scene, collection.entries[index]));
+                  linkByName(scene, collection.entries[index]));
     }
     return {shown(collection.name), "Collection", sheet.table()};
 }
@@ -267,7 +230,7 @@ Properties ofCollection(const Scene& scene, const Collection& collection) {
 Properties ofAsset(const Scene& scene, const Asset& asset) {
     Sheet sheet;
     sheet.add("path", {shown(asset.path)});
-    sheet.add("feeds", {shown(asset.tensorName)}, linkByName(&scene, asset.tensorName));
+    sheet.add("feeds", {shown(asset.tensorName)}, linkByName(scene, asset.tensorName));
     return {shown(asset.fileName), "Asset", sheet.table()};
 }
 
@@ -313,7 +276,9 @@ Properties propertiesOf(const Scene& scene, const Item& item) {
 
 TablePointer variableDefTable(const VariableDef& def) {
     Sheet sheet;
-    addVariableDef(sheet, def, nullptr);
+    for (const auto& [field, text] : fieldsOf(def)) {
+        sheet.add(shown(field), text.empty() ? Cell{"not set", Tone::Muted} : Cell{shown(text)});
+    }
     return sheet.table();
 }
 

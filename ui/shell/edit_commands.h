@@ -11,24 +11,23 @@ struct EditCommand {
     QKeySequence keys;
     std::function<void(ModelPage&)> act;
     std::function<bool(ModelPage&)> isPossible;
+    /// The kinds of row whose context menus have it too.
+    std::vector<Item::Kind> kinds = {};
 };
 
 std::vector<EditCommand> valueCommands();
 std::vector<EditCommand> structureCommands();
-std::vector<EditCommand> variableDefCommands();
 
 /// Lets the user type and paste into the cells of stored tensors and constants.
 void enableCellEditing(ModelPage& page);
 
-/// Null unless the selection is a weight, or its op.
-const Weight* selectedWeight(ModelPage& page);
-/// Null unless the selection is an op of the file's main graph.
-const Node* selectedNode(ModelPage& page);
-/// What the selection is called, for a field that names weights; empty if it is none.
-QString selectedWeightName(ModelPage& page);
-/// The names of the weights whose label or key is one of those, with commas between, in `patterns`.
-std::vector<std::string> weightsMatching(const Contents& contents, const std::string& patterns);
-inline constexpr auto patternHint = "Names with commas between; * stands for any text";
+/// The items of a list that has commas between them.
+std::vector<std::string> namesIn(const std::string& list);
+
+/// Gives the names and patterns that a field's text stands for; none while there is nothing to act on.
+using NameReader = std::function<std::vector<std::string>(const std::string& text)>;
+/// A field for naming weights, which starts out as the selected rows.
+NameReader addNamesField(EditDialog& dialog, ModelPage& page, const QString& label);
 
 EditDialog& makeEditDialog(ModelPage& page, const QString& title, const QString& verb);
 /// Makes an edit, under the dialog's title, of what the user accepts.

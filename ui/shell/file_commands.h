@@ -35,6 +35,9 @@ private:
     using Saver = void (*)(const Model&, const std::string& path, Progress&);
 
     void openNext();
+    /// Calls `overwrite`, but asks first if `replacesAny`, which runs on a worker.
+    void askBeforeReplacing(ModelPage& page, const std::function<bool()>& replacesAny, const QString& question,
+                            const std::function<void()>& overwrite);
     void saveTo(ModelPage& page, const std::string& path, Saver saver, const std::function<void()>& saved);
     void write(const std::string& path, const Writer& writer, const std::function<void()>& written = {});
     void exportTensors(const QString& title, const QString& name, std::vector<StoredTensor> tensors, bool areSeveral);

@@ -58,7 +58,8 @@ ModelPage::ModelPage(Workers& workers, Scene scene, const WindowServices& servic
     auto* run = contents.network ? new RunView(document_, runner_, [this] { showView(View::Tensor); }) : nullptr;
     addViews(services, run);
     const int panelHeight = addPanels(run);
-    panes_.fill(outline_, views_, new PropertiesView(document_, probe_), panels_, panelHeight);
+    properties_ = new PropertiesView(document_, editor_, probe_);
+    panes_.fill(outline_, views_, properties_, panels_, panelHeight);
     QVBoxLayout* column = makeColumn({&reloadOffer_});
     column->addWidget(&panes_, 1);
     setLayout(column);
@@ -107,11 +108,11 @@ void ModelPage::addViews(const WindowServices& services, const RunView* run) {
         acting = {run->actionFor(Runner::Command::RunToSelected), run->actionFor(Runner::Command::RunSelectedAsTarget),
                   debug->overrideAction(), services.exportTensor};
         ops->table().onActivated([this](const Item&) { showValues(); });
-        ops->table().addActions(showing + acting);
-        graph_->offerActions(acting);
+        ops->table().addActions(showing + acting + services.opEdits);
+        graph_->offerActions(acting + services.opEdits);
     }
     variables->table().onActivated([this](const Item&) { showValues(); });
-    variables->table().addActions(showing + QList{services.exportTensor});
+    variables->table().addActions(showing + QList{services.exportTensor} + services.weightEdits);
     outline_->offerActions(showing + acting);
 }
 
@@ -157,6 +158,11 @@ void ModelPage::showPanel(Panel panel) {
 void ModelPage::focusSearch() {
     panes_.setShown(Pane::Outline, true);
     outline_->focusSearch();
+}
+
+void ModelPage::showVariableDef() {
+    panes_.setShown(Pane::Properties, true);
+    properties_->showVariableDef();
 }
 
 void ModelPage::showValues() {

@@ -13,6 +13,7 @@ namespace tensorscope::ui {
 
 class GraphView;
 class OutlineView;
+class PropertiesView;
 class RunView;
 class ValueGrid;
 
@@ -22,6 +23,9 @@ struct WindowServices {
     PathHandler open;
     QAction* attachCheckpoint = nullptr;
     QAction* exportTensor = nullptr;
+    /// For the context menus of rows.
+    QList<QAction*> weightEdits = {};
+    QList<QAction*> opEdits = {};
 };
 
 /// One model's tab: the outline, the views in the centre, the properties, and the panels below.
@@ -49,6 +53,7 @@ public:
     bool hasPanel(Panel panel) const { return hasView(View::Tensor) && panels_->isTabVisible(static_cast<int>(panel)); }
     void showPanel(Panel panel);
     void focusSearch();
+    void showVariableDef();
     /// Reads the files anew, but asks first if that would lose edits.
     void reload() { reloadOffer_.reloadOrAsk(); }
     /// Empty for a model without a graph.
@@ -71,6 +76,7 @@ private:
     QTabWidget* views_;
     QTabWidget* panels_;
     OutlineView* outline_;
+    PropertiesView* properties_ = nullptr;
     ValueGrid* valueGrid_ = nullptr;
     GraphView* graph_ = nullptr;
     QList<QAction*> runActions_;

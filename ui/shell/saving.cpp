@@ -1,5 +1,5 @@
-#include "core/base/text.h"
-#include "core/edit/extraction.h"
+#include "core/base/paths.h"
+#include "core/edit/packaging.h"
 #include "core/formats/disk_stamp.h"
 #include "core/formats/editing/variable_def_editor.h"
 #include "ui/shell/edit_commands.h"
@@ -33,56 +33,69 @@ void askQuestion(ModelPage& page, const QString& question, const std::vector<Ans
     box->open();
 }
 
-std::vector<std::string> namesIn(const std::string& list) {
-    std::vector<std::string> names;
-    for (const std::string_view name : split(list, ',')) {
-        names.emplace_back(trimmed(name));
-    }
-    std::erase(names, "");
-    return names;
-}
-
 Proposal proposeExtraction(const Network& network, const std::string& signature, const EditDialog::Texts& texts,
                            bool freezes, Progress& progress) {
     const EntryPoint entry = chooseEndpoints(network, signature, namesIn(texts[1]), namesIn(texts[0]));
     const bool initializes = network.model()->stored == nullptr;
-    Proposal proposal{extract(network, {entry, freezes, initializes}, progress), {}};
-    proposal.summary = "A graph of " + countText(proposal.model->metaGraphs.front().graph->size(), "node") +
-                       (proposal.model->stored ? ", with a checkpoint beside it." : ".");
+    const Part part = extract(network, {entry, freezes, initializes}, progress);
+    Proposal proposal{.model = part.model, .summary = {}, .signature = part.signature};
+    proposal.summary = "A graph of " + countText(part.model->metaGraphs.front().graph->size(), "node") +
+                       (part.model->stored ? ", with a checkpoint beside it." : ".");
     if (initializes && !network.variables().empty()) {
         proposal.summary += " There is no checkpoint, so the variables get their initializers' values.";
     }
-    for (const auto& [role, endpoints] : {std::pair("Input  ", &entry.inputs), std::pair("Output  ", &entry.outputs)}) {
-        for (const Endpoint& endpoint : *endpoints) {
-            proposal.lines << role + shown(endpoint.name) + "  " + shown(endpoint.dtype, endpoint.shape);
+    const Signature& ends = part.signature;
+    for (const auto& [role, tensors] : {std::pair("Input  ", &ends.inputs), std::pair("Output  ", &ends.outputs)}) {
+        for (const SignatureTensor& tensor : *tensors) {
+            proposal.lines << role + shown(tensor.tensorName) + "  " + shown(tensor.dtype, tensor.shape);
         }
     }
     return proposal;
 }
 
+/// Variables are of use only with a saver, which a bare graph lacks.
+std::vector<SaveType> typesFor(const Part& part) {
+    std::vector<SaveType> types{{".pb", "GraphDef"}, {".pbtxt", "GraphDef as text"}};
+    types.insert(part.model->stored ? types.begin() : types.end(),
+                 {{".meta", "MetaGraphDef"}, {"", "SavedModel folder"}});
+    return types;
+}
+
 }  // namespace
 
 void FileCommands::save(ModelPage& page, const std::function<void()>& saved) {
-    const auto overwrite = [this, &page, saved] { saveTo(page, page.editor().path(), saveAsOwnKind, saved); };
-    writing_.start([path = page.editor().path()](Progress&) { return diskStamp(path); },
-                   [overwrite, page = QPointer(&page)](const Result<std::string>& stamp) {
-                       if (!page || !stamp) {
-                           return;
-                       }
-                       if (*stamp == page->editor().stamp()) {
-                           return overwrite();
-                       }
-                       askQuestion(*page,
-                                   modelTitle(page->editor().path()) +
-                                       " has changed on disk since it was opened. Saving would replace those changes.",
-                                   {{"Overwrite", QMessageBox::DestructiveRole, overwrite}});
-                   });
+    const std::string path = page.editor().path();
+    askBeforeReplacing(
+        page, [path, known = page.editor().stamp()] { return diskStamp(path) != known; },
+        modelTitle(path) + " has changed on disk since it was opened. Saving would replace those changes.",
+        [this, &page, path, saved] { saveTo(page, path, saveAsOwnKind, saved); });
 }
 
 void FileCommands::saveAs(ModelPage& page) {
     const Snapshot model = page.document().contents().model;
     askWhereToSave(&page, "Save As", modelTitle(model->path).section('.', 0, 0), saveTypes(*model),
-                   [this, &page](const std::string& path) { saveTo(page, path, saveModel, {}); });
+                   [this, &page](const std::string& path) {
+                       // The file dialog asks about a file of that very name, which a checkpoint does not have.
+                       askBeforeReplacing(
+                           page, [path] { return !isFile(path) && !diskStamp(path).empty(); },
+                           "There is a checkpoint or a model under the name " + fileNameOf(path) + " already.",
+                           [this, &page, path] { saveTo(page, path, saveModel, {}); });
+                   });
+}
+
+void FileCommands::askBeforeReplacing(ModelPage& page, const std::function<bool()>& replacesAny,
+                                      const QString& question, const std::function<void()>& overwrite) {
+    if (isWriting()) {
+        return banner_.say(Tone::Warning, "Another file is being written. Save when that is done.");
+    }
+    writing_.start([replacesAny](Progress&) { return replacesAny(); },
+                   [question, overwrite, page = QPointer(&page)](const Result<bool>& replaces) {
+                       if (page && replaces && *replaces) {
+                           askQuestion(*page, question, {{"Overwrite", QMessageBox::DestructiveRole, overwrite}});
+                       } else if (page && replaces) {
+                           overwrite();
+                       }
+                   });
 }
 
 void FileCommands::saveTo(ModelPage& page, const std::string& path, Saver saver, const std::function<void()>& saved) {
@@ -106,8 +119,10 @@ void FileCommands::confirmClosing(ModelPage& page, const std::function<void()>& 
     if (!page.editor().isModified()) {
         return close();
     }
+    // An edit may arrive while the model is being saved.
+    const auto askAgain = [this, &page, close] { confirmClosing(page, close); };
     askQuestion(page, modelTitle(page.editor().path()) + " has changes that are not saved.",
-                {{"Save", QMessageBox::AcceptRole, [this, &page, close] { save(page, close); }},
+                {{"Save", QMessageBox::AcceptRole, [this, &page, askAgain] { save(page, askAgain); }},
                  {"Discard", QMessageBox::DestructiveRole, close}});
 }
 
@@ -119,17 +134,27 @@ void FileCommands::extractGraph(ModelPage& page, bool freezes) {
     dialog.addField("Outputs", startsAtOp ? QString::fromStdString(scene.shown->graph->tensorName(item.tensor())) : "",
                     "Tensors with commas between; by default, the model's outputs");
     dialog.addField("Inputs", {}, "Tensors at which to cut; by default, the model's inputs");
+    const std::string key = scene.analysis->entry.key;
+    if (const std::vector<Signature>& signatures = scene.contents->network->metaGraph().signatures;
+        signatures.size() > 1) {
+        QStringList keys;
+        for (const Signature& signature : signatures) {
+            keys << QString::fromStdString(signature.key);
+        }
+        dialog.addField("Signature", QString::fromStdString(key), {}, keys);
+    }
     const QString name = modelTitle(page.editor().path()).section('.', 0, 0) + (freezes ? "_frozen" : "_part");
-    dialog.ask([network = scene.contents->network, signature = scene.analysis->entry.key, freezes](
-                   const EditDialog::Texts& texts,
-                   Progress& progress) { return proposeExtraction(*network, signature, texts, freezes, progress); },
-               [this, name](const Snapshot& graph) {
-                   askAndWrite("Save the Graph", name, {{".pb", "GraphDef"}, {".pbtxt", "GraphDef as text"}},
-                               [graph](const std::string& path, Progress& progress) {
-                                   saveModel(*graph, path, progress);
-                                   return std::vector<std::string>{};
-                               });
-               });
+    dialog.ask(
+        [network = scene.contents->network, key, freezes](const EditDialog::Texts& texts, Progress& progress) {
+            return proposeExtraction(*network, texts.size() > 2 ? texts[2] : key, texts, freezes, progress);
+        },
+        [this, name](const Proposal& accepted) {
+            const Part part{accepted.model, accepted.signature};
+            askAndWrite("Save the Graph", name, typesFor(part), [part](const std::string& path, Progress& progress) {
+                savePart(part, path, progress);
+                return std::vector<std::string>{};
+            });
+        });
 }
 
 void FileCommands::newVariableDef() {

@@ -1,10 +1,11 @@
 #include "core/analysis/statistics.h"
 #include "core/base/error.h"
-#include "core/edit/cell_text.h"
-#include "core/edit/tensor_edits.h"
+#include "core/edit/cells.h"
+#include "core/edit/new_values.h"
 #include "core/expression/expression.h"
 #include "core/model/tracing.h"
 #include "ui/shell/edit_commands.h"
+#include "ui/state/edit_targets.h"
 #include "ui/style/wording.h"
 #include "ui/widgets/value_grid.h"
 
@@ -16,12 +17,12 @@ using Texts = EditDialog::Texts;
 /// The name of the selected tensor if its stored values are what the window shows; else empty.
 std::string editableName(ModelPage& page) {
     const TensorSourcePointer& shownValues = page.probe().reading().source;
-    if (const Weight* weight = selectedWeight(page); shownValues && weight != nullptr) {
+    if (const Weight* weight = selectedWeight(page.document()); shownValues && weight != nullptr) {
         const bool isInFunction =
             weight->stored == nullptr && weight->node >= page.document().contents().network->metaGraph().graph->size();
         return shownValues == weight->source && !isInFunction ? weight->name : std::string();
     }
-    const Node* node = selectedNode(page);
+    const Node* node = nodeOf(page.document(), page.document().selected());
     return shownValues && node != nullptr && constantOf(*node) ? node->name : std::string();
 }
 
@@ -29,19 +30,16 @@ EditableTensor editable(const Snapshot& model, const std::string& name) {
     return findEditable(model, std::array{name}).front();
 }
 
-Snapshot withValues(const Snapshot& model, EditableTensor tensor, const Tensor& values) {
-    tensor.source = sourceOf(values);
-    return setTensors(model, std::array{std::move(tensor)});
-}
-
-Indices positionsOf(const TensorSlice& slice, const GridRange& range) {
+Snapshot withCellsSet(const Snapshot& model, EditableTensor tensor, const TensorSlice& slice, const GridRange& range,
+                      const Tensor& cells) {
     Indices positions;
     for (Index row = range.begin.row; row < range.end.row; ++row) {
         for (Index column = range.begin.column; column < range.end.column; ++column) {
             positions.push_back(slice.positionOf({row, column}));
         }
     }
-    return positions;
+    tensor.source = withCells(tensor.source, positions, cells);
+    return setTensors(model, std::array{std::move(tensor)});
 }
 
 Snapshot withTypedCells(const Snapshot& model, const std::string& name, const TensorSlice& slice, GridPoint corner,
@@ -51,14 +49,14 @@ Snapshot withTypedCells(const Snapshot& model, const std::string& name, const Te
     const GridRange range{corner, {corner.row + cells.dim(0), corner.column + cells.dim(1)}};
     require(GridRange{{}, slice.size()}.contains(range), "{} rows of {} cells do not fit there", cells.dim(0),
             cells.dim(1));
-    return withValues(model, tensor, withCells(tensor, positionsOf(slice, range), cells));
+    return withCellsSet(model, tensor, slice, range, cells);
 }
 
-Proposal previewed(const Snapshot& model, const QString& subject, const Tensor& values, Progress& progress) {
+Proposal previewed(const Snapshot& model, const EditableTensor& changed, Progress& progress) {
     constexpr int bins = 64;
-    Proposal proposal{model, subject + ", " + shown(values.dtype(), values.shape()) + ": "};
-    const TensorSourcePointer source = sourceOf(values);
-    if (!isPlain(values.dtype()) || values.count() < 2) {
+    const TensorSourcePointer& source = changed.source;
+    Proposal proposal{model, shown(changed.label) + ", " + shown(source->dtype(), source->shape()) + ": "};
+    if (!isPlain(source->dtype()) || source->shape().count() < 2) {
         proposal.summary += previewOf(*source);
         return proposal;
     }
@@ -72,10 +70,6 @@ Proposal previewed(const Snapshot& model, const QString& subject, const Tensor& 
     return proposal;
 }
 
-Tensor valuesFor(const Snapshot& model, const std::string& expression, const Tensor& x, Progress& progress) {
-    return evaluate(expression, {.model = model, .dtype = x.dtype(), .shape = x.shape(), .x = x}, progress);
-}
-
 EditDialog& makeExpressionDialog(ModelPage& page, const QString& title) {
     EditDialog& dialog = makeEditDialog(page, title, "Apply");
     dialog.addField("Expression", "x", "x is the present value, as in x * 0.5 + 1");
@@ -86,9 +80,9 @@ void askToApplyToTensor(ModelPage& page) {
     askToEdit(
         page, makeExpressionDialog(page, "Apply to Tensor"),
         [model = page.document().contents().model, name = editableName(page)](const Texts& texts, Progress& progress) {
-            const EditableTensor tensor = editable(model, name);
-            const Tensor values = fittedTo(tensor, valuesFor(model, texts[0], tensor.source->read(), progress));
-            return previewed(withValues(model, tensor, values), shown(name), values, progress);
+            std::array tensors{editable(model, name)};
+            computeValues(tensors, model, texts[0], progress);
+            return previewed(setTensors(model, tensors), tensors[0], progress);
         });
 }
 
@@ -100,9 +94,9 @@ void askToApplyToCells(ModelPage& page) {
          range = page.valueGrid().selectedRange()](const Texts& texts, Progress& progress) {
             const EditableTensor tensor = editable(model, name);
             const Tensor x = slice.read(*tensor.source, range, progress).reshaped({range.rows(), range.columns()});
-            const Tensor cells = fittedTo({"the selection", sourceOf(x)}, valuesFor(model, texts[0], x, progress));
-            return previewed(withValues(model, tensor, withCells(tensor, positionsOf(slice, range), cells)),
-                             "The selection", cells, progress);
+            std::array cells{EditableTensor{"The selection", sourceOf(x)}};
+            computeValues(cells, model, texts[0], progress);
+            return previewed(withCellsSet(model, tensor, slice, range, cells[0].source->read()), cells[0], progress);
         });
 }
 
@@ -114,31 +108,36 @@ QStringList initializerChoices(const QString& shape) {
     return choices;
 }
 
+constexpr auto ownInitializer = "Each one's own";
+
+Proposal proposeValues(const Snapshot& model, const std::vector<std::string>& names, const std::string& initializer,
+                       Progress& progress) {
+    if (names.empty()) {
+        return {nullptr, "Name the variables that are to get new values. For a whole layer, write its name and /*."};
+    }
+    std::vector<EditableTensor> tensors = findEditable(model, names);
+    std::vector<std::string> origins(tensors.size());
+    if (initializer == ownInitializer || initializer.empty()) {
+        origins = resetValues(tensors, model, progress);
+    } else {
+        computeValues(tensors, model, initializer, progress);
+    }
+    const auto sizeOf = [](const EditableTensor& tensor) { return tensor.source->shape().count(); };
+    Proposal proposal = previewed(setTensors(model, tensors), *std::ranges::max_element(tensors, {}, sizeOf), progress);
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+        proposal.lines << shown(tensors[i].label) + "  " + shown(tensors[i].source->shape()) + "  " + shown(origins[i]);
+    }
+    return proposal;
+}
+
 void askToReinitialize(ModelPage& page) {
     EditDialog& dialog = makeEditDialog(page, "Reinitialize", "Reinitialize");
-    dialog.addField("Variables", selectedWeightName(page), patternHint);
-    const QStringList choices = initializerChoices({});
-    dialog.addField("Initializer", choices.front(), "Such as random_normal(stddev=0.02, seed=1)", choices);
-    askToEdit(page, dialog,
-              [contents = page.document().scene().contents](const Texts& texts, Progress& progress) -> Proposal {
-                  if (texts[0].empty()) {
-                      return {nullptr, "Name the variables that are to get new values."};
-                  }
-                  const Snapshot& model = contents->model;
-                  std::vector<EditableTensor> tensors = findEditable(model, weightsMatching(*contents, texts[0]));
-                  QStringList lines;
-                  for (EditableTensor& tensor : tensors) {
-                      const ExpressionContext target{
-                          .model = model, .dtype = tensor.source->dtype(), .shape = tensor.source->shape()};
-                      tensor.source = sourceOf(fittedTo(
-                          tensor, withSubject(tensor.name, [&] { return evaluate(texts[1], target, progress); })));
-                      lines << shown(tensor.name) + "  " + shown(target.shape);
-                  }
-                  Proposal proposal = previewed(setTensors(model, tensors), shown(tensors[0].name),
-                                                tensors[0].source->read(), progress);
-                  proposal.lines = lines.size() > 1 ? lines : QStringList();
-                  return proposal;
-              });
+    const NameReader read = addNamesField(dialog, page, "Variables");
+    dialog.addField("Initializer", ownInitializer, "Such as random_normal(stddev=0.02, seed=1)",
+                    QStringList{ownInitializer} + initializerChoices({}));
+    askToEdit(page, dialog, [read, model = page.document().contents().model](const Texts& texts, Progress& progress) {
+        return proposeValues(model, read(texts[0]), texts[1], progress);
+    });
 }
 
 void askForNewTensor(ModelPage& page) {
@@ -148,7 +147,7 @@ void askForNewTensor(ModelPage& page) {
     dialog.addField("Value", choices.front(), "An initializer with a shape, or any expression", choices);
     askToEdit(page, dialog, [model = page.document().contents().model](const Texts& texts, Progress& progress) {
         const Tensor values = evaluate(texts[1], {.model = model}, progress);
-        return previewed(addTensor(model, texts[0], values), shown(texts[0]), values, progress);
+        return previewed(addTensor(model, texts[0], values), {texts[0], sourceOf(values)}, progress);
     });
 }
 
@@ -166,10 +165,8 @@ std::vector<EditCommand> valueCommands() {
         {"Re&initialize…",
          {},
          askToReinitialize,
-         [](ModelPage& page) {
-             const std::vector<Weight>& weights = page.document().contents().weights;
-             return !weights.empty() && weights.front().source != nullptr;
-         }},
+         [](ModelPage& page) { return !page.document().contents().weights.empty(); },
+         {Item::Kind::Weight}},
         {"N&ew Tensor…",
          {},
          askForNewTensor,

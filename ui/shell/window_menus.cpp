@@ -127,10 +127,13 @@ void WindowMenus::addEditMenu() {
     };
     undo_ = addTravel("undo", QKeySequence::Undo, Editor::Direction::Undo);
     redo_ = addTravel("redo", QKeySequence::Redo, Editor::Direction::Redo);
-    for (const std::vector<EditCommand>& group : {valueCommands(), structureCommands(), variableDefCommands()}) {
+    for (const std::vector<EditCommand>& group : {valueCommands(), structureCommands()}) {
         menu.addSeparator();
         for (const EditCommand& command : group) {
-            addPageAction(menu, command.text, command.keys, command.act, command.isPossible);
+            QAction* action = addPageAction(menu, command.text, command.keys, command.act, command.isPossible);
+            for (const Item::Kind kind : command.kinds) {
+                (kind == Item::Kind::Weight ? services_.weightEdits : services_.opEdits) << action;
+            }
         }
     }
 }

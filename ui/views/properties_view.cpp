@@ -1,7 +1,9 @@
 #include "ui/views/properties_view.h"
 
 #include "ui/models/properties.h"
+#include "ui/state/edit_targets.h"
 #include "ui/style/wording.h"
+#include "ui/views/variable_def_form.h"
 #include "ui/widgets/parts.h"
 
 #include <QGridLayout>
@@ -66,11 +68,14 @@ void ValueCard::setReading(const Reading& reading) {
     setLook(*values_.back(), nonFinite > 0 ? "error" : "");
 }
 
-PropertiesView::PropertiesView(Document& document, Probe& probe)
+PropertiesView::PropertiesView(Document& document, Editor& editor, Probe& probe)
     : document_(document),
+      editor_(editor),
       probe_(probe),
       title_(new ElidedLabel("heading")),
       subtitle_(makeParagraph({}, "muted")),
+      tabs_(new QTabBar),
+      details_(new QWidget),
       card_(new ValueCard),
       table_(new DataTable(document.workers(), "Properties")),
       describing_(document.workers()) {
@@ -78,11 +83,22 @@ PropertiesView::PropertiesView(Document& document, Probe& probe)
     table_->horizontalHeader()->hide();
     table_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     table_->onFollowed([this](const Item& item) { document_.select(item); });
-    QVBoxLayout* column = makeColumn({makeFrame("", makeColumn({title_, subtitle_}, 3, {12, 10, 12, 10})),
-                                      makeFrame("", makeRow({card_}, 0, {10, 0, 10, 4}))});
-    column->addWidget(makeFrame("", makeRow({table_}, 0, {4, 0, 2, 0})), 1);
+    tabs_->setAccessibleName("Kinds of properties");
+    tabs_->setProperty("look", "displays");
+    tabs_->setDrawBase(false);
+    tabs_->setExpanding(false);
+    tabs_->addTab("Details");
+    tabs_->addTab("VariableDef");
+    tabs_->setCurrentIndex(document.contents().model->variableDef ? 1 : 0);
+    QVBoxLayout* details = makeColumn({makeFrame("", makeRow({card_}, 0, {10, 0, 10, 4}))});
+    details->addWidget(makeFrame("", makeRow({table_}, 0, {4, 0, 2, 0})), 1);
+    details_->setLayout(details);
+    QVBoxLayout* column = makeColumn({makeFrame("", makeColumn({title_, subtitle_, tabs_}, 3, {12, 10, 12, 10}))});
+    column->addWidget(details_, 1);
     setLayout(column);
 
+    connect(tabs_, &QTabBar::currentChanged, this, &PropertiesView::showChosenTab);
+    connect(&document, &Document::selectionChanged, this, &PropertiesView::showChosenTab);
     connect(&document, &Document::contentsChanged, this, [this] { table_->rows().clear(); });
     connect(&document, &Document::selectionChanged, this, &PropertiesView::refresh);
     connect(&probe, &Probe::changed, this, [this] {
@@ -93,6 +109,26 @@ PropertiesView::PropertiesView(Document& document, Probe& probe)
     });
     card_->setReading(probe.reading());
     refresh();
+    showChosenTab();
+}
+
+void PropertiesView::showVariableDef() {
+    tabs_->setCurrentIndex(1);
+    tabs_->setFocus();
+}
+
+void PropertiesView::showChosenTab() {
+    const bool offersForm = offersVariableDef(document_);
+    const bool showsForm = offersForm && tabs_->currentIndex() == 1;
+    if (showsForm && form_ == nullptr) {
+        form_ = new VariableDefForm(document_, editor_);
+        static_cast<QBoxLayout*>(layout())->addWidget(form_, 1);
+    }
+    tabs_->setVisible(offersForm);
+    details_->setHidden(showsForm);
+    if (form_ != nullptr) {
+        form_->setVisible(showsForm);
+    }
 }
 
 void PropertiesView::refresh() {

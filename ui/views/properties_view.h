@@ -1,11 +1,13 @@
 #pragma once
 
+#include "ui/state/editor.h"
 #include "ui/state/probe.h"
 #include "ui/widgets/data_table.h"
 #include "ui/widgets/histogram_plot.h"
 
 #include <QFrame>
 #include <QLabel>
+#include <QTabBar>
 
 #include <array>
 
@@ -29,15 +31,23 @@ private:
 /// All about the selection.
 class PropertiesView : public QFrame {
 public:
-    PropertiesView(Document& document, Probe& probe);
+    PropertiesView(Document& document, Editor& editor, Probe& probe);
+
+    void showVariableDef();
 
 private:
     void refresh();
+    void showChosenTab();
 
     Document& document_;
+    Editor& editor_;
     Probe& probe_;
     QLabel* title_;
     QLabel* subtitle_;
+    QTabBar* tabs_;
+    QWidget* details_;
+    /// Made when it is first wanted.
+    QWidget* form_ = nullptr;
     ValueCard* card_;
     DataTable* table_;
     Task describing_;

@@ -13,8 +13,9 @@ namespace tensorscope::ui {
 
 EditDialog::EditDialog(QWidget* parent, Workers& workers, const QString& title, const QString& verb)
     : QDialog(parent),
+      workers_(workers),
       form_(new QFormLayout),
-      summary_(makeParagraph()),
+      summary_(makeParagraph("Working it out…", "muted")),
       lines_(new QPlainTextEdit),
       histogram_(new HistogramPlot),
       proposing_(workers) {
@@ -41,7 +42,13 @@ EditDialog::EditDialog(QWidget* parent, Workers& workers, const QString& title, 
     QVBoxLayout* column = makeColumn({summary_, histogram_, lines_, buttons}, 10, {16, 16, 16, 14});
     column->insertLayout(0, form_);
     setLayout(column);
+    // Enter never cancels, wherever the focus was.
+    buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
     confirm_->setDefault(true);
+}
+
+EditDialog::~EditDialog() {
+    dropProposal();
 }
 
 QLineEdit& EditDialog::addField(const QString& label, const QString& text, const QString& hint,
@@ -58,11 +65,17 @@ QLineEdit& EditDialog::addField(const QString& label, const QString& text, const
     field->setPlaceholderText(hint);
     field->setText(text);
     form_->addRow(makeLabel(label, "muted"), box != nullptr ? static_cast<QWidget*>(box) : field);
+    if (fields_.empty()) {
+        field->setFocus();
+        field->selectAll();
+    } else {
+        setTabOrder(fields_.back(), field);
+    }
     fields_.push_back(field);
     return *field;
 }
 
-void EditDialog::ask(Propose propose, std::function<void(const Snapshot&)> accepted) {
+void EditDialog::ask(Propose propose, std::function<void(const Proposal&)> accepted) {
     propose_ = std::move(propose);
     accepted_ = std::move(accepted);
     for (const QLineEdit* field : fields_) {
@@ -74,10 +87,14 @@ void EditDialog::ask(Propose propose, std::function<void(const Snapshot&)> accep
 
 void EditDialog::accept() {
     acceptsWhenReady_ = proposing_.isRunning();
-    if (proposed_) {
+    if (proposed_.model) {
         QDialog::accept();
-        accepted_(std::exchange(proposed_, nullptr));
+        accepted_(std::exchange(proposed_, {}));
     }
+}
+
+void EditDialog::dropProposal() {
+    workers_.discard(std::make_shared<Proposal>(std::exchange(proposed_, {})));
 }
 
 void EditDialog::refresh() {
@@ -85,7 +102,7 @@ void EditDialog::refresh() {
     for (const QLineEdit* field : fields_) {
         texts.push_back(field->text().trimmed().toStdString());
     }
-    proposed_ = nullptr;
+    dropProposal();
     acceptsWhenReady_ = false;
     confirm_->setEnabled(true);
     proposing_.start([propose = propose_, texts](Progress& progress) { return propose(texts, progress); },
@@ -94,16 +111,19 @@ void EditDialog::refresh() {
 
 void EditDialog::present(const Result<Proposal>& proposal) {
     constexpr qsizetype mostLines = 1000;
-    const Proposal shownProposal = proposal.value_or(Proposal{});
-    proposed_ = shownProposal.model;
-    confirm_->setEnabled(proposed_ != nullptr);
+    proposed_ = proposal.value_or(Proposal{});
+    confirm_->setEnabled(proposed_.model != nullptr);
     summary_->setText(proposal ? proposal->summary : sentence(proposal.error().message));
     setLook(*summary_, proposal ? "muted" : "error");
     // What has been shown keeps its room, so that the buttons stay where they are.
-    lines_->setPlainText(shownProposal.lines.mid(0, mostLines).join('\n'));
-    lines_->setVisible(!lines_->isHidden() || !shownProposal.lines.isEmpty());
-    histogram_->setHistogram(shownProposal.histogram.value_or(Histogram{}));
-    histogram_->setVisible(!histogram_->isHidden() || shownProposal.histogram);
+    const qsizetype more = proposed_.lines.size() - mostLines;
+    lines_->setPlainText(proposed_.lines.mid(0, mostLines).join('\n') +
+                         (more > 0 ? "\n… and " + countText(more) + " more" : ""));
+    lines_->setVisible(!lines_->isHidden() || !proposed_.lines.isEmpty());
+    histogram_->setHistogram(proposed_.histogram.value_or(Histogram{}));
+    histogram_->setVisible(!histogram_->isHidden() || proposed_.histogram);
+    layout()->activate();
+    resize(width(), std::max(height(), heightForWidth(width())));
     if (acceptsWhenReady_ && isVisible()) {
         accept();
     }

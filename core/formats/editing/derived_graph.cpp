@@ -2,10 +2,11 @@
 
 #include "core/base/error.h"
 #include "core/formats/editing/attribute_writer.h"
+#include "core/formats/editing/function_bytes.h"
 #include "core/formats/editing/message_draft.h"
 #include "core/formats/editing/name_changes.h"
 #include "core/formats/graphs/graph_files.h"
-#include "core/formats/wire.h"
+#include "core/graph/tensor_proto.h"
 
 namespace tensorscope {
 namespace {
@@ -50,8 +51,7 @@ void rewriteNode(NodeDef& proto, const Node& original, const Node& node) {
 class VariantWriter {
 public:
     VariantWriter(const FunctionVariant& variant, const Function& original, std::string_view bytes)
-        : variant_(variant), body_(*variant.function.body), original_(original) {
-        require(parseQuietly(bytes, proto_), "function '{}' is damaged", original.name);
+        : variant_(variant), body_(*variant.function.body), original_(original), proto_(parseFunction(bytes, arena_)) {
         for (NodeId id = original.argumentCount; const NodeDef& node : proto_.node_def()) {
             const std::vector<Output>& inputs = (*original.body)[id++].inputs;
             for (int i = 0; i < std::ssize(inputs); ++i) {
@@ -63,14 +63,7 @@ public:
     std::string write() {
         tensorflow::OpDef& signature = *proto_.mutable_signature();
         signature.set_name(variant_.function.name);
-        // They describe the arguments as handles.
-        proto_.clear_arg_attr();
-        proto_.clear_resource_arg_unique_id();
-        auto& notes = *proto_.mutable_attr();
-        if (const auto shapes = std::ranges::find(notes, "_input_shapes", &tensorflow::AttrEntry::key);
-            shapes != notes.end()) {
-            notes.erase(shapes);
-        }
+        forgetArgumentNotes(proto_);  // they describe handles
         for (int i = 0; i < signature.input_arg_size(); ++i) {
             retype(*signature.mutable_input_arg(i), body_[i].type("T"));
         }
@@ -133,7 +126,7 @@ private:
     const Graph& body_;
     const Function& original_;
     pb::Arena arena_;
-    FunctionDef& proto_ = *pb::Arena::CreateMessage<FunctionDef>(&arena_);
+    FunctionDef& proto_;
     std::map<Output, std::string> spellings_;
 };
 
@@ -141,8 +134,7 @@ void writeLibrary(const LazyGraph& from, const FunctionLibrary& library, const G
                   std::span<const FunctionVariant> variants, LazyGraph& to) {
     std::map<std::string_view, std::string_view> bytesOf;
     for (const std::string_view bytes : from.library().function()) {
-        const std::string_view signature = wireField(bytes, FunctionDef::kSignatureFieldNumber).bytes;
-        bytesOf.emplace(wireField(signature, tensorflow::OpDef::kNameFieldNumber).bytes, bytes);
+        bytesOf.emplace(functionNameIn(bytes), bytes);
     }
     std::map<std::string_view, const FunctionVariant*> variantOf;
     for (const FunctionVariant& variant : variants) {
@@ -171,14 +163,46 @@ void writeLibrary(const LazyGraph& from, const FunctionLibrary& library, const G
     }
 }
 
+void writeTensors(std::span<const SignatureTensor> tensors,
+                  pb::RepeatedPtrField<tensorflow::SignatureDef::TensorEntry>& entries) {
+    for (const SignatureTensor& tensor : tensors) {
+        auto& entry = *entries.Add();
+        entry.set_key(tensor.name);
+        entry.mutable_value()->set_name(tensor.tensorName);
+        entry.mutable_value()->set_dtype(static_cast<tensorflow::DataType>(tensor.dtype));
+        writeShape(tensor.shape, *entry.mutable_value()->mutable_tensor_shape());
+    }
+}
+
+/// Gives the place for its graph.
+LazyGraph& writeMetaGraph(const MetaGraphParts& parts, tensorflow::LazyMetaGraph& metaGraph) {
+    tensorflow::SignatureEntry& signature = *metaGraph.add_signature_def();
+    signature.set_key(parts.signature.key);
+    signature.mutable_value()->set_method_name(parts.signature.method);
+    writeTensors(parts.signature.inputs, *signature.mutable_value()->mutable_inputs());
+    writeTensors(parts.signature.outputs, *signature.mutable_value()->mutable_outputs());
+    if (parts.saver) {
+        tensorflow::SaverDef& saver = *metaGraph.mutable_saver_def();
+        saver.set_filename_tensor_name(parts.saver->fileName);
+        saver.set_save_tensor_name(parts.saver->save);
+        saver.set_restore_op_name(parts.saver->restore);
+        saver.set_version(tensorflow::SaverDef::V2);
+    }
+    return *metaGraph.mutable_graph_def();
+}
+
 }  // namespace
 
 Snapshot deriveGraph(const Model& model, const MetaGraph& source, const Graph& graph,
-                     std::span<const FunctionVariant> variants, TensorStorePointer stored) {
+                     std::span<const FunctionVariant> variants, TensorStorePointer stored,
+                     const MetaGraphParts* parts) {
     const FileMessagePointer base = messageOf(model);
     const LazyGraph& from = graphOf(*base, static_cast<int>(&source - model.metaGraphs.data()));
-    const auto message = std::make_shared<FileMessage>(base->path(), Format::Graph, Encoding::Binary, base);
-    auto& to = dynamic_cast<LazyGraph&>(message->mutableRoot());
+    const Format format = parts != nullptr ? Format::MetaGraph : Format::Graph;
+    const auto message = std::make_shared<FileMessage>(base->path(), format, Encoding::Binary, base);
+    pb::Message& root = message->mutableRoot();
+    LazyGraph& to = parts != nullptr ? writeMetaGraph(*parts, dynamic_cast<tensorflow::LazyMetaGraph&>(root))
+                                     : dynamic_cast<LazyGraph&>(root);
     *to.mutable_versions() = from.versions();
     for (NodeId id = 0; id < graph.size(); ++id) {
         const NodeId original = source.graph->find(graph[id].name);
@@ -194,7 +218,8 @@ Snapshot deriveGraph(const Model& model, const MetaGraph& source, const Graph& g
 
     auto derived = std::make_shared<Model>();
     derived->path = model.path;
-    derived->description = "GraphDef (binary)";
+    derived->format = format;
+    derived->description = fmt::format("{} (binary)", message->kind().name);
     derived->folder = model.folder;
     derived->stored = std::move(stored);
     readMessage(*derived, message);

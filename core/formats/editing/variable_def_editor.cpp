@@ -44,6 +44,9 @@ std::string spelling(const pb::FieldDescriptor& field, const std::string& text) 
     if (field.message_type() != nullptr) {
         return text.starts_with('{') ? text : "{" + text + "}";
     }
+    if (field.type() == pb::FieldDescriptor::TYPE_BOOL && (text == "TRUE" || text == "FALSE")) {
+        return text == "TRUE" ? "true" : "false";
+    }
     return field.is_repeated() && !text.starts_with('[') ? "[" + text + "]" : text;
 }
 
@@ -54,7 +57,11 @@ void setField(pb::Message& message, std::string_view path, const std::string& te
     if (dot != std::string_view::npos) {
         require(field.message_type() != nullptr, "'{}' has no fields of its own", field.name());
         if (!text.empty() || access.HasField(message, &field)) {
-            setField(*access.MutableMessage(&message, &field), path.substr(dot + 1), text);
+            pb::Message& inner = *access.MutableMessage(&message, &field);
+            setField(inner, path.substr(dot + 1), text);
+            if (inner.ByteSizeLong() == 0) {
+                access.ClearField(&message, &field);
+            }
         }
         return;
     }

@@ -41,6 +41,9 @@ public:
     };
     const std::optional<UnknownText>& unknownText() const { return unknownText_; }
 
+    /// The checkpoint, or null, that came with its file. Nothing for a message that an edit made.
+    std::optional<TensorStorePointer> openedWith;
+
 private:
     void parseBinary(const InputFile& file, Index offset, Index size, Progress& progress);
     void parseText(const InputFile& file, Index offset, Index size, Progress& progress);

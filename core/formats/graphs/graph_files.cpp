@@ -9,6 +9,7 @@
 #include "core/formats/graphs/meta_graph_def.h"
 #include "core/formats/graphs/saved_model_folder.h"
 #include "core/graph/tensor_proto.h"
+#include "core/model/tracing.h"
 
 namespace tensorscope {
 namespace {
@@ -33,7 +34,7 @@ TensorStorePointer readLoneTensor(const FileMessagePointer& file) {
     return std::make_shared<TensorStore>(file->path(), std::vector<StoredTensor>{{name, source}});
 }
 
-Model modelOf(const FileMessagePointer& file, std::string_view container, Progress& progress) {
+Model modelOf(const std::shared_ptr<FileMessage>& file, std::string_view container, Progress& progress) {
     Model model;
     model.path = file->path();
     model.format = file->kind().format;
@@ -49,6 +50,10 @@ Model modelOf(const FileMessagePointer& file, std::string_view container, Progre
         attachCheckpoint(model, checkpointPrefixFor(file->path()), progress);
     }
     readMessage(model, file);
+    if (model.format == Format::Graph && std::ranges::any_of(model.metaGraphs[0].graph->nodes(), isVariable)) {
+        attachCheckpoint(model, checkpointPrefixFor(file->path()), progress);
+    }
+    file->openedWith = model.stored;
     return model;
 }
 

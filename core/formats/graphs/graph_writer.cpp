@@ -61,31 +61,49 @@ void copyFiles(AtomicFiles& files, const RelativePaths& names, const fs::path& f
     for (const fs::path& name : names) {
         require(liesWithin(from / name, from), "'{}' is a link to a file outside the model's folder",
                 printable(name.native()));
-        files.addFolder(to / name.parent_path());
         files.copy(to / name, InputFile(from / name));
     }
 }
 
-/// What describes a model that was in the folder before would be wrong for this one.
-void addCompanions(AtomicFiles& files, const Model& model, const FileMessage& message, const fs::path& folder) {
-    const bool hasOwnFolder = model.format == Format::SavedModel && hasSavedModelName(message.path());
-    if (std::error_code error; !fs::equivalent(model.folder, folder, error)) {
-        copyFiles(files, hasOwnFolder ? companionFiles(model.folder) : assetFiles(model), model.folder, folder);
-    } else if (hasOwnFolder) {
-        return;
+bool isSameFile(const fs::path& a, const fs::path& b) {
+    std::error_code error;
+    return fs::weakly_canonical(fs::absolute(a, error), error) == fs::weakly_canonical(fs::absolute(b, error), error);
+}
+
+/// All that the model has besides its message and its checkpoint, and that still holds for it.
+RelativePaths filesToKeep(const Model& model, const FileMessage& message) {
+    if (model.format != Format::SavedModel || !hasSavedModelName(message.path())) {
+        return assetFiles(model);
     }
+    RelativePaths names = companionFiles(model.folder);
+    if (message.openedWith != model.stored) {
+        names.erase(fingerprintName);
+    }
+    return names;
+}
+
+/// What describes a model that was in the folder before would be wrong for this one.
+void addCompanions(AtomicFiles& files, const Model& model, const RelativePaths& names, const fs::path& folder) {
+    if (std::error_code error; !fs::equivalent(model.folder, folder, error)) {
+        copyFiles(files, names, model.folder, folder);
+    }
+    // If the model's own folder is gone, those in this one may be their only copies.
     for (const std::string_view name : savedModelCompanions) {
-        if (isFile(folder / name)) {
+        if (!names.contains(name) && (isFolder(model.folder) || name == fingerprintName)) {
             files.remove(folder / name);
         }
     }
 }
 
 /// A lone file shares its folder, so an asset that is already there may be another model's.
-void addAssets(AtomicFiles& files, const Model& model, const fs::path& folder) {
+void addAssets(AtomicFiles& files, const Model& model, const RelativePaths& names, const fs::path& folder) {
     RelativePaths missing;
-    for (const fs::path& name : assetFiles(model)) {
-        if (!isFile(folder / name)) {
+    for (const fs::path& name : names) {
+        if (*name.begin() != "assets") {
+            require(name == fingerprintName,
+                    "only a folder can hold the SavedModel's {}; name a folder, or for text FOLDER/{}",
+                    printable(name.begin()->native()), textSavedModelName);
+        } else if (!isFile(folder / name)) {
             missing.insert(name);
         } else if (InputFile(folder / name).readAll() != InputFile(model.folder / name).readAll()) {
             fail("its asset would replace {}, which has other contents", printable((folder / name).native()));
@@ -97,21 +115,22 @@ void addAssets(AtomicFiles& files, const Model& model, const fs::path& folder) {
 void addCheckpoint(AtomicFiles& files, const Model& model, const FileMessage& message, const fs::path& file,
                    Progress& progress) {
     const std::string prefix = checkpointPrefixFor(file);
-    if (model.stored != nullptr) {
-        if (hasSavedModelName(file)) {
-            files.addFolder(folderOf(prefix));
+    if (model.stored == nullptr) {
+        require(model.format == Format::Graph || model.notices.empty() ||
+                    !isCheckpointPrefix(checkpointPrefixFor(message.path())),
+                "the model's checkpoint did not open, and would be lost");
+        if (hasSavedModelName(file) && isFile(indexFileName(prefix))) {
+            files.remove(indexFileName(prefix));
+            std::ranges::for_each(dataFilesOf(prefix), [&](const std::string& data) { files.remove(data); });
         }
-        writeCheckpoint(files, prefix, model.stored->tensors(), progress);
         return;
     }
-    require(model.format == Format::Graph || !isCheckpointPrefix(checkpointPrefixFor(message.path())),
-            "the model's checkpoint did not open, and would be lost");
-    if (hasSavedModelName(file) && isFile(indexFileName(prefix))) {
-        files.remove(indexFileName(prefix));
-        for (const std::string& data : dataFilesOf(prefix)) {
-            files.remove(data);
-        }
+    // As model.pb beside model.meta: the original graph stays, and needs its checkpoint as it is.
+    if (!hasSavedModelName(file) && isSameFile(prefix, model.stored->path()) && !isSameFile(file, message.path())) {
+        require(message.openedWith.has_value(), "its checkpoint would replace {}, which {} needs; choose another name",
+                prefix, message.path());
     }
+    writeCheckpoint(files, prefix, model.stored->tensors(), progress);
 }
 
 }  // namespace
@@ -119,19 +138,20 @@ void addCheckpoint(AtomicFiles& files, const Model& model, const FileMessage& me
 void writeGraphFiles(const Model& model, const fs::path& file, Format format, Encoding encoding, Progress& progress) {
     const auto& message = dynamic_cast<const FileMessage&>(*model.original);
     const fs::path folder = folderOf(file);
+    const bool isFolderModel = hasSavedModelName(file);
     const std::string refusal = fmt::format("{}: cannot be written", file.native());
     progress.begin(fmt::format("Writing the {}", messageKind(format).name));
     const std::string contents = withSubject(refusal, [&] { return encodeMessage(message, format, encoding); });
 
-    AtomicFiles files;
-    if (hasSavedModelName(file)) {
-        files.addFolder(folder);
+    AtomicFiles files(fs::path(file).replace_extension(),
+                      isFolderModel ? AtomicFiles::MissingFolder::Make : AtomicFiles::MissingFolder::Refuse);
+    if (isFolderModel) {
         files.remove(folder / (encoding == Encoding::Text ? binarySavedModelName : textSavedModelName));
     }
     files.write(file, std::string_view(contents));
     if (!model.metaGraphs.empty()) {
         withSubject(refusal, [&] {
-            hasSavedModelName(file) ? addCompanions(files, model, message, folder) : addAssets(files, model, folder);
+            (isFolderModel ? addCompanions : addAssets)(files, model, filesToKeep(model, message), folder);
             addCheckpoint(files, model, message, file, progress);
         });
     }

@@ -10,10 +10,12 @@ namespace tensorscope {
 
 inline constexpr std::string_view binarySavedModelName = "saved_model.pb";
 inline constexpr std::string_view textSavedModelName = "saved_model.pbtxt";
+/// Hashes of the message and the checkpoint. TensorFlow does without it.
+inline constexpr std::string_view fingerprintName = "fingerprint.pb";
 
 /// The files and folders of a SavedModel besides its message and its checkpoint.
 inline constexpr std::array<std::string_view, 6> savedModelCompanions = {
-    "assets", "assets.extra", "debug", "fingerprint.pb", "keras_metadata.pb", "tfhub_module.pb"};
+    "assets", "assets.extra", "debug", fingerprintName, "keras_metadata.pb", "tfhub_module.pb"};
 
 bool hasSavedModelName(const std::filesystem::path& file);
 

@@ -3,7 +3,7 @@
 #include "core/base/input_file.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
-#include "core/edit/cell_text.h"
+#include "core/edit/cells.h"
 #include "core/expression/expression.h"
 #include "core/formats/example_input.h"
 #include "core/formats/media_input.h"

@@ -72,7 +72,7 @@ void User::answerDialog(const QString& path) {
     auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
     name->setText(QFileInfo(path).absoluteFilePath());
     QTest::keyClick(name, Qt::Key_Return);
-    need(QApplication::activeModalWidget() == nullptr, "way to choose " + path);
+    need(qobject_cast<QFileDialog*>(QApplication::activeModalWidget()) == nullptr, "way to choose " + path);
     window_.finishWork();
 }
 
