@@ -101,8 +101,10 @@ std::string textReport(const std::vector<Entry>& entries) {
 
 ExitStatus listVariables(const Arguments& arguments, Console& console) {
     const auto [model, network] = openNamedModel(arguments, console);
+    std::vector<TensorRow> rows = tensorRows(*model, network.get());
     std::vector<Entry> entries;
-    for (const TensorRow& row : tensorRows(*model, network.get())) {
+    entries.reserve(rows.size());
+    for (const TensorRow& row : std::exchange(rows, {})) {
         entries.push_back(entryOf(row, network.get()));
     }
     if (arguments.has(statsOption)) {

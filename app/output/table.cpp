@@ -15,38 +15,44 @@ constexpr std::size_t widestColumn = 120;
 
 void Table::add(std::vector<std::string> cells) {
     cells.resize(columns_.size());
-    for (std::string& cell : cells) {
-        cell = printable(cell);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        if (!cells[i].empty()) {
+            const std::string cell = printable(cells[i]);
+            widths_[i] = std::max(widths_[i], std::clamp<std::size_t>(terminalWidthOf(cell), 1, widestColumn));
+            cells_ += cell;
+        }
+        cells_ += '\n';
     }
-    rows_.push_back(std::move(cells));
 }
 
 std::string Table::text(int indent) const {
-    std::vector<std::string> titles;
+    std::string titles;
     std::vector<std::size_t> widths;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
-        std::size_t width = 0;
-        for (const std::vector<std::string>& row : rows_) {
-            width = std::max(width, std::min(terminalWidthOf(row[i]), widestColumn));
-        }
-        titles.push_back(columns_[i].title);
-        widths.push_back(width == 0 ? 0 : std::max(width, terminalWidthOf(titles.back())));
+        titles += columns_[i].title + '\n';
+        widths.push_back(widths_[i] == 0 ? 0 : std::max(widths_[i], terminalWidthOf(columns_[i].title)));
     }
-
     std::string text;
-    const auto addLine = [&](const std::vector<std::string>& cells) {
-        std::string line(indent, ' ');
-        for (std::size_t i = 0; i < cells.size(); ++i) {
+    std::string line;
+    const auto takeLine = [&](std::string_view& cells) {
+        line.assign(indent, ' ');
+        for (std::size_t i = 0; i < widths.size(); ++i) {
+            const std::string_view cell(cells.begin(), std::ranges::find(cells, '\n'));
+            cells.remove_prefix(cell.size() + 1);
             if (widths[i] > 0) {
-                const std::string gap(widths[i] - std::min(widths[i], terminalWidthOf(cells[i])), ' ');
-                line += (columns_[i].align == Align::Right ? gap + cells[i] : cells[i] + gap) + "  ";
+                const std::size_t gap = widths[i] - std::min(widths[i], terminalWidthOf(cell));
+                const std::size_t before = columns_[i].align == Align::Right ? gap : 0;
+                line.append(before, ' ').append(cell).append(gap - before + 2, ' ');
             }
         }
         line.erase(line.find_last_not_of(' ') + 1);
-        text += line.empty() ? line : line + "\n";
+        text.append(line).append(line.empty() ? "" : "\n");
     };
-    addLine(titles);
-    std::ranges::for_each(rows_, addLine);
+    for (std::string_view cells : {std::string_view(titles), std::string_view(cells_)}) {
+        while (!cells.empty()) {
+            takeLine(cells);
+        }
+    }
     return text;
 }
 

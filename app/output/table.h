@@ -24,7 +24,10 @@ public:
 
 private:
     std::vector<Column> columns_;
-    std::vector<std::vector<std::string>> rows_;
+    /// Every cell, row by row, each ended by a line feed, which no printable text holds.
+    std::string cells_;
+    /// Of each column's widest cell.
+    std::vector<std::size_t> widths_ = std::vector<std::size_t>(columns_.size());
 };
 
 }  // namespace tensorscope

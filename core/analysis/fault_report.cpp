@@ -45,16 +45,19 @@ std::vector<std::string> approachTo(const Graph& graph, const std::string& culpr
     if (target == noNode) {
         return {};
     }
+    const auto isFed = [&](Output tensor) { return std::ranges::find(fed, tensor) != fed.end(); };
+    const auto passesOn = [&](const Node& node) {
+        return isIdentity(node) && std::ranges::count(fed, &node - graph.nodes().data(), &Output::node) == 0;
+    };
     std::vector<NodeId> next(graph.size(), noNode);
     std::vector<NodeId> nearestFirst{target};
     for (std::size_t i = 0; i < nearestFirst.size(); ++i) {
-        for (const Output input : graph[nearestFirst[i]].inputs) {
-            if (std::ranges::find(fed, input) != fed.end()) {
+        for (const Output given : graph[nearestFirst[i]].inputs) {
+            const Output input = traceBack(graph, given, passesOn);
+            if (isFed(input)) {
                 std::vector<std::string> names{graph.tensorName(input)};
                 for (NodeId id = nearestFirst[i]; id != target; id = next[id]) {
-                    if (!isIdentity(graph[id])) {
-                        names.push_back(graph[id].name);
-                    }
+                    names.push_back(graph[id].name);
                 }
                 return names;
             }

@@ -40,6 +40,9 @@ std::size_t distance(std::string_view typed, std::string_view candidate, std::ve
 }  // namespace
 
 std::string printable(std::string_view bytes) {
+    if (std::ranges::all_of(bytes, [](char byte) { return byte >= ' ' && byte <= '~'; })) {
+        return std::string(bytes);
+    }
     std::string text;
     text.reserve(bytes.size());
     while (!bytes.empty()) {
@@ -100,9 +103,14 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view space = " \t\n\v\f\r";
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(space)));
-    return text.substr(0, text.find_last_not_of(space) + 1);
+    const auto isSpace = [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); };
+    while (!text.empty() && isSpace(text.front())) {
+        text.remove_prefix(1);
+    }
+    while (!text.empty() && isSpace(text.back())) {
+        text.remove_suffix(1);
+    }
+    return text;
 }
 
 }  // namespace tensorscope

@@ -42,6 +42,7 @@ std::vector<TensorRow> tensorRows(const Model& model, const Network* network) {
     std::vector<TensorRow> rows;
     bool storesValues = false;
     if (model.stored) {
+        rows.reserve(model.stored->tensors().size());
         for (const StoredTensor& stored : model.stored->tensors()) {
             rows.push_back(rowOf(stored.name, stored.source));
             rows.back().stored = &stored;

@@ -52,8 +52,10 @@ enum class Grouping { Op, Scope, OpType };
 TablePointer profileTable(const Scene& scene, Grouping grouping, const std::vector<ProfileRow>& rows,
                           const ProfileRow& total) {
     const bool listsOps = grouping == Grouping::Op;
-    std::vector<Column> columns{{"Name", Kind::Name},    {"Runs", Kind::Number},  {"Time (ms)", Kind::Number},
-                                {"Share", Kind::Number}, {"FLOPs", Kind::Number}, {"Memory", Kind::Number}};
+    const bool isBrief = total.seconds < 1e-3;
+    std::vector<Column> columns{
+        {"Name", Kind::Name},    {"Runs", Kind::Number},  {isBrief ? "Time (µs)" : "Time (ms)", Kind::Number},
+        {"Share", Kind::Number}, {"FLOPs", Kind::Number}, {"Memory", Kind::Number}};
     if (listsOps) {
         columns.insert(columns.begin() + 1, {"Type"});
     }
@@ -66,12 +68,13 @@ TablePointer profileTable(const Scene& scene, Grouping grouping, const std::vect
         if (name.isEmpty()) {
             continue;
         }
-        std::vector<Cell> cells{{name},
-                                {.text = countText(row.runs), .tone = Tone::Muted, .number = double(row.runs)},
-                                {.text = QString::number(row.seconds * 1e3, 'f', 3), .number = row.seconds},
-                                barCell(percentText(row.seconds / total.seconds), row.seconds, total.seconds),
-                                amountCell(row.flops, total.flops),
-                                barCell(bytesText(row.bytes), row.bytes, total.bytes)};
+        std::vector<Cell> cells{
+            {name},
+            {.text = countText(row.runs), .tone = Tone::Muted, .number = double(row.runs)},
+            {.text = QString::number(row.seconds * (isBrief ? 1e6 : 1e3), 'f', isBrief ? 2 : 3), .number = row.seconds},
+            barCell(percentText(row.seconds / total.seconds), row.seconds, total.seconds),
+            amountCell(row.flops, total.flops),
+            barCell(bytesText(row.bytes), row.bytes, total.bytes)};
         if (listsOps) {
             const bool isFused = !row.fusedWith.empty();
             cells.insert(cells.begin() + 1,

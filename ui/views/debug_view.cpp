@@ -201,7 +201,7 @@ void DebugView::saveCase(const std::string& folder) {
 }
 
 void DebugView::forget() {
-    findings_ = nullptr;
+    document().workers().discard(std::exchange(findings_, nullptr));
     innerStep_.reset();
     updateOverrideAction();
     stepView_->hide();

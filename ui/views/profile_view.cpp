@@ -81,8 +81,10 @@ void ProfileView::showTable() {
 }
 
 void ProfileView::forget() {
-    profile_ = nullptr;
-    tables_.clear();
+    document().workers().discard(std::exchange(profile_, nullptr));
+    for (TablePointer& table : std::exchange(tables_, {})) {
+        document().workers().discard(std::move(table));
+    }
     showTable();
 }
 

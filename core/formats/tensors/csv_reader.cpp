@@ -141,7 +141,7 @@ private:
         if (!value) {
             fail("line {}, column {}: '{}' is not a float32 number", rows_.line(), column + 1, excerpt(cell));
         }
-        if (cell.find(',') != std::string_view::npos) {
+        if (std::ranges::find(cell, ',') != cell.end()) {
             withComma_ = withComma_.value_or(Example{rows_.line(), cell});
             commaIsDecimal_ = commaIsDecimal_ || separator_ == ';' || !looksGrouped(cell);
         } else if (!withPoint_ && cell.find('.') != std::string_view::npos) {

@@ -3,6 +3,7 @@
 #include "core/kernels/cast.h"
 #include "core/kernels/summary.h"
 #include "core/ops/image/codecs.h"
+#include "core/tensor/ranges.h"
 
 #include <cmath>
 
@@ -43,11 +44,15 @@ Tensor stretchedToBytes(const Tensor& tensor) {
     const kernels::Summary summary = kernels::summarize(tensor);
     const double low = summary.min / 2;  // halved, so that the range cannot overflow
     const double range = summary.max / 2 - low;
-    const Tensor values = kernels::cast(tensor, DType::Float64);
-    Tensor pixels(DType::UInt8, tensor.shape());
-    std::ranges::transform(values.values<double>(), pixels.mutableData<std::uint8_t>(), [&](double value) {
+    const auto levelOf = [&](double value) {
         const double level = range > 0 ? (value / 2 - low) / range : value;
         return static_cast<std::uint8_t>(level > 0 ? std::min(level, 1.0) * 255 + 0.5 : 0);
+    };
+    Tensor pixels(DType::UInt8, tensor.shape());
+    Progress uncounted;
+    forEachRange(tensor.count(), TensorSource::Order::Concurrent, uncounted, [&](Index offset, Index count) {
+        const Tensor values = kernels::cast(tensor.part(offset, {count}), DType::Float64);
+        std::ranges::transform(values.values<double>(), pixels.mutableData<std::uint8_t>() + offset, levelOf);
     });
     return pixels;
 }
