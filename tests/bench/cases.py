@@ -11,7 +11,7 @@ import timeit
 from pathlib import Path
 
 import numpy as np
-from beside_tensorflow import output_of, tf
+from networks import output_of, tf
 
 REPEATS = 20
 v1 = tf.compat.v1

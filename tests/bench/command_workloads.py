@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from google.protobuf import text_format
 
-from beside_tensorflow import tf
+from networks import tf
 
 # `make` takes the size, and the command lines of `setup` follow it. `rows` maps a command line to its rival, or None.
 Family = namedtuple("Family", "name size unit make setup rows")

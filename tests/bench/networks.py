@@ -1,6 +1,6 @@
 """Time Tensorscope beside TensorFlow, and check that they agree. Prints a Markdown table.
 
-Usage: beside_tensorflow.py TENSORSCOPE FOLDER [PATTERN]
+Usage: networks.py TENSORSCOPE FOLDER [PATTERN]
 
 The workloads whose names match PATTERN are saved in FOLDER on first use. A time is the fastest of several warm
 runs, since other work on the machine only ever adds to it; TensorFlow's is the better of with and without oneDNN.
@@ -42,7 +42,7 @@ def output_of(command, **environment):
 
 
 def main(tensorscope, root, pattern=""):
-    from workloads import WORKLOADS
+    from network_workloads import WORKLOADS
     folders = {name: Path(root, name) for name in WORKLOADS if re.search(pattern, name)}
     for name, folder in folders.items():
         if not (folder / "x.npy").exists():
