@@ -117,6 +117,7 @@ private slots:
         for (int index = 0; index < 2500; ++index) {
             tensors.push_back({"t" + std::to_string(index), sourceOf(Tensor::scalar(index))});
         }
+        std::ranges::sort(tensors, {}, &StoredTensor::name);
         OutlineModel model;
         show(model, sceneOfTensors(std::move(tensors)));
         QCOMPARE(textsUnder(model, model.index(0, 0)), (QStringList{"1 – 1,000", "1,001 – 2,000", "2,001 – 2,500"}));

@@ -162,6 +162,7 @@ private slots:
         user.open("resources/samples/initializers.meta");
         QCOMPARE(user.find<QTreeView>("Outline").width(), dragged);
         QVERIFY(user.tryFind<DataTable>("Properties") == nullptr);
+        QTRY_VERIFY(!Preferences(user.pathOf("preferences.ini")).isShown(Pane::Properties));
     }
 
     void theThemeFollowsTheDesktopUnlessOneIsChosen() {

@@ -58,7 +58,8 @@ std::string_view commonScope(std::span<const Leaf> leaves) {
 }
 
 Leaf leafOf(std::string_view name, const Node& node, GraphChoice choice, NodeId id) {
-    const bool endsInType = name.ends_with(node.opName);
+    const std::string_view own = name.substr(name.rfind('/') + 1);
+    const bool endsInType = own == node.opName || own.starts_with(node.opName + '_');
     return {name,
             {.note = endsInType ? QString() : shown(node.opName), .icon = "op"},
             Item::ofOp(choice, {id, 0}),
@@ -168,7 +169,7 @@ private:
 
     void addEndpoints(int parent, std::span<const Endpoint> endpoints, GraphChoice choice, const char* icon) {
         for (const Endpoint& endpoint : endpoints.first(std::min(endpoints.size(), mostChildren))) {
-            add(parent, {.text = shown(endpoint.name), .note = shown(endpoint.shape), .icon = icon},
+            add(parent, {.text = shown(endpoint.name), .note = shown(likelyShape(endpoint)), .icon = icon},
                 endpoint.tensor.node == noNode ? std::nullopt : std::optional(Item::ofOp(choice, endpoint.tensor)));
         }
     }

@@ -33,7 +33,7 @@ TablePointer endpointsTable(const Scene& scene) {
         table->add({{.text = shown(endpoint.name), .icon = icon},
                     {role, Tone::Muted},
                     {shown(endpoint.dtype), Tone::Muted},
-                    shapeCell(shape)},
+                    shapeCell(shape.hasRank() ? shape : likelyShape(endpoint))},
                    item);
     };
     for (const Endpoint& input : scene.analysis->entry.inputs) {
@@ -49,8 +49,11 @@ TablePointer endpointsTable(const Scene& scene) {
 }
 
 TablePointer costsTable(const QString& title, std::vector<NamedCost> costs, const Cost& total) {
-    std::ranges::stable_sort(costs, std::greater(),
-                             [](const NamedCost& row) { return std::pair(row.cost.flops, row.cost.parameters); });
+    // An embedding has most of the parameters and none of the FLOPs, and belongs at the top too.
+    std::ranges::stable_sort(costs, std::greater(), [&](const NamedCost& row) {
+        return row.cost.flops / std::max(total.flops, 1.0) +
+               static_cast<double>(row.cost.parameters) / static_cast<double>(std::max<Index>(total.parameters, 1));
+    });
     const auto table = std::make_shared<PlainTable>(std::vector<Column>{
         {title, Kind::Name}, {"Ops", Kind::Number}, {"Parameters", Kind::Number}, {"FLOPs", Kind::Number}});
     for (const auto& [name, cost] : costs) {
@@ -63,7 +66,7 @@ TablePointer costsTable(const QString& title, std::vector<NamedCost> costs, cons
 }
 
 /// The outermost scopes, but for one that wraps most of the network, which gives way to those inside it.
-std::vector<NamedCost> tellingScopes(const Summary& summary) {
+std::vector<NamedCost> tellingScopes(const Summary& summary, std::string_view commonScope) {
     const auto inside = [&](const std::string& prefix) {
         std::vector<NamedCost> scopes;
         auto scope = std::ranges::lower_bound(summary.byScope, prefix, {}, &NamedCost::name);
@@ -87,7 +90,8 @@ std::vector<NamedCost> tellingScopes(const Summary& summary) {
         scopes.insert(scopes.end(), inner.begin(), inner.end());
     }
     for (NamedCost& scope : scopes) {
-        scope.name = withoutWrappers(scope.name);
+        const std::string_view name = withoutWrappers(scope.name);
+        scope.name = name.substr(name.starts_with(commonScope) ? commonScope.size() : 0);
     }
     return scopes;
 }
@@ -130,24 +134,28 @@ void describeNetwork(Overview& overview, const Scene& scene) {
     for (const Endpoint& input : summary.inputs) {
         assumed += '\n' + shown(input.name) + ": " + shown(input.shape);
     }
-    const QString atLeast = total.unknownOps > 0 ? "≥ " : "";
+    const auto atLeast = [&](double amount, const QString& text) {
+        return total.unknownOps == 0 ? text : amount > 0 ? "≥ " + text : "?";
+    };
     const auto bytes = static_cast<Index>(std::min(total.activationBytes, 9e18));
-    overview.figures = {
-        countFigure(total.ops, "Ops"),
-        countFigure(total.parameters, "Parameters"),
-        {total.unknownOps > 0 && total.flops == 0 ? "?" : atLeast + roughCountText(total.flops), "FLOPs", assumed},
-        {atLeast + shown(byteCountText(bytes)), "Activations", assumed}};
+    overview.figures = {countFigure(total.ops, "Ops"),
+                        countFigure(total.parameters, "Parameters"),
+                        {atLeast(total.flops, roughCountText(total.flops)), "FLOPs", assumed},
+                        {atLeast(total.activationBytes, shown(byteCountText(bytes))), "Activations", assumed}};
     overview.remarks.push_back(verdict(scene));
     if (total.unknownOps > 0) {
+        const bool mayHelp = !std::ranges::all_of(summary.inputs, &Shape::isComplete, &Endpoint::shape);
         overview.remarks.push_back(
             {Tone::Accent, "The totals leave out " + countText(total.unknownOps, "op") +
-                               " of unknown shape. Giving the inputs a shape below may settle that."});
+                               (mayHelp ? " of unknown shape. Giving the inputs a shape below may settle that."
+                                        : " whose shapes only a run can tell.")});
     }
     if (!summary.unrunnable.empty()) {
         overview.sections.push_back({"Ops that cannot run", unrunnableTable(summary)});
     }
     overview.sections.push_back({"Inputs and outputs", endpointsTable(scene)});
-    overview.sections.push_back({"By scope", costsTable("Scope", tellingScopes(summary), total), true});
+    overview.sections.push_back(
+        {"By scope", costsTable("Scope", tellingScopes(summary, scene.shown->commonScope), total), true});
     overview.sections.push_back({"By op type", costsTable("Op type", summary.byOpType, total), true});
 }
 

@@ -247,7 +247,8 @@ Properties ofModel(const Scene& scene) {
         sheet.heading("Graph");
         sheet.addUnlessEmpty("tags", fmt::format("{}", fmt::join(metaGraph.tags, ", ")));
         sheet.addUnlessEmpty("TensorFlow", metaGraph.tensorflowVersion);
-        sheet.add("producer", {QString::number(metaGraph.producerVersion)});
+        sheet.addUnlessEmpty("producer",
+                             metaGraph.producerVersion > 0 ? std::to_string(metaGraph.producerVersion) : "");
         sheet.add("raw graph", {countText(metaGraph.graph->size(), "node")}, Item::ofGraph({GraphChoice::Kind::Raw}));
         sheet.add("functions", {countText(std::ssize(metaGraph.library->names()))});
     }

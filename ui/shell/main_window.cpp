@@ -138,6 +138,11 @@ void MainWindow::finishWork() {
     // Laying out what a result shows may start more work, so there must be a round of events that starts none.
     for (int quietRounds = 0; quietRounds < 2; quietRounds = workers_.isIdle() ? quietRounds + 1 : 0) {
         QApplication::processEvents(workers_.isIdle() ? QEventLoop::AllEvents : QEventLoop::WaitForMoreEvents);
+        // A change of size travels outwards by one widget at a time.
+        constexpr int deepestNesting = 12;
+        for (int level = 0; level < deepestNesting && workers_.isIdle(); ++level) {
+            QApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+        }
     }
 }
 

@@ -31,25 +31,35 @@ Weight weightOf(const TensorRow& row, const Network* network) {
     return weight;
 }
 
+/// By role, and among a frozen graph's constants, the learned ones before axes, sizes and the like.
+int sectionOf(const TensorRow& row) {
+    if (row.stored != nullptr) {
+        return 2 * static_cast<int>(row.stored->role);
+    }
+    const bool isLearned = (isFloating(row.dtype) || isQuantized(row.dtype)) && row.shape.rank() > 0;
+    return row.variable != nullptr || isLearned ? 0 : 1;
+}
+
 std::vector<Weight> weightsOf(const Model& model, const Network* network) {
     const std::vector<TensorRow> rows = tensorRows(model, network);
-    std::vector<Weight> weights;
-    weights.reserve(rows.size());
     const bool hasVariables = network != nullptr && !network->variables().empty();
+    std::vector<std::pair<int, const TensorRow*>> listed;
     for (const TensorRow& row : rows) {
         // Beside variables, constants are only the settings of initializers and ops.
         if (!hasVariables || row.variable != nullptr || row.stored != nullptr) {
-            weights.push_back(weightOf(row, network));
+            listed.emplace_back(sectionOf(row), &row);
         }
     }
     // A checkpoint has layer 100 between 10 and 11.
     const bool isCheckpoint = model.stored && model.format != Format::Tensors;
-    const auto comesFirst = [&](const Weight& a, const Weight& b) {
-        return a.role() != b.role() ? a.role() < b.role()
-                                    : isCheckpoint && strverscmp(a.name.c_str(), b.name.c_str()) < 0;
-    };
-    if (!std::ranges::is_sorted(weights, comesFirst)) {
-        std::ranges::stable_sort(weights, comesFirst);
+    std::ranges::stable_sort(listed, [&](const auto& a, const auto& b) {
+        return a.first != b.first ? a.first < b.first
+                                  : isCheckpoint && strverscmp(a.second->name.c_str(), b.second->name.c_str()) < 0;
+    });
+    std::vector<Weight> weights;
+    weights.reserve(listed.size());
+    for (const auto& [section, row] : listed) {
+        weights.push_back(weightOf(*row, network));
     }
     return weights;
 }

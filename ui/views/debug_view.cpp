@@ -85,6 +85,10 @@ DebugView::DebugView(const RehearsalServices& services, const Editor& editor)
     forget();
 }
 
+DebugView::~DebugView() {
+    document().workers().discard(std::move(findings_));
+}
+
 void DebugView::examine(bool seeksNan) {
     const auto work = [scene = document().scene(), rehearsal = runner().rehearsal(), seeksNan](
                           Session& session, const Job& job, Progress& progress) {

@@ -11,6 +11,7 @@ class StepView;
 class DebugView final : public RehearsalView {
 public:
     DebugView(const RehearsalServices& services, const Editor& editor);
+    ~DebugView() override;
 
     /// Feeds the selected tensor in place of its op, or stops doing so.
     QAction* overrideAction() const { return override_; }

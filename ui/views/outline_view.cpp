@@ -145,8 +145,9 @@ void OutlineView::showSelection() {
     }
     const QScopedValueRollback marking(isMarking_, true);
     const QModelIndex index = model_.indexOf(document_.selected());
+    const bool isInSight = tree_->viewport()->rect().intersects(tree_->visualRect(index));
     tree_->setCurrentIndex(index);
-    tree_->scrollTo(index);
+    tree_->scrollTo(index, isInSight ? QTreeView::EnsureVisible : QTreeView::PositionAtCenter);
 }
 
 /// An op's or a weight's whole name, which the tree spreads over its scopes.

@@ -35,6 +35,15 @@ ProfileView::ProfileView(const RehearsalServices& services)
     showTable();
 }
 
+ProfileView::~ProfileView() {
+    discardResults();
+}
+
+void ProfileView::discardResults() {
+    document().workers().discard(
+        std::make_shared<Measured>(Measured{std::move(profile_), std::exchange(tables_, {}), {}}));
+}
+
 void ProfileView::measure() {
     rehearse(
         [scene = document().scene()](Session& session, const Job& job, Progress& progress) {
@@ -43,6 +52,7 @@ void ProfileView::measure() {
                             profileMeasures(session.network().graph(), *profile)};
         },
         [this](Measured& measured) {
+            discardResults();
             profile_ = measured.profile;
             tables_ = measured.tables;
             offer(std::move(measured.measures));
@@ -81,10 +91,7 @@ void ProfileView::showTable() {
 }
 
 void ProfileView::forget() {
-    document().workers().discard(std::exchange(profile_, nullptr));
-    for (TablePointer& table : std::exchange(tables_, {})) {
-        document().workers().discard(std::move(table));
-    }
+    discardResults();
     showTable();
 }
 

@@ -14,8 +14,10 @@ namespace tensorscope::ui {
 class ProfileView final : public RehearsalView {
 public:
     explicit ProfileView(const RehearsalServices& services);
+    ~ProfileView() override;
 
 private:
+    void discardResults();
     void measure();
     void saveTrace();
     void showTable();

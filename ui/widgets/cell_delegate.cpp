@@ -12,10 +12,10 @@ namespace tensorscope::ui {
 namespace {
 
 void paintShare(QPainter& painter, const QRect& cell, double share) {
-    QRectF bar = cell.adjusted(4, 4, -4, -4);
+    QRectF bar = cell.adjusted(CellDelegate::padding, cell.height() - 4, -CellDelegate::padding, -1);
     bar.setLeft(bar.right() - bar.width() * std::min(share, 1.0));
     QColor color = colorOf(Tone::Accent);
-    color.setAlphaF(0.22F);
+    color.setAlphaF(0.6F);
     painter.fillRect(bar, color);
 }
 

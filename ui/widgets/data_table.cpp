@@ -11,6 +11,7 @@
 #include <QScopedValueRollback>
 
 #include <algorithm>
+#include <array>
 
 namespace tensorscope::ui {
 namespace {
@@ -28,20 +29,18 @@ std::vector<int> fittedWidths(const std::vector<Column>& columns, const std::vec
     std::vector<int> widths;
     std::vector<std::size_t> dispensable;
     int spare = room;
-    int lackingForNames = 0;
     for (std::size_t index = 0; index < columns.size(); ++index) {
         const int most = sharesSpareWidth(columns[index]) ? narrowestSharedColumn : widestColumn;
         spare -= widths.emplace_back(std::min({natural[index], most, std::max(room / 2, 1)}));
-        if (columns[index].kind == Column::Kind::Name) {
-            lackingForNames += std::min(natural[index], widestColumn) - widths[index];
-        }
         if (columns[index].dispensability > 0) {
             dispensable.push_back(index);
         }
     }
     std::ranges::sort(dispensable, std::greater(), [&](std::size_t index) { return columns[index].dispensability; });
     for (const std::size_t index : dispensable) {
-        spare += spare < lackingForNames ? std::exchange(widths[index], 0) : 0;
+        // The less a column tells, the longer the names that it makes way for.
+        const int forNames = std::min(natural[0], narrowestSharedColumn + 25 * columns[index].dispensability);
+        spare += spare < std::max(forNames - widths[0], 0) ? std::exchange(widths[index], 0) : 0;
     }
     const auto widen = [&](std::size_t index, int by) {
         const int granted = widths[index] > 0 ? std::max(std::min(by, spare), 0) : 0;
@@ -144,24 +143,26 @@ void DataTable::showMark() {
     const QScopedValueRollback marking(isMarking_, true);
     selectionModel()->setCurrentIndex(model_.index(row, 0),
                                       QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
-    scrollTo(currentIndex());
+    const bool isInSight = viewport()->rect().contains(0, rowViewportPosition(row));
+    scrollTo(currentIndex(), isInSight ? EnsureVisible : PositionAtCenter);
 }
 
 void DataTable::measureColumns() {
     naturalWidths_.clear();
     for (const Column& column : model_.table().columns()) {
-        // Measuring text is slow, so only the cell with the most letters is. The step is odd, since kernels and biases
-        // alternate.
-        Cell longest;
+        // Measuring text is slow, so only the cell and the heading with the most letters are. The step is odd, since
+        // kernels and biases alternate.
+        std::array<Cell, 2> longest;
         const auto length = [](const Cell& cell) { return cell.text.size() + cell.note.size(); };
         for (int row = 0; row < model_.rowCount(); row += model_.rowCount() / sampledRows | 1) {
-            if (Cell cell = model_.cellAt(row, static_cast<int>(naturalWidths_.size()));
-                length(cell) > length(longest) && !cell.isHeading) {
-                longest = std::move(cell);
+            if (const Cell cell = model_.cellAt(row, static_cast<int>(naturalWidths_.size()));
+                length(cell) > length(longest[cell.isHeading])) {
+                longest[cell.isHeading] = cell;
             }
         }
         const bool isNumber = column.kind == Column::Kind::Number;
-        const int width = CellDelegate::widthOf(longest, isNumber, font());
+        const int width = std::max(CellDelegate::widthOf(longest[0], isNumber, font()),
+                                   CellDelegate::widthOf(longest[1], isNumber, font()));
         const int title = horizontalHeader()->isHidden() ? 0 : fontMetrics().horizontalAdvance(column.title) + 22;
         // A text with fewer letters may still be a little wider.
         naturalWidths_.push_back(std::max(isNumber ? width : width + width / 16, title));
