@@ -24,10 +24,10 @@ def measure(command, folder):
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
         done = subprocess.run(["/usr/bin/time", "-q", "-f", "%M", "-o", usage.name, *command], cwd=folder,
-                              stdout=subprocess.DEVNULL)
+                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
         seconds = time.perf_counter() - start
         if done.returncode not in (0, 1):
-            sys.exit(f"{' '.join(command)} failed in {folder}")
+            sys.exit(f"{' '.join(command)} failed in {folder}: {done.stderr}")
         shutil.rmtree(folder / "out")
         return seconds, int(usage.read()) / 1024
 
