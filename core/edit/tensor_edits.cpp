@@ -5,6 +5,7 @@
 #include "core/edit/soundness.h"
 #include "core/formats/checkpoint/tensor_roles.h"
 #include "core/formats/editing/graph_editor.h"
+#include "core/formats/tensors/safetensors.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/strided.h"
 #include "core/model/input_values.h"
@@ -213,6 +214,9 @@ TakenWeights takeWeights(const Snapshot& model, const Snapshot& other) {
 }
 
 Snapshot withStored(const Snapshot& model, std::vector<StoredTensor> tensors) {
+    if (model->stored != nullptr) {
+        passOnMetadata(*model->stored, tensors);
+    }
     auto edited = std::make_shared<Model>(*model);
     edited->stored =
         std::make_shared<TensorStore>(model->stored ? model->stored->path() : model->path, std::move(tensors));

@@ -70,12 +70,9 @@ void saveMessage(const Model& model, const fs::path& file, Encoding encoding, Pr
     }
 }
 
-/// A SavedModel that is saved onto itself keeps its encoding.
-void saveFolder(const Model& model, const fs::path& folder, Progress& progress) {
-    std::error_code error;
-    const bool staysText = fs::equivalent(model.path, folder, error) && !isFile(folder / binarySavedModelName);
-    saveGraph(model, folder / (staysText ? textSavedModelName : binarySavedModelName), Format::SavedModel,
-              staysText ? Encoding::Text : Encoding::Binary, progress);
+void saveFolder(const Model& model, const fs::path& folder, Encoding encoding, Progress& progress) {
+    saveGraph(model, folder / (encoding == Encoding::Text ? textSavedModelName : binarySavedModelName),
+              Format::SavedModel, encoding, progress);
 }
 
 std::string extensionList(const Model& model) {
@@ -132,7 +129,11 @@ void saveModel(const Model& model, const std::string& path, Progress& progress) 
     require(!path.empty(), "no file is named to write to");
     const std::string extension = fs::path(path).extension();
     if (isFolder(path) || extension.empty()) {
-        saveFolder(model, path, progress);
+        // A SavedModel that is saved onto itself keeps its encoding.
+        std::error_code error;
+        const bool staysText =
+            fs::equivalent(model.path, path, error) && !isFile(fs::path(path) / binarySavedModelName);
+        saveFolder(model, path, staysText ? Encoding::Text : Encoding::Binary, progress);
     } else if (extension == ".pb" || extension == ".pbtxt") {
         saveMessage(model, path, extension == ".pb" ? Encoding::Binary : Encoding::Text, progress);
     } else if (extension == ".meta") {
@@ -152,20 +153,27 @@ void saveAsOwnKind(const Model& model, const std::string& path, Progress& progre
     const std::string extension = fs::path(path).extension();
     const bool namesKind = path != model.path && (extension == ".pb" || extension == ".pbtxt" || extension == ".meta" ||
                                                   isCheckpointExtension(extension) || hasTensorFileExtension(path));
-    if (model.format != Format::SavedModel && (path.ends_with('/') || isFolder(path))) {
+    // A graph that was once saved as a SavedModel goes on being saved as one.
+    const bool isSavedModel = model.format == Format::SavedModel ||
+                              (!model.metaGraphs.empty() && isFile(fs::path(path) / binarySavedModelName));
+    if (!isSavedModel && (path.ends_with('/') || isFolder(path))) {
         const fs::path inside = path / fs::path(model.path).filename();
         require(!isFolder(inside), "{}: is a folder, not a file", inside.native());
         saveAsOwnKind(model, inside, progress);
     } else if (namesKind && model.format == Format::MetaGraph && isCheckpointExtension(extension)) {
         saveModel(model, path + ".meta", progress);
     } else if (namesKind || model.format == Format::Tensors) {
+        if (extension.empty()) {
+            fail("{}: needs an extension that names its format: {}", path, extensionList(model));
+        }
         require(holdsWhole(model, path), "{}: would hold only the weights of this {}; `convert` writes such a file",
                 path, model.description);
         saveModel(model, path, progress);
     } else if (model.format == Format::Checkpoint) {
         saveCheckpoint(model, path, progress);
-    } else if (model.format == Format::SavedModel && path != message->path()) {
-        saveFolder(model, path, progress);
+    } else if (isSavedModel && path != message->path()) {
+        const bool isText = model.format == Format::SavedModel && message->encoding() == Encoding::Text;
+        saveFolder(model, path, isText ? Encoding::Text : Encoding::Binary, progress);
     } else {
         require(message->encoding() || path != model.path, "{}: is a log, so save its graph under another name", path);
         writeGraphFiles(model, path, model.format, message->encoding().value_or(Encoding::Binary), progress);

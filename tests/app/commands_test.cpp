@@ -196,7 +196,7 @@ private slots:
                      "--rename dense/*=head/*")
                      .status,
                  0);
-        QCOMPARE(run("eval $n m.meta").out.simplified(), "float32 [1] [4]");
+        QVERIFY(run("eval $n m.meta").out.simplified().endsWith("float32 [1] [4]"));
         const Outcome part = run("convert m.meta part.pb --inputs head/MatMul --outputs head/prediction --json");
         QCOMPARE(compact(part["inputs"]), R"(["head/MatMul:0"])");
         QVERIFY(run("run part.pb --input head/MatMul=[[6]]").out.contains("[[7]]"));

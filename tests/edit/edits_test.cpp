@@ -284,6 +284,29 @@ private slots:
         VERIFY_ERROR(saveAsOwnKind(*opened(adamModule), folder.path("w.npz"), progress), "only the weights");
     }
 
+    void savingAgainKeepsTheKindOfFolder() {
+        const ScratchFolder folder;
+        Progress progress;
+        saveModel(*opened(trainer), folder.path("binary"), progress);
+        QCOMPARE(savedAndOpened(opened(trainer), folder.path("binary"))->description, "SavedModel (binary)");
+        QVERIFY(folder.names().filter(".meta").isEmpty());
+        saveModel(*opened(trainer), folder.path("text/saved_model.pbtxt"), progress);
+        const Snapshot edited = withValue(openModel(folder.path("text"), progress), "first", "0");
+        QCOMPARE(savedAndOpened(edited, folder.path("copy"))->description, "SavedModel (text)");
+    }
+
+    void newValuesKeepASafetensorsFilesMetadata() {
+        const ScratchFolder folder;
+        const std::string metadata = R"("__metadata__":{"by":"me"})";
+        const std::string header = "{" + metadata + R"(,"a":{"dtype":"F32","shape":[],"data_offsets":[0,4]}})";
+        const std::string path =
+            folder.write("m.safetensors", static_cast<char>(header.size()) + std::string(7, '\0') + header + "1234");
+        Progress progress;
+        const Snapshot edited = withValue(withValue(openModel(path, progress), "a", "1"), "a", "x + 1");
+        QCOMPARE(valueOf(savedAndOpened(edited, path), "a").toDouble(), 2.0);
+        QVERIFY(folder.read("m.safetensors").find(metadata) != std::string::npos);
+    }
+
     void oneFileCannotHoldWhatOnlyAFolderDoes() {
         const ScratchFolder folder;
         savedAndOpened(opened(adamModule), folder.path("m"));

@@ -38,6 +38,20 @@ class Case:
                 np.testing.assert_array_equal(value.astype(wanted.dtype), wanted)
 
 
+def tensor_names(case, key, signed=()):
+    return [signed[name].name if name in signed else name if ":" in name else name + ":0" for name in case.arrays(key)]
+
+
+def is_beyond_tensorflow(case):
+    """Whether it is a GraphDef with an op that TensorFlow cannot run on a CPU, such as a convolution in NCHW."""
+    try:
+        with imported(case.model) as session:
+            case.assert_gives_expected(session, tensor_names(case, "expected"), tensor_names(case, "inputs"))
+    except tf.errors.OpError:
+        return True
+    return False
+
+
 def freeze(case, scratch):
     inputs, outputs = list(case.arrays("inputs")), list(case.arrays("expected"))
     words = ["--outputs", ",".join(outputs)] + (["--inputs", ",".join(inputs)] if inputs else [])
@@ -53,25 +67,27 @@ def freeze(case, scratch):
         return "refused for writing a variable"
     with imported(scratch / "frozen.pb") as session:
         assert not [op for op in session.graph.get_operations() if op.type in ("VarHandleOp", "VariableV2", "Variable")]
-        case.assert_gives_expected(session, names["outputs"], names["inputs"][:len(inputs)])
+        try:
+            case.assert_gives_expected(session, names["outputs"], names["inputs"][:len(inputs)])
+        except tf.errors.OpError:
+            if case.model.suffix != ".pb" or not is_beyond_tensorflow(case):
+                raise
+            return "that TensorFlow cannot run unfrozen either"
     return "same"
 
 
 def run_edited(case, target):
-    def names(key, signed):
-        return [signed[name].name if name in signed else name if ":" in name else name + ":0"
-                for name in case.arrays(key)]
-
     if target.suffix == ".meta":
         with restored(target) as (session, _):
             session.run(v1.tables_initializer())
-            return case.assert_gives_expected(session, names("expected", {}), names("inputs", {}))
+            return case.assert_gives_expected(session, tensor_names(case, "expected"), tensor_names(case, "inputs"))
     with new_session() as session:
         meta_graph = v1.saved_model.load(session, case.tags or ["serve"], str(target))
         keys = [key for key in meta_graph.signature_def if not key.startswith("__")] or ["none"]
         key = case.keys.get("signature", keys[0] if len(keys) == 1 else "serving_default")
         signature = meta_graph.signature_def[key]
-        case.assert_gives_expected(session, names("expected", signature.outputs), names("inputs", signature.inputs))
+        case.assert_gives_expected(session, tensor_names(case, "expected", signature.outputs),
+                                   tensor_names(case, "inputs", signature.inputs))
     if meta_graph.HasField("object_graph_def"):
         tf.saved_model.load(str(target))
 
@@ -113,7 +129,7 @@ def main():
                     counts[check][check(case, scratch)] += 1
                 except Exception as error:
                     counts[check]["failed"] += 1
-                    print(f"failed to {check.__name__}: {file.parent}: {str(error)[:400]}", flush=True)
+                    print(f"failed to {check.__name__}: {file.parent}: {error!r:.400}", flush=True)
                 shutil.rmtree(scratch)
     for check, verdicts in counts.items():
         tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items() if verdict)

@@ -32,6 +32,7 @@ def write_models(folder):
         session.run(v1.global_variables_initializer())
         saver = v1.train.Saver(sharded=True)
         for kind in "checkpoint", "meta":
+            (folder / kind).mkdir()
             saver.save(session, str(folder / kind / "m"), write_meta_graph=kind == "meta", write_state=False)
         builder = v1.saved_model.Builder(str(folder / "saved_model" / "m"))
         builder.add_meta_graph_and_variables(session, ["serve"], saver=saver, clear_devices=True)

@@ -1,3 +1,5 @@
+#include "core/formats/tensors/safetensors.h"
+
 #include "core/base/checked_math.h"
 #include "core/base/text.h"
 #include "core/base/text_encoding.h"
@@ -40,17 +42,38 @@ constexpr std::array<TypeName, 16> typeNames{{
     {"F8_E4M3", DType{25}},
 }};
 
-/// Carries its file's metadata, as JSON, to the next .safetensors that it is written to.
-class SafeTensor final : public FileTensor {
-public:
-    SafeTensor(DType dtype, const Shape& shape, FileRegion region, std::shared_ptr<const std::string> metadata)
-        : FileTensor(dtype, shape, std::move(region)), metadata_(std::move(metadata)) {}
+/// A tensor that carries its file's metadata, as JSON, to the next .safetensors that it is written to.
+struct Carrier {
+    std::shared_ptr<const std::string> metadata;
+};
 
-    const std::string& metadata() const { return *metadata_; }
+class SafeTensor final : public FileTensor, public Carrier {
+public:
+    SafeTensor(DType dtype, const Shape& shape, FileRegion region, std::shared_ptr<const std::string> json)
+        : FileTensor(dtype, shape, std::move(region)), Carrier{std::move(json)} {}
+};
+
+class EditedSafeTensor final : public TensorSource, public Carrier {
+public:
+    EditedSafeTensor(TensorSourcePointer values, const Carrier& original)
+        : TensorSource(values->dtype(), values->shape()), Carrier(original), values_(std::move(values)) {}
+
+    Tensor read() const override { return values_->read(); }
+    Tensor readRange(Index offset, Index count) const override { return values_->readRange(offset, count); }
+    void forEachPiece(Order order, Progress& progress, PieceVisitor visit) const override {
+        values_->forEachPiece(order, progress, visit);
+    }
+    std::string knownDamage() const override { return values_->knownDamage(); }
 
 private:
-    std::shared_ptr<const std::string> metadata_;
+    TensorSourcePointer values_;
 };
+
+/// Null unless it has some metadata.
+const Carrier* asCarrier(const TensorSource& source) {
+    const auto* carrier = dynamic_cast<const Carrier*>(&source);
+    return carrier != nullptr && !carrier->metadata->empty() ? carrier : nullptr;
+}
 
 Indices sizesIn(const Json& entry, const char* key) {
     const auto list = entry.find(key);
@@ -154,9 +177,8 @@ Fit fitInSafetensors(const StoredTensor& tensor) {
 
 std::string headerFor(std::span<const OutgoingTensor* const> tensors) {
     std::vector<std::string> entries;
-    const auto* origin = tensors.empty() ? nullptr : dynamic_cast<const SafeTensor*>(&tensors.front()->source);
-    if (origin != nullptr && !origin->metadata().empty()) {
-        entries.push_back(fmt::format(R"("{}":{})", metadataKey, origin->metadata()));
+    if (const Carrier* origin = tensors.empty() ? nullptr : asCarrier(tensors.front()->source)) {
+        entries.push_back(fmt::format(R"("{}":{})", metadataKey, *origin->metadata));
     }
     Index offset = 0;
     for (const OutgoingTensor* tensor : tensors) {
@@ -191,6 +213,15 @@ void writeSafetensors(OutputFile& file, std::span<const OutgoingTensor> tensors,
 }
 
 }  // namespace
+
+void passOnMetadata(const TensorStore& before, std::span<StoredTensor> edited) {
+    const Carrier* original = before.tensors().empty() ? nullptr : asCarrier(*before.tensors().front().source);
+    for (StoredTensor& tensor : original != nullptr ? edited : std::span<StoredTensor>()) {
+        if (const Carrier* own = asCarrier(*tensor.source); own == nullptr || own->metadata != original->metadata) {
+            tensor.source = std::make_shared<EditedSafeTensor>(tensor.source, *original);
+        }
+    }
+}
 
 const FormatReader& safetensorsReader() {
     static const SafetensorsReader reader;
