@@ -5,6 +5,28 @@
 #include <algorithm>
 
 namespace tensorscope::ui {
+namespace {
+
+/// A call that Qt takes to another thread. Qt orders the two sides with locks that the thread sanitizer cannot see,
+/// so this orders them again: from when it is moved into Qt's hands to when it is called.
+struct HandedOver {
+    static inline std::atomic<unsigned> count = 0;
+
+    struct Release {
+        Release() = default;
+        Release(const Release& /*other*/) { count.fetch_add(1, std::memory_order_release); }
+    };
+
+    void operator()() const {
+        count.load(std::memory_order_acquire);
+        call();
+    }
+
+    std::function<void()> call;
+    Release last = {};
+};
+
+}  // namespace
 
 Workers::Workers() {
     // These threads mostly hand work to the core's pool or wait, and a short task must never queue behind long ones.
@@ -19,7 +41,8 @@ Task* Workers::foreground() const {
 
 void Workers::discard(std::shared_ptr<const void> object) {
     // A std::function is copied on its way, and a copy left behind here could be the last.
-    pool_.start([last = std::make_shared<std::shared_ptr<const void>>(std::move(object))] { last->reset(); });
+    pool_.start(
+        HandedOver{[last = std::make_shared<std::shared_ptr<const void>>(std::move(object))] { last->reset(); }});
 }
 
 Task::Task(Workers& workers, QString title) : workers_(workers), title_(std::move(title)) {}
@@ -60,11 +83,11 @@ void Task::launch(std::function<void(Progress&)> work, std::function<void()> don
             callback();
         }
     };
-    workers_.pool_.start([&workers = workers_, progress = progress_, work = std::move(work), deliver] {
+    workers_.pool_.start(HandedOver{[&workers = workers_, progress = progress_, work = std::move(work), deliver] {
         const CancelScope scope(*progress);
         work(*progress);
-        QMetaObject::invokeMethod(&workers, deliver, Qt::QueuedConnection);
-    });
+        QMetaObject::invokeMethod(&workers, HandedOver{deliver}, Qt::QueuedConnection);
+    }});
     if (!title_.isEmpty()) {
         emit workers_.changed();
     }
