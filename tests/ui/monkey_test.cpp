@@ -1,13 +1,18 @@
 #include "tests/ui/support/user.h"
+#include "ui/widgets/value_grid.h"
 
 #include <QAbstractItemView>
 #include <QClipboard>
-#include <QDialogButtonBox>
+#include <QContextMenuEvent>
+#include <QDesktopServices>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMenuBar>
+#include <QMessageBox>
 #include <QPointer>
 #include <QPushButton>
+#include <QThread>
+#include <QTimer>
 
 #include <filesystem>
 #include <random>
@@ -17,6 +22,9 @@ using namespace tensorscope::ui;
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr std::array linkSchemes{"http", "https", "file"};
+constexpr int patience = 30'000;
 
 /// Its run ends only when it is cancelled.
 constexpr auto endlessGraph = R"(
@@ -42,14 +50,15 @@ public:
                      fs::copy_options::recursive | fs::copy_options::skip_existing);
         }
         user_.write("endless.pbtxt", endlessGraph);
+        // Some of Qt's own menus wait for their answer in a loop of their own, which holds up step().
+        rescue_.callOnTimeout([] {
+            if (topmost() != nullptr && QThread::currentThread()->loopLevel() > 0) {
+                topmost()->close();
+            }
+        });
+        rescue_.start(20);
     }
 
-    struct Tally {
-        int runs = 0;
-        int edits = 0;
-        int interruptions = 0;
-    };
-    const Tally& tally() const { return tally_; }
     User& user() { return user_; }
 
     void step() {
@@ -58,30 +67,41 @@ public:
             answerPopup(*popup);
         } else if (QWidget* dialog = QApplication::activeModalWidget()) {
             answerDialog(*dialog);
-        } else if (ModelPage* page = user_.window().currentPage(); page == nullptr || oneIn(40)) {
+        } else if (ModelPage* page = user_.window().currentPage(); page == nullptr) {
             user_.window().open(someModel().toStdString());
-            QTest::qWait(20);
+            user_.window().finishWork();
+        } else if (oneIn(30)) {
+            press(QKeySequence("Ctrl+W"));
+            user_.window().open(someModel().toStdString());
         } else {
-            watch(*page);
             act(*page);
         }
         QTest::qWait(oneIn(4) ? 10 : 0);
     }
 
-    /// As a user does who wants to get on with something else.
+    /// Closes the tab or cancels, a few steps into a run that would never end.
+    void interruptARun() {
+        Progress progress;
+        const QPointer<ModelPage> page =
+            &user_.window().addPage(Scene::open(user_.pathOf("endless.pbtxt").toStdString(), progress));
+        // A file that was still opening may come to the front meanwhile.
+        const auto isUnderWay = [&] {
+            closeDialogs();
+            press(Qt::Key_F5);
+            return user_.window().currentPage() != page || page->runner().task().isRunning();
+        };
+        QVERIFY(QTest::qWaitFor(isUnderWay, patience));
+        QTest::qWait(below(30));
+        press(oneIn(2) ? QKeySequence("Ctrl+W") : QKeySequence("Shift+F5"));
+    }
+
     void closeEverything() {
-        while (user_.window().currentPage() != nullptr || QApplication::activeModalWidget() != nullptr) {
-            if (QWidget* popup = QApplication::activePopupWidget()) {
-                popup->close();
-            } else if (QWidget* dialog = QApplication::activeModalWidget()) {
-                const auto* buttons = dialog->findChild<QDialogButtonBox*>();
-                QPushButton* discard = buttons != nullptr ? buttons->button(QDialogButtonBox::Discard) : nullptr;
-                discard != nullptr ? QTest::mouseClick(discard, Qt::LeftButton) : void(dialog->close());
-            } else {
-                press(QKeySequence::Close);
-            }
-            QTest::qWait(1);
-        }
+        const auto isAllClosed = [&] {
+            press(QKeySequence("Ctrl+W"));
+            closeDialogs();
+            return user_.window().currentPage() == nullptr;
+        };
+        QVERIFY(QTest::qWaitFor(isAllClosed, patience));
     }
 
 private:
@@ -103,27 +123,50 @@ private:
                               "dense", "@dense/kernel", "op:Mul", "(", "<b>=1", "float64"});
     }
 
-    void watch(ModelPage& page) {
-        if (!watched_.contains(&page)) {
-            watched_ << &page;
-            QObject::connect(&page.runner(), &Runner::started, &page, [this] { ++tally_.runs; });
-            QObject::connect(&page.editor(), &Editor::changed, &page, [this] { ++tally_.edits; });
+    void closeDialogs() {
+        for (QTest::qWait(1); QWidget* open = topmost(); QTest::qWait(1)) {
+            auto* question = qobject_cast<QMessageBox*>(open);
+            const QList<QAbstractButton*> buttons =
+                question != nullptr ? question->buttons() : QList<QAbstractButton*>();
+            const auto discard = std::ranges::find(buttons, "Discard", &QAbstractButton::text);
+            discard != buttons.end() ? QTest::mouseClick(*discard, Qt::LeftButton) : void(open->close());
         }
+        user_.window().show();
+    }
+
+    static QWidget* topmost() {
+        QWidget* popup = QApplication::activePopupWidget();
+        return popup != nullptr ? popup : QApplication::activeModalWidget();
     }
 
     void act(ModelPage& page) {
         const int choice = below(100);
-        if (page.runner().task().isRunning() && choice < 30) {
-            ++tally_.interruptions;
-            press(oneIn(2) ? QKeySequence(QKeySequence::Close) : QKeySequence("Shift+F5"));
-        } else if (choice < 8) {
+        if (page.runner().task().isRunning() && choice < 20) {
+            press(QKeySequence("Shift+F5"));
+        } else if (choice < 7) {
             press(Qt::Key_F5);
-        } else if (choice < 12) {
+        } else if (choice < 14) {
+            pasteIntoAWeight(page);
+        } else if (choice < 19) {
             press(oneIn(3) ? QKeySequence::Redo : QKeySequence::Undo);
-        } else if (choice < 35) {
+        } else if (choice < 40) {
             pickCommand();
         } else {
             poke(user_.window());
+        }
+    }
+
+    /// Chance alone would seldom edit anything.
+    void pasteIntoAWeight(ModelPage& page) {
+        if (const auto weights = std::ssize(page.document().contents().weights); weights > 0) {
+            page.document().select({Item::Kind::Weight, below(weights)});
+            page.showView(ModelPage::View::Tensor);
+            const QPointer<QWidget> grid = &page.valueGrid();
+            QTest::qWait(10);
+            QApplication::clipboard()->setText(QString::number(below(9)));
+            if (grid != nullptr && topmost() == nullptr) {
+                QTest::keySequence(grid, QKeySequence::Paste);
+            }
         }
     }
 
@@ -155,7 +198,7 @@ private:
 
     void answerDialog(QWidget& dialog) {
         if (auto* files = qobject_cast<QFileDialog*>(&dialog)) {
-            const QString fresh = user_.pathOf(QString("new%1").arg(++savedFiles_)) +
+            const QString fresh = user_.pathOf(QString("new%1").arg(++newFiles_)) +
                                   pick<QString>({"", ".pb", ".pbtxt", ".meta", ".npz", ".csv", ".ckpt", ".png"});
             auto* name = files->findChild<QLineEdit*>("fileNameEdit");
             name->setText(files->acceptMode() == QFileDialog::AcceptSave ? fresh : someModel());
@@ -189,14 +232,16 @@ private:
         QWidget* surface = area != nullptr ? area->viewport() : widget.data();
         const QPoint point(below(surface->width() + 1), below(surface->height() / (oneIn(2) ? 1 : 4) + 1));
         QTest::mouseClick(surface, Qt::LeftButton, oneIn(8) ? Qt::ControlModifier : Qt::NoModifier, point);
-        if (widget == nullptr || QApplication::activePopupWidget() != nullptr ||
-            (QApplication::activeModalWidget() != nullptr && QApplication::activeModalWidget() != widget->window())) {
+        if (widget == nullptr || (topmost() != nullptr && topmost() != widget->window())) {
             return;
         }
         if (auto* edit = qobject_cast<QLineEdit*>(widget)) {
             edit->selectAll();
             QTest::keyClicks(edit, someText());
             QTest::keyClick(edit, Qt::Key_Return);
+        } else if (oneIn(8)) {
+            QContextMenuEvent rightClick(QContextMenuEvent::Mouse, point, surface->mapToGlobal(point));
+            QCoreApplication::sendEvent(surface, &rightClick);
         } else if (oneIn(6)) {
             QTest::mouseDClick(surface, Qt::LeftButton, {}, point);
         } else if (oneIn(2)) {
@@ -209,10 +254,9 @@ private:
     }
 
     std::mt19937 random_;
-    Tally tally_;
-    QList<QPointer<ModelPage>> watched_;
-    int savedFiles_ = 0;
+    int newFiles_ = 0;
     User user_;
+    QTimer rescue_;
 };
 
 }  // namespace
@@ -221,7 +265,22 @@ private:
 class MonkeyTest : public QObject {
     Q_OBJECT
 
+public slots:
+    void ignore(const QUrl& /*link*/) {}
+
 private slots:
+    void initTestCase() {
+        for (const char* scheme : linkSchemes) {
+            QDesktopServices::setUrlHandler(scheme, this, "ignore");
+        }
+    }
+
+    void cleanupTestCase() {
+        for (const char* scheme : linkSchemes) {
+            QDesktopServices::unsetUrlHandler(scheme);
+        }
+    }
+
     void theWindowStillWorks_data() {
         QTest::addColumn<int>("seed");
         const int first = qEnvironmentVariableIntValue("MONKEY_FIRST");
@@ -232,17 +291,14 @@ private slots:
 
     void theWindowStillWorks() {
         QFETCH(int, seed);
-        constexpr int fewestSteps = 300;
         Monkey monkey(seed);
-        const Monkey::Tally& tally = monkey.tally();
-        for (int steps = 0; steps < fewestSteps || tally.runs == 0 || tally.interruptions == 0; ++steps) {
-            QVERIFY(steps < 20 * fewestSteps);
-            monkey.step();
+        for (int step = 0; step < 300 && !QTest::currentTestFailed(); ++step) {
+            step % 100 == 0 ? monkey.interruptARun() : monkey.step();
         }
-        qInfo("%d runs, %d interrupted, %d changes to the edits", tally.runs, tally.interruptions, tally.edits);
         monkey.closeEverything();
         User& user = monkey.user();
         user.open(user.write("after.csv", "1,2\n3,4\n"));
+        QVERIFY(user.window().currentPage() != nullptr);
         QVERIFY(user.window().currentPage()->document().contents().model->path.ends_with("after.csv"));
     }
 };
