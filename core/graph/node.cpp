@@ -26,6 +26,11 @@ std::span<const T> listAs(const Node& node, std::string_view name, std::string_v
     return attributeAs<std::vector<T>>(node, name, kind);
 }
 
+const Op& knownOp(const Node& node) {
+    require(node.op != nullptr, "its op is unknown");
+    return *node.op;
+}
+
 std::vector<Port> portsOf(const Node& node, std::span<const Argument> arguments) {
     std::vector<Port> ports;
     ports.reserve(arguments.size());
@@ -129,11 +134,11 @@ int Node::lengthOf(const Argument& argument) const {
 }
 
 std::vector<Port> Node::inputPorts() const {
-    return portsOf(*this, op->inputArguments);
+    return portsOf(*this, knownOp(*this).inputArguments);
 }
 
 std::vector<Port> Node::outputPorts() const {
-    return portsOf(*this, op->outputArguments);
+    return portsOf(*this, knownOp(*this).outputArguments);
 }
 
 std::string Node::subject() const {
