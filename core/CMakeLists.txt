@@ -21,6 +21,10 @@ function(add_kernels name level)
     target_compile_options(${name} PRIVATE
         -march=${level} $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>
         -fno-math-errno -fno-trapping-math -ffp-contract=fast -fwrapv -Wno-ignored-attributes)
+    if(level MATCHES "^x86-64-v[34]$")
+        # Eigen 3.4 overlooks the float16 instructions under GCC.
+        target_compile_definitions(${name} PRIVATE EIGEN_HAS_FP16_C=)
+    endif()
     if(level STREQUAL "x86-64-v4")
         # GCC 12 warns of the undefined vectors in its own AVX-512 header.
         target_compile_options(${name} PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)

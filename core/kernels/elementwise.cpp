@@ -1,6 +1,7 @@
 #include "core/kernels/elementwise.h"
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/kernels/broadcast_blocks.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/element_size.h"
@@ -127,6 +128,29 @@ Tensor apply(const ElementOp& op, Tensor x, Tensor y) {
         y = readyForBlocks(y, shape);
     }
     return run(op, *instance, shape, x, y);
+}
+
+Tensor applyInTurn(const ElementOp& op, std::span<const Tensor> operands) {
+    Tensor result(operands[0].dtype(), operands[0].shape());
+    for (const Tensor& operand : operands) {
+        require(operand.dtype() == result.dtype() && operand.shape() == result.shape(),
+                "one operand is {} {} and another {} {}", result.dtype(), result.shape(), operand.dtype(),
+                operand.shape());
+    }
+    const ElementLoop loop = op.loopFor(result.dtype());
+    const Index size = sizeOf(result.dtype());
+    std::byte* out = result.mutableBytes();
+    parallelFor(result.count(), op.cost * std::ssize(operands), [&](Index begin, Index end) {
+        constexpr Index stretch = 256;
+        for (Index at = begin; at < end; at += stretch) {
+            const std::byte* soFar = operands[0].bytes();
+            for (const Tensor& operand : operands.subspan(1)) {
+                loop(out + at * size, soFar + at * size, operand.bytes() + at * size, std::min(stretch, end - at));
+                soFar = out;
+            }
+        }
+    });
+    return result;
 }
 
 Tensor select(const Tensor& condition, const Tensor& ifTrue, const Tensor& ifFalse) {

@@ -32,6 +32,9 @@ struct ElementOp {
 Tensor apply(const ElementOp& op, Tensor x);
 Tensor apply(const ElementOp& op, Tensor x, Tensor y);
 
+/// Combines two or more tensors of one shape and one widened() number dtype from the left, in one pass over memory.
+Tensor applyInTurn(const ElementOp& op, std::span<const Tensor> operands);
+
 /// Elements of `ifTrue` or `ifFalse`, of any dtype. All three broadcast.
 Tensor select(const Tensor& condition, const Tensor& ifTrue, const Tensor& ifFalse);
 

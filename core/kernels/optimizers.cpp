@@ -205,15 +205,12 @@ void adagradDualAveraging(const Step<T>& step) {
         });
 }
 
-template <class T>
-void ftrl(const Step<T>& step) {
+template <class T, class Raise>
+void ftrl(const Step<T>& step, Raise raised) {
     // The linear slot may be kept multiplied by the learning rate, which then is never divided by.
     const bool isScaled = step.flag("multiply_linear_by_lr");
     const T scale = isScaled ? step["lr"] : 1;
     const T divisor = isScaled ? 1 : step["lr"];
-    const auto raised = [power = -step["lr_power"]](T sum) {
-        return power == 0.5 ? std::sqrt(sum) : std::pow(sum, power);
-    };
     step.template forEach<2>([=, l1 = step["l1"] * scale, l2 = step["l2"] * scale, shrinkage = step["l2_shrinkage"]](
                                  T g, T& x, T& squares, T& linear) {
         const T before = raised(squares);
@@ -222,6 +219,15 @@ void ftrl(const Step<T>& step) {
         linear += (g + 2 * shrinkage * x) * scale - (after - before) / divisor * x;
         x = std::abs(linear) > l1 ? -shrunk(linear, l1) / (after / divisor + 2 * l2) : 0;
     });
+}
+
+template <class T>
+void ftrl(const Step<T>& step) {
+    if (const T power = -step["lr_power"]; power == 0.5) {
+        ftrl(step, [](T sum) { return std::sqrt(sum); });
+    } else {
+        ftrl(step, [=](T sum) { return std::pow(sum, power); });
+    }
 }
 
 /// The step is scaled by one of three factors, as the gradient agrees with its average in sign, or is 0, or differs.

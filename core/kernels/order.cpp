@@ -252,10 +252,14 @@ Indices sortedRows(const Tensor& matrix) {
     requireMemory(checkedMultiply(count, 2 * sizeof(Index)));
     Indices order(count);
     std::iota(order.begin(), order.end(), 0);
-    if (std::is_sorted(order.begin(), order.end(), [&](Index a, Index b) {
-            return std::lexicographical_compare(values + a * width, values + (a + 1) * width, values + b * width,
-                                                values + (b + 1) * width);
-        })) {
+    const auto precedes = [=](Index a, Index b) {
+        return std::lexicographical_compare(values + a * width, values + (a + 1) * width, values + b * width,
+                                            values + (b + 1) * width);
+    };
+    // The rows are mostly those of one or two sparse tensors, each in order.
+    if (const auto second = std::is_sorted_until(order.begin(), order.end(), precedes);
+        std::is_sorted(second, order.end(), precedes)) {
+        std::inplace_merge(order.begin(), second, order.end(), precedes);
         return order;
     }
     const int digitBits = std::clamp<int>(std::bit_width(order.size()), 4, 11);

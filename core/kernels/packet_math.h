@@ -11,6 +11,7 @@ namespace tensorscope::kernels {
 
 using Packet = Eigen::internal::packet_traits<float>::type;
 using PacketBits = std::int32_t __attribute__((vector_size(sizeof(Packet))));
+using DoublePacket = Eigen::internal::packet_traits<double>::type;
 inline constexpr int packetLanes = Eigen::internal::packet_traits<float>::size;
 
 /// `value` as a number of type T, or in every lane of a Packet.
@@ -22,11 +23,11 @@ T constant(double value) {
 
 /// The polynomial with these coefficients, lowest power first.
 template <class T, class... Rest>
-T polynomial(T x, float first, Rest... rest) {
+T polynomial(T x, double first, Rest... rest) {
     if constexpr (sizeof...(Rest) == 0) {
         return constant<T>(first);
     } else {
-        return polynomial(x, rest...) * x + first;
+        return polynomial(x, rest...) * x + constant<T>(first);
     }
 }
 
@@ -39,6 +40,11 @@ inline Packet exponential(Packet x) {
     const auto twoToTheN = std::bit_cast<Packet>(std::bit_cast<PacketBits>(n + (0x1p23f + 127)) << 23);
     return twoToTheN *
            polynomial(r, 1.f, 1.f, 0.500002286f, 0.166631901f, 0.0418550364f, 0.00786833593f, 0.00191254074f);
+}
+
+/// Eigen's stops short of 0.
+inline DoublePacket exponential(DoublePacket x) {
+    return x < -708.39 ? constant<DoublePacket>(0) : Eigen::internal::pexp(x);
 }
 
 template <class T>
@@ -56,6 +62,10 @@ inline Packet logarithm(Packet x) {
     const Packet usual = __builtin_convertvector(exponent, Packet) * 0.693147181f + (m * m * tail + m);
     const Packet unusual = x < 0.f ? constant<Packet>(NAN) : (x < 1.f ? constant<Packet>(-INFINITY) : x);
     return ((x >= std::numeric_limits<float>::min()) & (x < INFINITY)) ? usual : unusual;
+}
+
+inline DoublePacket logarithm(DoublePacket x) {
+    return Eigen::internal::plog(x);
 }
 
 template <class T>

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numbers>
 #include <numeric>
+#include "core/kernels/element_ops.h"
 
 namespace tensorscope::kernels {
 namespace {
@@ -124,11 +125,10 @@ void accumulateWeights(std::span<const double> logits, std::span<double> sums) {
     for (const double logit : logits) {
         largest = std::isfinite(logit) ? std::max(largest, logit) : largest;
     }
-    double total = 0;
-    for (std::size_t i = 0; i < logits.size(); ++i) {
-        total += std::isfinite(logits[i]) ? std::exp(logits[i] - largest) : 0;
-        sums[i] = total;
-    }
+    std::ranges::transform(logits, sums.begin(),
+                           [=](double logit) { return std::isfinite(logit) ? logit - largest : -INFINITY; });
+    element::exp.loopFor(DType::Float64)(sums.data(), sums.data(), nullptr, std::ssize(sums));
+    std::partial_sum(sums.begin(), sums.end(), sums.begin());
 }
 
 }  // namespace

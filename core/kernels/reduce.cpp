@@ -174,6 +174,9 @@ Tensor reduceAxes(Reduction reduction, Tensor tensor, const AxisSet& isReduced) 
 }
 
 DType accumulatorFor(Reduction reduction, DType dtype) {
+    if (dtype == DType::UInt8 && (reduction == Reduction::Max || reduction == Reduction::Min)) {
+        return dtype;
+    }
     const DType wide = widened(storageOf(dtype));
     return reduction == Reduction::Mean && wide == DType::Int32 ? DType::Int64 : wide;
 }

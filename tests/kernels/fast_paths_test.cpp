@@ -8,6 +8,8 @@
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
 
+#include <numbers>
+
 using namespace tensorscope;
 using namespace tensorscope::kernels;
 using namespace std::string_literals;
@@ -41,7 +43,8 @@ private slots:
             {"asin", &element::asin, 0},   {"acos", &element::acos, 0},        {"atan", &element::atan, 0},
             {"sinh", &element::sinh, 0},   {"cosh", &element::cosh, 0},        {"asinh", &element::asinh, 0},
             {"acosh", &element::acosh, 0}, {"atanh", &element::atanh, 0},      {"round", &element::roundTiesAway, 0},
-            {"tanh", &element::tanh, 0},   {"lgamma", &element::lgamma, 3e-7}, {"digamma", &element::digamma, 1e-6}};
+            {"tanh", &element::tanh, 0},   {"lgamma", &element::lgamma, 3e-7}, {"digamma", &element::digamma, 1e-6},
+            {"ndtri", &element::ndtri, 0}};
         for (const auto& [name, op, slack] : functions) {
             const Tensor got = apply(*op, x);
             const Tensor expected = cast(apply(*op, cast(x, DType::Float64)), DType::Float32);
@@ -55,11 +58,30 @@ private slots:
         }
     }
 
+    void float64FunctionsAgreeWithTheLibrary() {
+        std::vector<double> points = {0, 1, std::numbers::pi, std::numbers::pi / 2, 710, INFINITY, NAN};
+        for (double x = 1e-200; x < 1e200; x *= x > 0.01 && x < 1e7 ? 1.003 : 3) {
+            points.insert(points.end(), {x, -x});
+        }
+        const std::vector<std::pair<const ElementOp*, double (*)(double)>> functions = {
+            {&element::exp, std::exp}, {&element::log, std::log}, {&element::sin, std::sin}, {&element::cos, std::cos}};
+        for (const auto& [op, exact] : functions) {
+            const Tensor got = apply(*op, Tensor::vector(points));
+            for (Index i = 0; i < got.count(); ++i) {
+                const double a = got.toDouble(i);
+                const double b = exact(points[i]);
+                const bool agrees = std::isfinite(b) ? std::abs(a - b) <= 5e-16 * std::abs(b) + 3e-308
+                                                     : a == b || (std::isnan(a) && std::isnan(b));
+                QVERIFY2(agrees, fmt::format("{} gives {}, not {}", points[i], a, b).c_str());
+            }
+        }
+    }
+
     void narrowTypesAreComputedAsIfWidened() {
         for (const DType dtype : {DType::Float16, DType::BFloat16, DType::UInt8, DType::Int16, DType::UInt32}) {
             const Tensor x = wholeNumbers({70, 301}, 200, dtype);
             const Tensor y = wholeNumbers({draw(0, 1) == 0 ? 1 : 70, 301}, 200, dtype);
-            for (const ElementOp* op : {&element::multiply, &element::less}) {
+            for (const ElementOp* op : {&element::multiply, &element::subtract, &element::maximum, &element::less}) {
                 const Tensor got = apply(*op, x, y);
                 const Tensor wide = apply(*op, cast(x, widened(dtype)), cast(y, widened(dtype)));
                 QCOMPARE(differenceBetween(got, cast(wide, op == &element::less ? DType::Bool : dtype), 0), ""s);

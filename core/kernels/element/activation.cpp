@@ -23,7 +23,7 @@ constinit const ElementOp elu = packetOp(floatTypes, [](auto x) { return x < 0.f
 constinit const ElementOp selu = packetOp(floatTypes, []<class T>(T x) {
     return x < 0.f ? constant<T>(seluScaledAlpha) * (exponential(x) - 1.f) : constant<T>(seluScale) * x;
 });
-constinit const ElementOp sigmoid = packetOp(inexactTypes, [](auto x) { return logistic(x); });
+constinit const ElementOp sigmoid = doublePacketOp(inexactTypes, [](auto x) { return logistic(x); });
 constinit const ElementOp softplus = packetOp(floatTypes, []<class T>(T x) {
     return positivePart(x) + logarithmOfOnePlus(exponential(-Eigen::internal::pabs(x)));
 });

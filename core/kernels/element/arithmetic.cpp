@@ -4,7 +4,9 @@
 namespace tensorscope::kernels::element {
 namespace {
 
-constexpr auto orderedTypes = wideRealTypes + Types<bool>{};
+/// Pictures come as bytes, which are worth loops of their own.
+constexpr Types<std::uint8_t> byteType;
+constexpr auto orderedTypes = wideRealTypes + byteType + Types<bool>{};
 
 template <class T>
 T quotientOf(T x, T y) {
@@ -90,9 +92,9 @@ constinit const ElementOp round = plainOp(wideRealTypes, []<class T>(T x) {
 });
 constinit const ElementOp roundTiesAway = plainOp(floatTypes, [](auto x) { return roundedAway(x); });
 
-constinit const ElementOp add =
-    plainOp(wideNumberTypes + Types<std::string>{}, [](const auto& x, const auto& y) { return x + y; });
-constinit const ElementOp subtract = plainOp(wideNumberTypes, [](auto x, auto y) { return x - y; });
+constinit const ElementOp add = plainOp(wideNumberTypes + byteType + Types<std::string>{},
+                                        []<class T>(const T& x, const T& y) -> T { return x + y; });
+constinit const ElementOp subtract = plainOp(wideNumberTypes + byteType, []<class T>(T x, T y) -> T { return x - y; });
 constinit const ElementOp multiply = plainOp(wideNumberTypes, []<class T>(const T& x, const T& y) {
     if constexpr (isComplexType<T>) {
         return times(x, y);

@@ -2,15 +2,20 @@
 
 namespace tensorscope::kernels::element {
 
-void runPadded(ElementLoop loop, float* out, const float* x, const float* y, Index count) {
-    std::array<float, packetLanes> left;
-    std::array<float, packetLanes> right;
-    for (Index lane = 0; lane < packetLanes; ++lane) {
+template <class T>
+void runPadded(ElementLoop loop, T* out, const T* x, const T* y, Index count) {
+    constexpr Index lanes = sizeof(Packet) / sizeof(T);
+    std::array<T, lanes> left;
+    std::array<T, lanes> right;
+    for (Index lane = 0; lane < lanes; ++lane) {
         left[lane] = x[std::min(lane, count - 1)];
         right[lane] = y[std::min(lane, count - 1)];
     }
-    loop(left.data(), left.data(), right.data(), packetLanes);
+    loop(left.data(), left.data(), right.data(), lanes);
     std::copy_n(left.begin(), count, out);
 }
+
+template void runPadded(ElementLoop loop, float* out, const float* x, const float* y, Index count);
+template void runPadded(ElementLoop loop, double* out, const double* x, const double* y, Index count);
 
 }  // namespace tensorscope::kernels::element

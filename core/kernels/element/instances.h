@@ -20,11 +20,12 @@ T zeroWhereZero(T x, T value) {
 }
 
 /// `usual`, with `exact(lane)` in the lanes where it does not hold.
-template <class Exact>
-Packet mended(Packet usual, PacketBits holds, const Exact& exact) {
+template <class Vector, class Bits, class Exact>
+Vector mended(Vector usual, Bits holds, const Exact& exact) {
+    using Lane = typename Eigen::internal::unpacket_traits<Vector>::type;
     if (Eigen::internal::predux_any(std::bit_cast<Packet>(~holds))) {
-        for (int lane = 0; lane < packetLanes; ++lane) {
-            usual[lane] = holds[lane] != 0 ? usual[lane] : static_cast<float>(exact(lane));
+        for (int lane = 0; lane < Eigen::internal::unpacket_traits<Vector>::size; ++lane) {
+            usual[lane] = holds[lane] != 0 ? usual[lane] : static_cast<Lane>(exact(lane));
         }
     }
     return usual;
@@ -53,23 +54,31 @@ void plainLoop(void* out, const void* x, const void* y, Index count) {
 
 /// Runs `loop` on less than one Packet of elements by padding them, so that the result for an element does not
 /// depend on where it lies.
-void runPadded(ElementLoop loop, float* out, const float* x, const float* y, Index count);
+template <class T>
+void runPadded(ElementLoop loop, T* out, const T* x, const T* y, Index count);
 
-template <class Formula>
+template <class Formula, class T>
 [[gnu::flatten]] void packetLoop(void* out, const void* x, const void* y, Index count) {
-    constexpr bool isUnary = std::is_invocable_v<Formula, Packet>;
-    auto* results = static_cast<float*>(out);
-    const auto* xs = static_cast<const float*>(x);
-    const auto* ys = static_cast<const float*>(isUnary ? x : y);
+    using Vector = typename Eigen::internal::packet_traits<T>::type;
+    constexpr Index lanes = Eigen::internal::packet_traits<T>::size;
+    constexpr bool isUnary = std::is_invocable_v<Formula, Vector>;
+    auto* results = static_cast<T*>(out);
+    const auto* xs = static_cast<const T*>(x);
+    const auto* ys = static_cast<const T*>(isUnary ? x : y);
     Index i = 0;
-    for (; i + packetLanes <= count; i += packetLanes) {
-        const Packet left = Eigen::internal::ploadu<Packet>(xs + i);
-        const Packet right = Eigen::internal::ploadu<Packet>(ys + i);
-        Eigen::internal::pstoreu<float, Packet>(results + i, evaluate<Formula>(&left, &right, 0));
+    for (; i + lanes <= count; i += lanes) {
+        const Vector left = Eigen::internal::ploadu<Vector>(xs + i);
+        const Vector right = Eigen::internal::ploadu<Vector>(ys + i);
+        Eigen::internal::pstoreu<T, Vector>(results + i, evaluate<Formula>(&left, &right, 0));
     }
     if (i < count) {
-        runPadded(packetLoop<Formula>, results + i, xs + i, ys + i, count - i);
+        runPadded(packetLoop<Formula, T>, results + i, xs + i, ys + i, count - i);
     }
+}
+
+template <class Formula, class T>
+constexpr ElementOp::Instance packetInstance() {
+    return {dtypeOf<T>, dtypeOf<T>, packetLoop<Formula, T>};
 }
 
 template <class Formula, class T>
@@ -86,12 +95,19 @@ constexpr ElementOp plainOp(Types<Ts...> /*types*/, Formula /*formula*/, int cos
 /// The first formula gets Packets in place of float32, and the second the other types.
 template <class... Ts, class ForPackets, class Formula>
 constexpr ElementOp packetOp(Types<float, Ts...> /*types*/, ForPackets /*forPackets*/, Formula /*formula*/) {
-    return {{{{DType::Float32, DType::Float32, packetLoop<ForPackets>}, plainInstance<Formula, Ts>()...}}, moderate};
+    return {{packetInstance<ForPackets, float>(), plainInstance<Formula, Ts>()...}, moderate};
 }
 
 template <class TypeList, class Formula>
 constexpr ElementOp packetOp(TypeList types, Formula formula) {
     return packetOp(types, formula, formula);
+}
+
+/// The formula gets DoublePackets in place of float64 too.
+template <class... Ts, class Formula>
+constexpr ElementOp doublePacketOp(Types<float, double, Ts...> /*types*/, Formula /*formula*/) {
+    return {{packetInstance<Formula, float>(), packetInstance<Formula, double>(), plainInstance<Formula, Ts>()...},
+            moderate};
 }
 
 }  // namespace tensorscope::kernels::element

@@ -26,9 +26,21 @@ double checkedZetaOffset(double offset) {
     return offset;
 }
 
-template <class T>
-T normalQuantile(T probability) {
-    return ((probability < 0.f) | (probability > 1.f)) ? constant<T>(NAN) : packet::pndtri(probability);
+double normalQuantile(double probability) {
+    return probability < 0 || probability > 1 ? NAN : packet::pndtri(probability);
+}
+
+/// Minimax fits in w = -log(4p(1 - p)), after Giles.
+Packet normalQuantile(Packet p) {
+    const Packet w = -logarithm(4.f * p * (1.f - p));
+    const Packet middle =
+        polynomial(w - 2.f, 1.94767644f, 0.353225518f, -0.0027834427f, -0.0023934959f, 0.000305455512f, 1.11274235e-05f,
+                   -6.91473439e-06f, 3.05688339e-07f, 9.75832021e-08f);
+    const Packet tail = polynomial(packet::psqrt(w) - 3.f, 4.00643418f, 1.41658231f, 0.0133595019f, -0.0108008927f,
+                                   0.00802513329f, -0.00508385105f, 0.00215380405f, -9.50261929e-05f, -0.000497180355f,
+                                   0.000179349075f, 1.70402397e-05f);
+    return mended((2.f * p - 1.f) * (w < 4.f ? middle : tail), w < 16.f,
+                  [&](int lane) { return normalQuantile(double{p[lane]}); });
 }
 
 constexpr float hugeArgument = 1e18f;
@@ -81,7 +93,7 @@ double complementaryError(double x) {
 constinit const ElementOp erf = packetOp(floatTypes, [](auto x) { return packet::perf(x); });
 constinit const ElementOp erfc = packetOp(floatTypes, [](auto x) { return complementaryError(x); });
 constinit const ElementOp erfinv = packetOp(
-    floatTypes, []<class T>(T x) { return normalQuantile<T>(0.5f * x + 0.5f) * constant<T>(std::numbers::sqrt2 / 2); });
+    floatTypes, []<class T>(T x) { return normalQuantile(0.5f * x + 0.5f) * constant<T>(std::numbers::sqrt2 / 2); });
 constinit const ElementOp ndtri = packetOp(floatTypes, [](auto x) { return normalQuantile(x); });
 constinit const ElementOp lgamma =
     packetOp(floatTypes, [](Packet x) { return logGamma(x); }, [](double x) { return special::lgamma(x); });

@@ -44,9 +44,9 @@ double angleOf(double y, double x) {
 Packet reducedArcsine(Packet x) {
     const Packet size = packet::pabs(x);
     const Packet square = size > 0.5f ? 0.5f - 0.5f * size : size * size;
-    const Packet sine = size > 0.5f ? packet::psqrt(square) : size;
-    return sine +
-           sine * square * polynomial(square, 0.166666725f, 0.0749885325f, 0.0450014296f, 0.0265551007f, 0.0380829248f);
+    const Packet root = size > 0.5f ? packet::psqrt(square) : size;
+    return root +
+           root * square * polynomial(square, 0.166666725f, 0.0749885325f, 0.0450014296f, 0.0265551007f, 0.0380829248f);
 }
 
 Packet arcsine(Packet x) {
@@ -89,6 +89,45 @@ Packet inverseHyperbolicTangent(Packet x) {
     return oddIn<Packet>(x, 0.5f * logarithmOfOnePlus(2.f * size / (1.f - size)));
 }
 
+/// Up to here, a multiple of the first two parts of pi / 2 is exact.
+constexpr double largestReducedAngle = 1e6;
+
+/// sin(x + quarterTurns * pi / 2), with the polynomials of fdlibm.
+DoublePacket turnedSine(DoublePacket x, int quarterTurns) {
+    using Bits = std::int64_t __attribute__((vector_size(sizeof(DoublePacket))));
+    constexpr double rounder = 0x1.8p52;
+    const DoublePacket rounded = x * (2 / std::numbers::pi) + rounder;
+    const DoublePacket n = rounded - rounder;
+    const DoublePacket r =
+        x - n * 1.57079632673412561417 - n * 6.07710050630396597660e-11 - n * 2.02226624879595063154e-21;
+    const DoublePacket odd =
+        r * polynomial(r * r, 1, -1.66666666666666324348e-1, 8.33333333332248946124e-3, -1.98412698298579493134e-4,
+                       2.75573137070700676789e-6, -2.50507602534068634195e-8, 1.58969099521155010221e-10);
+    const DoublePacket even =
+        polynomial(r * r, 1, -0.5, 4.16666666666666019037e-2, -1.38888888888741095749e-3, 2.48015872894767294178e-5,
+                   -2.75573143513906633035e-7, 2.08757232129817482790e-9, -1.13596475577881948265e-11);
+    const Bits quadrant = std::bit_cast<Bits>(rounded) + quarterTurns;
+    const DoublePacket inHalfTurn = (quadrant & 1) == 0 ? odd : even;
+    return mended((quadrant & 2) == 0 ? inHalfTurn : -inHalfTurn, packet::pabs(x) < largestReducedAngle,
+                  [&](int lane) { return quarterTurns == 0 ? std::sin(x[lane]) : std::cos(x[lane]); });
+}
+
+DoublePacket sine(DoublePacket x) {
+    return turnedSine(x, 0);
+}
+template <class T>
+T sine(T x) {
+    return packet::psin(x);
+}
+
+DoublePacket cosine(DoublePacket x) {
+    return turnedSine(x, 1);
+}
+template <class T>
+T cosine(T x) {
+    return packet::pcos(x);
+}
+
 /// Near 0, Lambert's continued fraction. Both ways are twice as fast as the library.
 double hyperbolicTangent(double x) {
     if (std::abs(x) < 0.5) {
@@ -116,9 +155,9 @@ T anyExponential(T x) {
 
 }  // namespace
 
-constinit const ElementOp exp = packetOp(inexactTypes, [](auto x) { return anyExponential(x); });
+constinit const ElementOp exp = doublePacketOp(inexactTypes, [](auto x) { return anyExponential(x); });
 constinit const ElementOp expm1 = packetOp(inexactTypes, [](auto x) { return packet::pexpm1(x); });
-constinit const ElementOp log = packetOp(inexactTypes, [](auto x) { return logarithm(x); });
+constinit const ElementOp log = doublePacketOp(inexactTypes, [](auto x) { return logarithm(x); });
 constinit const ElementOp log1p = packetOp(inexactTypes, [](auto x) { return logarithmOfOnePlus(x); });
 constinit const ElementOp xLogY =
     packetOp(inexactTypes, []<class T>(T x, T y) { return zeroWhereZero<T>(x, x * logarithm(y)); });
@@ -132,8 +171,8 @@ constinit const ElementOp logAddExp = plainOp(
     },
     costly);
 
-constinit const ElementOp sin = packetOp(inexactTypes, [](auto x) { return packet::psin(x); });
-constinit const ElementOp cos = packetOp(inexactTypes, [](auto x) { return packet::pcos(x); });
+constinit const ElementOp sin = doublePacketOp(inexactTypes, [](auto x) { return sine(x); });
+constinit const ElementOp cos = doublePacketOp(inexactTypes, [](auto x) { return cosine(x); });
 constinit const ElementOp tan = packetOp(
     inexactTypes, [](Packet x) { return packet::psin(x) / packet::pcos(x); }, [](auto x) { return std::tan(x); });
 constinit const ElementOp asin =

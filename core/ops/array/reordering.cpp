@@ -1,4 +1,5 @@
 // Ops that repeat a tensor's elements or put them in another order.
+#include <utility>
 #include "core/kernels/rows.h"
 #include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
@@ -181,19 +182,25 @@ void inferRoll(InferContext& c) {
     c.setShape(0, c.shape(0).withRankAtLeast(1));
 }
 
-Tensor rolled(const Tensor& tensor, int axis, Index shift) {
-    const auto [blocks, size, length] = rowsAlong(tensor.shape(), axis, axis + 1);
-    const Index width = size * length;
-    const Index wrapped = shift * length;
-    const Indices strides{width, 1};
-    Tensor result(tensor.dtype(), tensor.shape());
-    kernels::copyStrided(result, {wrapped, strides}, tensor, {0, strides}, std::array{blocks, width - wrapped});
-    kernels::copyStrided(result, {0, strides}, tensor, {width - wrapped, strides}, std::array{blocks, wrapped});
-    return result;
+/// Each axis from `axis` on that has a shift cuts the block in two parts, which trade places.
+void copyRolled(Tensor& target, Index to, const Tensor& source, Index from, Indices sizes,
+                std::span<const Index> shifts, int axis) {
+    while (axis < source.rank() && shifts[axis] == 0) {
+        ++axis;
+    }
+    const Indices strides = source.shape().strides();
+    if (axis == source.rank()) {
+        kernels::copyStrided(target, {to, strides}, source, {from, strides}, sizes);
+        return;
+    }
+    sizes[axis] -= shifts[axis];
+    copyRolled(target, to + shifts[axis] * strides[axis], source, from, sizes, shifts, axis + 1);
+    from += std::exchange(sizes[axis], shifts[axis]) * strides[axis];
+    copyRolled(target, to, source, from, sizes, shifts, axis + 1);
 }
 
 void runRoll(KernelContext& c) {
-    Tensor tensor = c.input(0);
+    const Tensor& tensor = c.input(0);
     const Indices shifts = c.input(1).toIndices();
     const Indices axes = c.input(2).toIndices();
     Indices totals(tensor.rank(), 0);
@@ -202,12 +209,10 @@ void runRoll(KernelContext& c) {
         const Index size = std::max<Index>(tensor.dim(axis), 1);
         totals[axis] = (totals[axis] + shifts[i] % size + size) % size;
     }
-    for (int axis = 0; axis < tensor.rank(); ++axis) {
-        if (totals[axis] != 0) {
-            tensor = rolled(tensor, axis, totals[axis]);
-        }
+    Tensor& result = c.makeOutput(0);
+    if (result.count() > 0) {
+        copyRolled(result, 0, tensor, 0, Indices(tensor.shape().begin(), tensor.shape().end()), totals, 0);
     }
-    c.setOutput(0, std::move(tensor));
 }
 
 }  // namespace

@@ -12,6 +12,14 @@ constexpr ElementSignature complexPart{"input: T", "output: Tout", inferSameShap
 /// A long sum of 16-bit floats is rounded once.
 void runAddN(KernelContext& c) {
     const DType dtype = c.input(0).dtype();
+    if (c.inputCount() > 2 && (dtype == DType::Float32 || dtype == DType::Float64)) {
+        Tensors terms;
+        for (int i = 0; i < c.inputCount(); ++i) {
+            terms.push_back(c.input(i));
+        }
+        c.setOutput(0, kernels::applyInTurn(element::add, terms));
+        return;
+    }
     Tensor sum = kernels::cast(c.takeInput(0), widened(dtype));
     for (int i = 1; i < c.inputCount(); ++i) {
         Tensor term = kernels::cast(c.takeInput(i), widened(dtype));

@@ -1,11 +1,11 @@
 #include "core/ops/sparse/sparse_tensor.h"
 
 #include "core/kernels/cast.h"
+#include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
 
 #include <fmt/ranges.h>
-#include "core/kernels/strided.h"
 
 namespace tensorscope {
 namespace {
@@ -42,9 +42,12 @@ void SparseTensor::requireInBounds() const {
 }
 
 void SparseTensor::requireOrdered() const {
-    for (Index entry = 1; entry < count(); ++entry) {
-        require(std::ranges::lexicographical_compare(index(entry - 1), index(entry)),
-                "index {}, at position {}, is repeated or out of order", index(entry), entry);
+    const Index width = rank();
+    const Index* row = indices.data<Index>();
+    for (Index entry = 1, total = count(); entry < total; ++entry, row += width) {
+        if (!std::lexicographical_compare(row, row + width, row + width, row + 2 * width)) {
+            fail("index {}, at position {}, is repeated or out of order", index(entry), entry);
+        }
     }
 }
 

@@ -24,9 +24,9 @@ std::int32_t checkedLength(std::string_view text) {
 void changeCase(KernelContext& c, char firstLetter, CaseMapping mapping) {
     if (choiceOf(c.node(), "encoding", {"", "utf-8"}) == 0) {
         mapStrings(c, [&](std::string text) {
-            for (char& byte : text) {
-                byte ^= byte >= firstLetter && byte < firstLetter + 26 ? 'a' ^ 'A' : 0;
-            }
+            std::ranges::transform(text, text.begin(), [firstLetter](char byte) {
+                return static_cast<char>(byte ^ (static_cast<std::uint8_t>(byte - firstLetter) < 26) * ('a' ^ 'A'));
+            });
             return text;
         });
         return;
