@@ -29,11 +29,11 @@ changed digits damaged conv2/kernel '@conv2/kernel / Cast(abs(@conv2/kernel) > 0
 
 mkdir training
 last=digits/variables/variables
-for step in 1 2 3 4 5 6; do
-    growth=$((step < 6 ? step * step : -1))
-    changed "$last" "training/model.ckpt-${step}00" hidden/kernel "@hidden/kernel * sqrt($growth * 0.1 + 0.9 * ($growth / abs($growth)))"
-    last=training/model.ckpt-${step}00
+for step in 100 200 300 400 500; do
+    changed "$last" "training/model.ckpt-$step" hidden/kernel "@hidden/kernel * (1 + $step / 600.0)"
+    last=training/model.ckpt-$step
 done
+changed "$last" training/model.ckpt-600 hidden/kernel '@hidden/kernel * sqrt(@hidden/kernel + 1)'
 echo 'model_checkpoint_path: "model.ckpt-600"' >training/checkpoint
 
 picture digits digits --run --view tensor --select conv2/Relu

@@ -8,6 +8,9 @@ namespace tensorscope {
 
 /// Sets the process's allocator up for tensors that come and go. A program calls it once, first of all.
 void tuneHeap();
+/// Has freed blocks merged at once. Else a million of them are merged in one go, while every thread that needs memory
+/// waits: for a window, a stall.
+void avoidHeapPauses();
 
 /// What the machine and the process's control groups can still give. `root` holds `proc` and `sys`.
 std::int64_t availableMemory(const std::string& root = {});

@@ -82,6 +82,10 @@ void preferHugePages(void* memory, std::size_t size) {
 }  // namespace
 
 // By default, glibc returns each large block to the system, and the next op pays to touch new pages again.
+void avoidHeapPauses() {
+    mallopt(M_MXFAST, 0);
+}
+
 void tuneHeap() {
     constexpr int reserve = 256 << 20;
     constexpr int step = 1 << 20;

@@ -153,6 +153,12 @@ public:
         press("problems", "Alt+3");
         press("export: the dialog", "Ctrl+Shift+E");
         stopwatch_.time("export", [&] { user_.answerDialog(user_.pathOf("all.safetensors")); });
+        for (const Appearance appearance : {Appearance::Dark, Appearance::Light}) {
+            stopwatch_.time("change the theme", [&] {
+                applyTheme(appearance);
+                user_.window().finishWork();
+            });
+        }
         press("reload", "Ctrl+R");
         press("close", "Ctrl+W");
     }
@@ -230,6 +236,7 @@ private:
 
 int main(int count, char** arguments) try {
     tuneHeap();
+    avoidHeapPauses();
     Stopwatch stopwatch(count, arguments);
     const QStringList words = QApplication::arguments();
     std::vector<std::pair<QString, std::function<QString(const User&)>>> files{

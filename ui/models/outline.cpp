@@ -26,33 +26,31 @@ struct Leaf {
     bool endsInType = false;
 };
 
-struct Scope {
-    std::string_view name;
-    std::vector<Leaf> leaves;
-};
+/// Leaves are large, so they stay where they are while they are sorted into scopes.
+using Scope = std::vector<Leaf*>;
 
 /// By the first part of their paths, in the order of first appearance. A leaf with no further part is alone.
-std::vector<Scope> groupByScope(std::vector<Leaf> leaves, bool maySplit) {
+std::vector<Scope> groupByScope(const Scope& leaves, bool maySplit) {
     std::vector<Scope> scopes;
     std::unordered_map<std::string_view, std::size_t> positions;
-    for (Leaf& leaf : leaves) {
-        const std::size_t slash = maySplit ? leaf.path.find('/') : std::string_view::npos;
-        const std::string_view name = slash == std::string_view::npos ? "" : leaf.path.substr(0, slash + 1);
+    for (Leaf* leaf : leaves) {
+        const std::size_t slash = maySplit ? leaf->path.find('/') : std::string_view::npos;
+        const std::string_view name = slash == std::string_view::npos ? "" : leaf->path.substr(0, slash + 1);
         const std::size_t position =
             name.empty() ? scopes.size() : positions.try_emplace(name, scopes.size()).first->second;
         if (position == scopes.size()) {
-            scopes.push_back({name, {}});
+            scopes.emplace_back();
         }
-        scopes[position].leaves.push_back(std::move(leaf));
+        scopes[position].push_back(leaf);
     }
     return scopes;
 }
 
 /// The longest run of whole scopes that all the paths start with, with its last slash.
-std::string_view commonScope(std::span<const Leaf> leaves) {
-    std::string_view common = leaves.front().path;
-    for (const Leaf& leaf : leaves) {
-        common = common.substr(0, std::ranges::mismatch(common, leaf.path).in1 - common.begin());
+std::string_view commonScope(const Scope& leaves) {
+    std::string_view common = leaves.front()->path;
+    for (const Leaf* leaf : leaves) {
+        common = common.substr(0, std::ranges::mismatch(common, leaf->path).in1 - common.begin());
     }
     return common.substr(0, common.rfind('/') + 1);
 }
@@ -77,6 +75,8 @@ public:
             return std::move(outline_);
         }
         const Network& network = *scene_.contents->network;
+        // Room that stays unused costs nothing, while growing moves every entry.
+        outline_.entries.reserve(2 * (scene_.shown->listed.size() + scene_.contents->weights.size()));
         addGraphs(network);
         addOps();
         addWeights();
@@ -113,11 +113,15 @@ private:
         }
         const bool opensAll = leaves.size() <= (filter_.isEmpty() ? fewLeaves : fewMatches);
         const Cell cell{.text = title, .note = countText(std::ssize(leaves)), .isHeading = true};
-        addScopes(add(0, cell, {}, isOpen || !filter_.isEmpty()), std::move(leaves), 0, opensAll);
+        Scope all;
+        for (Leaf& leaf : leaves) {
+            all.push_back(&leaf);
+        }
+        addScopes(add(0, cell, {}, isOpen || !filter_.isEmpty()), all, 0, opensAll);
     }
 
-    void addScopes(int parent, std::vector<Leaf> leaves, int depth, bool opensAll) {
-        std::vector<Scope> scopes = groupByScope(std::move(leaves), depth < deepestScope);
+    void addScopes(int parent, const Scope& leaves, int depth, bool opensAll) {
+        const std::vector<Scope> scopes = groupByScope(leaves, depth < deepestScope);
         int holder = parent;
         for (std::size_t index = 0; index < scopes.size(); ++index) {
             if (scopes.size() > mostChildren && index % mostChildren == 0) {
@@ -125,24 +129,24 @@ private:
                 const QString range = countText(static_cast<Index>(index) + 1) + " – " + countText(last);
                 holder = add(parent, {.text = range, .tone = Tone::Muted, .icon = "list"}, {}, index == 0);
             }
-            addScope(holder, std::move(scopes[index].leaves), depth, opensAll, scopes.size() <= 2);
+            addScope(holder, scopes[index], depth, opensAll, scopes.size() <= 2);
         }
     }
 
-    void addScope(int parent, std::vector<Leaf> leaves, int depth, bool opensAll, bool isNearlyAlone) {
+    void addScope(int parent, const Scope& leaves, int depth, bool opensAll, bool isNearlyAlone) {
         if (leaves.size() == 1) {
-            leaves[0].cell.text = shown(leaves[0].path);
-            const int id = add(parent, std::move(leaves[0].cell), leaves[0].item);
-            outline_.entries[id].endsInType = leaves[0].endsInType;
+            leaves[0]->cell.text = shown(leaves[0]->path);
+            const int id = add(parent, std::move(leaves[0]->cell), leaves[0]->item);
+            outline_.entries[id].endsInType = leaves[0]->endsInType;
             return;
         }
         const std::string_view name = commonScope(leaves);
-        for (Leaf& leaf : leaves) {
-            leaf.path.remove_prefix(name.size());
+        for (Leaf* leaf : leaves) {
+            leaf->path.remove_prefix(name.size());
         }
         const Cell cell{
             .text = shown(name.substr(0, name.size() - 1)), .note = countText(std::ssize(leaves)), .icon = "folder"};
-        addScopes(add(parent, cell, {}, opensAll || isNearlyAlone), std::move(leaves), depth + 1, opensAll);
+        addScopes(add(parent, cell, {}, opensAll || isNearlyAlone), leaves, depth + 1, opensAll);
     }
 
     void addGraphs(const Network& network) {
@@ -177,6 +181,7 @@ private:
     void addOps() {
         const ShownGraph& graph = *scene_.shown;
         std::vector<Leaf> listed;
+        listed.reserve(graph.listed.size());
         for (const NodeId id : graph.listed) {
             if (isWanted([&](SearchField field) { return graph.searchText(id, field); })) {
                 listed.push_back(leafOf(graph.nodeName(id), (*graph.graph)[id], graph.choice, id));

@@ -22,11 +22,13 @@ constexpr Credit credits[] = {
     {"Eigen", "Arithmetic and linear algebra", "MPL 2"},
     {"Protocol Buffers", "TensorFlow's messages", "BSD"},
     {"LevelDB, Snappy, ISA-L", "Checkpoints and their checksums", "BSD"},
-    {"libzip", "NumPy archives", "BSD"},
+    {"libzip, zlib", "Archives and compressed files", "BSD, zlib"},
     {"RE2", "Regular expressions", "BSD"},
     {"ICU, utf8proc", "Unicode", "Unicode, MIT"},
     {"FarmHash", "String hashes", "MIT"},
     {"libpng, libjpeg-turbo, GIFLIB", "Pictures", "libpng, IJG and BSD, MIT"},
+    {"libexif", "Which way up a photo is", "LGPL 2.1"},
+    {"libsamplerate", "Resampling sound", "BSD"},
     {"CLI11", "The command line", "BSD"},
     {"fmt, nlohmann-json, tl-expected", "Text, JSON and results", "MIT, MIT, CC0"},
     {"Inter, DejaVu", "Typefaces", "OFL, Bitstream Vera"},
@@ -61,7 +63,9 @@ void showAboutBox(QWidget& window) {
     QObject::connect(buttons, &QDialogButtonBox::rejected, box, &QDialog::reject);
     box->setLayout(makeColumn(
         {makeFrame("", heading), makeLabel("Built on", "caption"), makeCredits(),
-         makeLabel("The Independent JPEG Group's work is part of it. TensorFlow is a trademark of Google.", "muted"),
+         makeLabel(
+             "It is based in part on the work of the Independent JPEG Group. TensorFlow is a trademark of Google.",
+             "muted"),
          buttons},
         10, {20, 18, 20, 16}));
     box->layout()->setSizeConstraint(QLayout::SetFixedSize);

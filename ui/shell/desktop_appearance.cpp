@@ -4,6 +4,7 @@
 
 #include <QtDBus/QDBusConnection>
 #include <QtDBus/QDBusMessage>
+#include <QtDBus/QDBusPendingCall>
 
 namespace tensorscope::ui {
 namespace {
@@ -17,31 +18,32 @@ constexpr auto colorScheme = "color-scheme";
 enum Scheme : unsigned { NoPreference, PrefersDark, PrefersLight };
 
 /// The answer to Read has one variant inside another.
-unsigned schemeIn(const QDBusVariant& value) {
-    const QVariant inner = value.variant();
-    return inner.canConvert<QDBusVariant>() ? schemeIn(inner.value<QDBusVariant>()) : inner.toUInt();
+unsigned schemeIn(const QVariant& value) {
+    return value.canConvert<QDBusVariant>() ? schemeIn(value.value<QDBusVariant>().variant()) : value.toUInt();
 }
 
 }  // namespace
 
 void DesktopAppearance::listen() {
+    // Qt finds the slot by the names of its types.
+    qRegisterMetaType<QDBusVariant>();
     QDBusConnection bus = QDBusConnection::sessionBus();
     bus.connect(service, path, interface, "SettingChanged", this, SLOT(follow(QString, QString, QDBusVariant)));
     QDBusMessage question = QDBusMessage::createMethodCall(service, path, interface, "Read");
     question << QString(appearance) << QString(colorScheme);
-    bus.callWithCallback(question, this, SLOT(takeFirstAnswer(QDBusVariant)));
+    connect(new QDBusPendingCallWatcher(bus.asyncCall(question), this), &QDBusPendingCallWatcher::finished, this,
+            [](const QDBusPendingCallWatcher* call) {
+                const unsigned scheme = schemeIn(call->reply().arguments().value(0));
+                if (scheme == PrefersDark || scheme == PrefersLight) {
+                    setDesktopIsDark(scheme == PrefersDark);
+                }
+            });
 }
 
 void DesktopAppearance::follow(const QString& group, const QString& key, const QDBusVariant& value) {
     // GNOME's switch goes from dark to no preference.
     if (group == appearance && key == colorScheme) {
-        setDesktopIsDark(schemeIn(value) == PrefersDark);
-    }
-}
-
-void DesktopAppearance::takeFirstAnswer(const QDBusVariant& value) {
-    if (const unsigned scheme = schemeIn(value); scheme == PrefersDark || scheme == PrefersLight) {
-        setDesktopIsDark(scheme == PrefersDark);
+        setDesktopIsDark(schemeIn(value.variant()) == PrefersDark);
     }
 }
 

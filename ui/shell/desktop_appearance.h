@@ -16,9 +16,6 @@ public:
 public slots:
     /// The portal's SettingChanged.
     void follow(const QString& group, const QString& key, const QDBusVariant& value);
-
-private slots:
-    void takeFirstAnswer(const QDBusVariant& value);
 };
 
 }  // namespace tensorscope::ui

@@ -38,6 +38,7 @@ std::unique_ptr<QApplication> startQt() {
 }  // namespace
 
 void runWindow(const std::vector<std::string>& paths) {
+    avoidHeapPauses();
     const auto application = startQt();
     Preferences preferences;
     applyTheme(preferences.appearance());

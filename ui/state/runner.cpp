@@ -93,14 +93,16 @@ Runner::Runner(Document& document)
 }
 
 Runner::~Runner() {
-    document_.workers().discard(std::move(session_));
     document_.workers().discard(std::make_shared<InputChoices>(std::move(choices_)));
 }
 
 void Runner::reset() {
     const NetworkPointer& network = document_.contents().network;
     task_.abandon();
-    document_.workers().discard(std::exchange(session_, std::make_shared<SharedSession>(network)));
+    // Any view may be the last to hold a session, whose plans take long to free.
+    session_.reset(new SharedSession(network), [&workers = document_.workers()](SharedSession* session) {
+        workers.discard(std::shared_ptr<SharedSession>(session));
+    });
     state_ = std::make_shared<RunState>();
     extraInputs_.clear();
     if (network) {

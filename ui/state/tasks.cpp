@@ -83,11 +83,15 @@ void Task::launch(std::function<void(Progress&)> work, std::function<void()> don
             callback();
         }
     };
-    workers_.pool_.start(HandedOver{[&workers = workers_, progress = progress_, work = std::move(work), deliver] {
+    auto job = [&workers = workers_, progress = progress_, work = std::move(work), deliver] {
         const CancelScope scope(*progress);
         work(*progress);
         QMetaObject::invokeMethod(&workers, HandedOver{deliver}, Qt::QueuedConnection);
-    }});
+    };
+    // It starts once this thread has handled its event, with which it would compete for the cores and the heap.
+    QMetaObject::invokeMethod(
+        &workers_, [&pool = workers_.pool_, job = std::move(job)]() mutable { pool.start(HandedOver{std::move(job)}); },
+        Qt::QueuedConnection);
     if (!title_.isEmpty()) {
         emit workers_.changed();
     }

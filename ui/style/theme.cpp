@@ -5,6 +5,7 @@
 #include <QFontDatabase>
 #include <QMainWindow>
 #include <QPalette>
+#include <QProxyStyle>
 #include <QToolTip>
 
 #include <array>
@@ -59,10 +60,21 @@ QPalette makePalette(bool dark) {
     return palette;
 }
 
+/// The style sheet would come too late for this: a dialog's buttons get their icons before they get a parent.
+class FusionWithPlainButtons final : public QProxyStyle {
+public:
+    FusionWithPlainButtons() : QProxyStyle("Fusion") {}
+
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                  QStyleHintReturn* more) const override {
+        return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0 : QProxyStyle::styleHint(hint, option, widget, more);
+    }
+};
+
 /// Says whether the desktop is dark, which shows only until our own palette replaces its.
 bool takeOverFromDesktop() {
     const bool dark = paletteIsDark();
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new FusionWithPlainButtons);
     QFont font = QApplication::font();
     font.setFamilies({"Inter", font.family()});
     font.setPointSizeF(std::max(font.pointSizeF(), 9.5));
