@@ -5,6 +5,8 @@
 
 #include <Eigen/Core>
 
+#include <bit>
+#include <cmath>
 #include <limits>
 
 namespace tensorscope::kernels {
@@ -25,17 +27,24 @@ To truncated(From value) {
                                                               : std::numeric_limits<Wide>::min());
 }
 
+/// Ties go to even. Unlike Eigen's, this is vectorized.
+BFloat16 roundedToBFloat16(float value) {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    const std::uint32_t quietNan = (bits & 0x80000000) | 0x7FC00000;
+    return {static_cast<std::uint16_t>((std::isnan(value) ? quietNan : bits + 0x7FFF + (bits >> 16 & 1)) >> 16)};
+}
+
 template <class To, class From>
 To converted(From value) {
     using Eigen::numext::bit_cast;
     if constexpr (std::is_same_v<From, Float16>) {
         return static_cast<float>(bit_cast<Eigen::half>(value.bits));
     } else if constexpr (std::is_same_v<From, BFloat16>) {
-        return static_cast<float>(bit_cast<Eigen::bfloat16>(value.bits));
+        return bit_cast<float>(std::uint32_t{value.bits} << 16);
     } else if constexpr (std::is_same_v<To, Float16>) {
         return {bit_cast<std::uint16_t>(Eigen::half(value))};
     } else if constexpr (std::is_same_v<To, BFloat16>) {
-        return {bit_cast<std::uint16_t>(Eigen::bfloat16(value))};
+        return roundedToBFloat16(value);
     } else if constexpr (isComplexType<From> && !isComplexType<To>) {
         return static_cast<To>(value.real());
     } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
