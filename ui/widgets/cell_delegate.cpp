@@ -69,7 +69,8 @@ void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, 
     } else if (option.state.testFlag(QStyle::State_HasFocus)) {
         painter->fillRect(option.rect, option.palette.alternateBase());
     }
-    if (cell.share > 0) {
+    // A bar of less than a pixel looks like dirt.
+    if (cell.share * option.rect.width() >= 1.5) {
         paintShare(*painter, option.rect, cell.share);
     }
     if (!cell.bars.empty()) {
