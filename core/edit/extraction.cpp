@@ -206,7 +206,19 @@ private:
         }
     }
 
+    /// Asking whether a variable has a value needs none.
+    void answerForUnsetVariables(const LoadedState& state) {
+        for (const NodeId id : needed()) {
+            if (const Node& node = nodes_[id]; asksIfInitialized(node) && node.inputs.size() == 1 &&
+                                               isVariable(nodes_[node.inputs[0].node]) &&
+                                               !state.variables.contains(node.inputs[0].node)) {
+                nodes_.becomeConstant(id, sourceOf(Tensor::scalar(false)));
+            }
+        }
+    }
+
     void freezeVariables(const LoadedState& state) {
+        answerForUnsetVariables(state);
         const std::vector<NodeId> order = needed();
         FrozenValues frozen;
         for (const NodeId id : order) {

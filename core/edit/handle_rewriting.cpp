@@ -71,7 +71,7 @@ bool rewriteRead(NodeList& nodes, NodeId id, DType dtype) {
         nodes.become(id, "GatherNd", node.inputs, {{"Tparams", dtype}, {"Tindices", node.type("Tindices")}});
     } else if (node.opName == "VariableShape") {
         nodes.become(id, "Shape", node.inputs, {{"T", dtype}, {"out_type", node.type("out_type")}});
-    } else if (isOneOf(node, {"VarIsInitializedOp", "IsVariableInitialized"})) {
+    } else if (asksIfInitialized(node)) {
         node.controlInputs.push_back(node.inputs[0].node);
         nodes.becomeConstant(id, sourceOf(Tensor::scalar(true)));
     } else if (node.opName == "DisableCopyOnRead") {
@@ -96,6 +96,10 @@ void requireTakesValues(const Node& node, const Positions& inputs) {
 }
 
 }  // namespace
+
+bool asksIfInitialized(const Node& node) {
+    return isOneOf(node, {"VarIsInitializedOp", "IsVariableInitialized"});
+}
 
 void HandleRewriter::rewrite(NodeList& nodes, std::span<const NodeId> order, FrozenValues& frozen) {
     for (const NodeId id : order) {

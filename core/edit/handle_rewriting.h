@@ -14,6 +14,8 @@ struct FrozenValue {
 };
 using FrozenValues = std::map<Output, FrozenValue>;
 
+bool asksIfInitialized(const Node& node);
+
 /// Makes the ops that took variables take their values, through branches, loops and calls.
 class HandleRewriter {
 public:

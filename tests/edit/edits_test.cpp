@@ -324,6 +324,19 @@ private slots:
         QVERIFY(!folder.names().contains("n/fingerprint.pb"));
     }
 
+    void aVariableNeedsNoValueToBeAskedIfItHasOne() {
+        const ScratchFolder folder;
+        Progress progress;
+        const Snapshot model = openModel(folder.write("g.pbtxt", R"(
+            node { name: "v" op: "VarHandleOp" attr { key: "dtype" value { type: DT_FLOAT } }
+                   attr { key: "shape" value { shape {} } } }
+            node { name: "asked" op: "VarIsInitializedOp" input: "v" }
+            node { name: "read" op: "ReadVariableOp" input: "v" attr { key: "dtype" value { type: DT_FLOAT } } })"),
+                                         progress);
+        QCOMPARE(valueOf(frozen(model, {"asked"}), "asked").only<bool>(), false);
+        VERIFY_ERROR(frozen(model, {"read"}), "no value to freeze");
+    }
+
     void freezingLeavesNoVariableAndRefusesWrites() {
         const Snapshot model = frozen(opened("models/partitioned.meta"), {"whole"});
         QVERIFY(std::ranges::none_of(model->metaGraphs[0].graph->nodes(), isVariable));
