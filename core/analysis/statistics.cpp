@@ -3,6 +3,7 @@
 #include "core/analysis/tensor_work.h"
 #include "core/base/error.h"
 #include "core/base/progress.h"
+#include "core/base/weak_cache.h"
 #include "core/formats/stored_sources.h"
 #include "core/kernels/summary.h"
 
@@ -25,6 +26,21 @@ void forEachPieceOfNumbers(const TensorSource& source, Progress& progress, Tenso
             }
         });
     }
+}
+
+/// An edit keeps the sources that it does not change, so their values need not be read again.
+Statistics rememberedStatisticsOf(const TensorSourcePointer& source, Progress& progress) {
+    constexpr Index fewestValues = 1 << 14;
+    static WeakCache<const TensorSource*, Statistics> known;
+    if (const std::optional<Statistics> found = known.find(source.get())) {
+        progress.advance(source->shape().count());
+        return *found;
+    }
+    const Statistics statistics = statisticsOf(*source, progress);
+    if (source->shape().count() >= fewestValues) {
+        known.add(source.get(), source, statistics);
+    }
+    return statistics;
 }
 
 }  // namespace
@@ -69,7 +85,7 @@ std::vector<Result<Statistics>> statisticsOfEach(std::span<const TensorSourcePoi
     }
     std::vector<Result<Statistics>> results(sources.size());
     forEachTensor(counts, "Computing statistics", progress, [&](Index i) {
-        results[i] = attempt([&] { return statisticsOf(*sources[i], progress); });
+        results[i] = attempt([&] { return rememberedStatisticsOf(sources[i], progress); });
         progress.check();
     });
     return results;

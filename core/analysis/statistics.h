@@ -41,6 +41,7 @@ Statistics statisticsOf(const Tensor& tensor);
 Statistics statisticsOf(const kernels::Summary& whole);
 
 /// Begins a stage of `progress`, and spreads small tensors over the workers too. A damaged tensor gives a Failure.
+/// A large source is read only the first time.
 std::vector<Result<Statistics>> statisticsOfEach(std::span<const TensorSourcePointer> sources, Progress& progress);
 
 /// Counts the values in [low, high], usually Statistics' min and max. If the two are equal, the middle bin has them

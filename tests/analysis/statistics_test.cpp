@@ -27,6 +27,15 @@ private slots:
         QCOMPARE(statisticsOf(Tensor::scalar<std::string>("7")).finite, 0);
     }
 
+    void remembersOnlyTheSourcesThatLive() {
+        Progress progress;
+        for (const float value : {1.0F, 2.0F, 3.0F}) {
+            const std::array sources{sourceOf(Tensor::vector(std::vector(20'000, value)))};
+            QCOMPARE(statisticsOfEach(sources, progress)[0]->mean, double{value});
+            QCOMPARE(statisticsOfEach(sources, progress)[0]->max, double{value});
+        }
+    }
+
     void setsNonFiniteValuesApart() {
         const Statistics found = statisticsOf(Tensor::vector<float>({NAN, -0.0F, INFINITY, 4, -INFINITY}));
         QCOMPARE((Indices{found.finite, found.zeros, found.nans, found.infinities}), (Indices{2, 1, 1, 2}));

@@ -21,17 +21,20 @@ public:
             paintFrame(box);
         }
         paintWires();
-        for (const BoxId box : cards) {
-            zoom < readableZoom ? paintPatch(box) : paintCard(box);
-        }
-        if (zoom >= readableZoom) {
-            paintLabels();
-            for (const BoxId box : frames) {
-                paintFrameHeading(box);
-            }
-        } else {
+        if (zoom < readableZoom) {
+            std::ranges::for_each(cards, [this](BoxId box) { paintPatch(box); });
             nameFrames(frames);
+            paintMark();
+            return;
         }
+        paintMark();  // first, since a card's measure juts out over it
+        std::ranges::for_each(cards, [this](BoxId box) { paintCard(box); });
+        paintLabels();
+        std::ranges::for_each(frames, [this](BoxId box) { paintFrameHeading(box); });
+    }
+
+private:
+    void paintMark() const {
         if (marked_ != 0) {
             const double gap = 2.5 / std::min(zoom, 1.0);
             outline(picture.rectOf(marked_).adjusted(-gap, -gap, gap, gap), cardRadius + gap,
@@ -39,7 +42,6 @@ public:
         }
     }
 
-private:
     /// From far out, as a map names its regions: in one size, and only where there is room.
     void nameFrames(const std::vector<BoxId>& frames) const {
         const QTransform toDevice = painter.transform();

@@ -1,9 +1,7 @@
 #include "core/ops/product/shared_weights.h"
 
+#include "core/base/weak_cache.h"
 #include "core/ops/product/fused.h"
-
-#include <mutex>
-#include <unordered_map>
 
 namespace tensorscope {
 namespace {
@@ -28,43 +26,21 @@ std::string keyOf(const KernelContext& c) {
     return key;
 }
 
-class Packed {
-public:
-    std::shared_ptr<const void> find(const std::string& key) {
-        const std::lock_guard lock(mutex_);
-        const auto found = entries_.find(key);
-        return found == entries_.end() ? nullptr : found->second.lock();
-    }
-
-    void add(std::string key, const std::shared_ptr<const void>& weights) {
-        const std::lock_guard lock(mutex_);
-        if (entries_.size() >= nextSweep_) {
-            std::erase_if(entries_, [](const auto& entry) { return entry.second.expired(); });
-            nextSweep_ = 2 * entries_.size() + 1;
-        }
-        entries_[std::move(key)] = weights;
-    }
-
-private:
-    std::mutex mutex_;
-    std::unordered_map<std::string, std::weak_ptr<const void>> entries_;
-    std::size_t nextSweep_ = 0;
-};
-
 }  // namespace
 
 std::shared_ptr<const void> sharedWeights(const KernelContext& c, Callback<std::shared_ptr<const void>()> pack) {
     if (!c.isConstant(1) || c.input(1).count() < fewestWeights || !c.node().op->name.starts_with('_')) {
         return pack();
     }
-    static Packed packed;
+    using Weak = std::weak_ptr<const void>;
+    static WeakCache<std::string, Weak> packed;
     std::string key = keyOf(c);
-    if (std::shared_ptr<const void> found = packed.find(key)) {
+    if (std::shared_ptr<const void> found = packed.find(key).value_or(Weak()).lock()) {
         return found;
     }
     const auto both = std::make_shared<std::pair<Tensor, std::shared_ptr<const void>>>(c.input(1), pack());
     std::shared_ptr<const void> weights(both, both->second.get());
-    packed.add(std::move(key), weights);
+    packed.add(std::move(key), weights, weights);
     return weights;
 }
 
