@@ -3,7 +3,7 @@ set(qt_headers <QAction> <QApplication> <QBoxLayout> <QComboBox> <QFrame> <QHead
     <QPainter> <QScrollArea> <QStackedWidget> <QTableView> <QThreadPool> <QTimer> <QToolButton> <tl/expected.hpp>)
 add_layer(tensorscope_ui FOLDERS style state models widgets views shell USES tensorscope_core Qt6::Widgets
           PRECOMPILE ${qt_headers})
-target_link_libraries(tensorscope_ui PRIVATE $<LINK_ONLY:PNG::PNG> $<LINK_ONLY:Qt6::DBus> Qt6::Svg)
+target_link_libraries(tensorscope_ui PRIVATE PNG::PNG Qt6::DBus Qt6::Svg)
 set_target_properties(tensorscope_ui PROPERTIES AUTOMOC ON)
 # No loop here is hot, and -O2 takes half as long again to compile.
 target_compile_options(tensorscope_ui PRIVATE $<$<CONFIG:Release>:-O1>)

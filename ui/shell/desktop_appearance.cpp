@@ -2,9 +2,9 @@
 
 #include "ui/style/theme.h"
 
-#include <QtDBus/QDBusConnection>
-#include <QtDBus/QDBusMessage>
-#include <QtDBus/QDBusPendingCall>
+#include <QDBusConnection>
+#include <QDBusMessage>
+#include <QDBusPendingCall>
 
 namespace tensorscope::ui {
 namespace {
