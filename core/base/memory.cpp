@@ -118,7 +118,9 @@ std::optional<std::int64_t> shortageFor(std::int64_t size) {
     }
     if (size <= allowance) {
         allowance -= std::max<std::int64_t>(size, 0);
-        return std::nullopt;
+        // GCC would write std::nullopt as a byte and read it as a word, which stalls every allocation.
+        static constexpr std::optional<std::int64_t> none;
+        return none;
     }
     allowance = askingInterval;  // first, since asking allocates too
     const std::int64_t left = std::max<std::int64_t>(availableMemory() - unwrittenTensorBytes() - askingInterval, 0);
