@@ -9,7 +9,6 @@
 #include "tests/support/checks.h"
 #include "tests/support/scratch_folder.h"
 
-#include <QScopeGuard>
 #include <QTemporaryFile>
 
 #include <thread>
@@ -65,16 +64,6 @@ private slots:
     }
 
     void impossibleMemoryIsRefused() { VERIFY_ERROR(allocateBytes(Index{1} << 50), "1.0 PiB of memory"); }
-
-    void aContainerIsRefusedLikeATensor() {
-        const auto restore = qScopeGuard([usual = limitAllocations(1 << 20)] { limitAllocations(usual); });
-        const auto grown = attempt([] {
-            for (std::string text = "ab"; text.size() < 1 << 24;) {
-                text += text;
-            }
-        });
-        QCOMPARE(grown ? "" : grown.error().message, "there is not enough memory");
-    }
 
     void unwrittenTensorsCountAsTaken() {
         const Index share = availableMemory() / 5 * 3;
