@@ -81,11 +81,11 @@ void preferHugePages(void* memory, std::size_t size) {
 
 }  // namespace
 
-// By default, glibc returns each large block to the system, and the next op pays to touch new pages again.
 void avoidHeapPauses() {
     mallopt(M_MXFAST, 0);
 }
 
+// By default, glibc returns each large block to the system, and the next op pays to touch new pages again.
 void tuneHeap() {
     constexpr int reserve = 256 << 20;
     constexpr int step = 1 << 20;

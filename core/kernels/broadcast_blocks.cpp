@@ -2,9 +2,9 @@
 
 #include "core/base/checked_math.h"
 #include "core/base/parallel.h"
+#include "core/kernels/element_size.h"
 
 #include <utility>
-#include "core/kernels/element_size.h"
 
 namespace tensorscope::kernels {
 namespace {

@@ -2,12 +2,12 @@
 
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
+#include "core/kernels/complex_product.h"
 #include "core/tensor/shape.h"
 
 #include <bit>
 #include <complex>
 #include <numbers>
-#include "core/kernels/complex_product.h"
 
 // Eigen's transform takes quadratic time on prime lengths and one signal at a time. This one runs a vector register's
 // worth of signals side by side.

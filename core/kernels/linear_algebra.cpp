@@ -1,16 +1,16 @@
 #include "core/kernels/linear_algebra.h"
 
 #include "core/base/parallel.h"
+#include "core/kernels/cast.h"
 #include "core/kernels/decompositions.h"
 #include "core/kernels/element_ops.h"
+#include "core/kernels/elimination.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/reduce.h"
 #include "core/kernels/strided.h"
 #include "core/tensor/dispatch.h"
 
 #include <numeric>
-#include "core/kernels/cast.h"
-#include "core/kernels/elimination.h"
 
 namespace tensorscope::kernels {
 namespace {

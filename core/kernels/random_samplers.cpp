@@ -1,12 +1,12 @@
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/kernels/element_ops.h"
 #include "core/kernels/random.h"
 
 #include <cmath>
 #include <limits>
 #include <numbers>
 #include <numeric>
-#include "core/kernels/element_ops.h"
 
 namespace tensorscope::kernels {
 namespace {

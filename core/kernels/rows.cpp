@@ -2,10 +2,10 @@
 
 #include "core/base/parallel.h"
 #include "core/kernels/cast.h"
+#include "core/kernels/element_size.h"
 #include "core/tensor/dispatch.h"
 
 #include <cstring>
-#include "core/kernels/element_size.h"
 
 namespace tensorscope::kernels {
 namespace {

@@ -3,11 +3,11 @@
 #include "core/base/checked_math.h"
 #include "core/base/parallel.h"
 #include "core/kernels/element_size.h"
+#include "core/kernels/transpose_square.h"
 
 #include <fmt/ranges.h>
 
 #include <cstring>
-#include "core/kernels/transpose_square.h"
 
 namespace tensorscope::kernels {
 namespace {

@@ -2,12 +2,12 @@
 
 #include "core/base/error.h"
 #include "core/graph/infer_context.h"
-
-#include <initializer_list>
-#include <string_view>
 #include "core/graph/kernel_context.h"
 #include "core/graph/op_registry.h"
 #include "core/ops/building.h"
+
+#include <initializer_list>
+#include <string_view>
 
 // What every family of ops uses to read and check its arguments.
 namespace tensorscope {

@@ -2,10 +2,10 @@
 
 #include "core/base/parallel.h"
 #include "core/kernels/cast.h"
+#include "core/kernels/order.h"
 #include "core/ops/arguments.h"
 
 #include <fmt/ranges.h>
-#include "core/kernels/order.h"
 
 namespace tensorscope {
 namespace {

@@ -1,10 +1,10 @@
 // Ops that join tensors along an axis, or cut one apart.
 #include "core/base/checked_math.h"
+#include "core/base/parallel.h"
 #include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
 
 #include <fmt/ranges.h>
-#include "core/base/parallel.h"
 
 namespace tensorscope {
 namespace {

@@ -1,9 +1,10 @@
 // Ops that repeat a tensor's elements or put them in another order.
-#include <utility>
 #include "core/kernels/rows.h"
 #include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
+
+#include <utility>
 
 namespace tensorscope {
 namespace {

@@ -1,5 +1,6 @@
 #include "core/base/checked_math.h"
 #include "core/kernels/cast.h"
+#include "core/kernels/element_steps.h"
 #include "core/kernels/fourier.h"
 #include "core/kernels/matmul.h"
 #include "core/kernels/strided.h"
@@ -9,7 +10,6 @@
 #include <bit>
 #include <numbers>
 #include <utility>
-#include "core/kernels/element_steps.h"
 
 // Both ops work in float64, as TensorFlow's do: a quiet band beside a loud one would be lost in float32.
 namespace tensorscope {

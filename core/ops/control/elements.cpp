@@ -2,9 +2,9 @@
 
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
+#include "core/ops/building.h"
 
 #include <numeric>
-#include "core/ops/building.h"
 
 namespace tensorscope {
 

@@ -1,5 +1,4 @@
 // Ops that outline a box in an image, or cut one out without resizing it.
-#include <ranges>
 #include "core/kernels/random.h"
 #include "core/kernels/reduce.h"
 #include "core/kernels/strided.h"
@@ -7,6 +6,8 @@
 #include "core/ops/formulas.h"
 #include "core/ops/image/sampling.h"
 #include "core/ops/random/streams.h"
+
+#include <ranges>
 
 namespace tensorscope {
 namespace {

@@ -1,11 +1,11 @@
 #include "core/kernels/fake_quantize.h"
 #include "core/kernels/reduce.h"
+#include "core/ops/building.h"
 #include "core/ops/math/element_rows.h"
 #include "core/ops/math/quantization.h"
 #include "core/tensor/dispatch.h"
 
 #include <numeric>
-#include "core/ops/building.h"
 
 // These ops round real values to the levels that integers of a few bits could hold, and leave them real.
 namespace tensorscope {

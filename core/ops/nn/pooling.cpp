@@ -1,16 +1,15 @@
 #include "core/kernels/pooling.h"
-
+#include "core/kernels/cast.h"
 #include "core/kernels/reduce.h"
 #include "core/kernels/rows.h"
 #include "core/ops/arguments.h"
+#include "core/ops/formulas.h"
+#include "core/ops/nn/pixel_lists.h"
 #include "core/ops/nn/window_attributes.h"
 
 #include <fmt/ranges.h>
 
 #include <numeric>
-#include "core/kernels/cast.h"
-#include "core/ops/formulas.h"
-#include "core/ops/nn/pixel_lists.h"
 
 namespace tensorscope {
 namespace {

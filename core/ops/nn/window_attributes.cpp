@@ -1,11 +1,11 @@
 #include "core/ops/nn/window_attributes.h"
 
 #include "core/kernels/strided.h"
+#include "core/ops/building.h"
 
 #include <fmt/ranges.h>
 
 #include <numeric>
-#include "core/ops/building.h"
 
 namespace tensorscope {
 namespace {

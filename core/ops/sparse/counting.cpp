@@ -1,13 +1,13 @@
 // Ops that count how often values occur, in dense, sparse and ragged tensors.
 #include "core/kernels/cast.h"
 #include "core/kernels/element_ops.h"
+#include "core/kernels/reduce.h"
 #include "core/ops/arguments.h"
 #include "core/ops/array/scatter.h"
 #include "core/ops/sparse/ragged_tensor.h"
 #include "core/ops/sparse/sparse_tensor.h"
 
 #include <cmath>
-#include "core/kernels/reduce.h"
 
 namespace tensorscope {
 namespace {

@@ -1,5 +1,6 @@
 // Ops that compare the rows along the last axis of two tensors, as sets or as sequences.
 #include "core/base/parallel.h"
+#include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
 #include "core/ops/sparse/sparse_tensor.h"
@@ -7,7 +8,6 @@
 #include <fmt/ranges.h>
 
 #include <map>
-#include "core/kernels/strided.h"
 
 namespace tensorscope {
 namespace {

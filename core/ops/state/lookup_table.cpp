@@ -1,12 +1,13 @@
 #include "core/ops/state/lookup_table.h"
 
-#include <cstring>
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
 #include "core/kernels/elementwise.h"
 #include "core/kernels/rows.h"
 #include "core/tensor/value_text.h"
+
+#include <cstring>
 
 namespace tensorscope {
 namespace {

@@ -1,4 +1,5 @@
 // Ops that read binary data from strings.
+#include "core/base/memory.h"
 #include "core/graph/tensor_proto.h"
 #include "core/ops/arguments.h"
 #include "core/ops/text/strings.h"
@@ -6,8 +7,8 @@
 #include "proto/tensor.pb.h"
 
 #include <zlib.h>
+
 #include <cstring>
-#include "core/base/memory.h"
 
 namespace tensorscope {
 namespace {

@@ -2,11 +2,11 @@
 #include "core/base/memory.h"
 #include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
+#include "core/ops/array/gather.h"
+#include "core/ops/sparse/ragged_tensor.h"
 #include "core/ops/text/strings.h"
 
 #include <numeric>
-#include "core/ops/array/gather.h"
-#include "core/ops/sparse/ragged_tensor.h"
 
 namespace tensorscope {
 namespace {

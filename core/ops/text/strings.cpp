@@ -1,9 +1,10 @@
 #include "core/ops/text/strings.h"
 
-#include <mutex>
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/text.h"
+
+#include <mutex>
 
 namespace tensorscope {
 

@@ -1,10 +1,10 @@
 #include "core/ops/arguments.h"
+#include "core/ops/sparse/ragged_tensor.h"
 #include "core/ops/text/strings.h"
 
 #include <unicode/ucasemap.h>
 #include <unicode/ucnv.h>
 #include <unicode/uscript.h>
-#include "core/ops/sparse/ragged_tensor.h"
 
 namespace tensorscope {
 namespace {

@@ -57,8 +57,8 @@ Tensor valueOf(char kind, std::string_view text, const Endpoint& input, Progress
             // It would open whatever files of this machine the fuzzer happens to name.
             require(text.find("load") == std::string_view::npos, "it loads a file");
             tolerate([&] { shapeFromText(std::string(text)); });
-            return evaluate(text, {nullptr, model, input.dtype, input.shape, counting(DType::Float32, {2, 3})},
-                            progress);
+            return evaluate(
+                text, {nullptr, model, input.dtype, input.shape, sourceOf(counting(DType::Float32, {2, 3}))}, progress);
     }
 }
 
