@@ -30,8 +30,8 @@ def write_v1_files(folder, vocabulary):
         saver = v1.train.Saver(sharded=True, save_relative_paths=True)
         (folder / "training").mkdir()
         saver.save(session, str(folder / "training" / "model.ckpt"))
-        with v1.summary.FileWriter(str(folder / "logs"), graph):
-            next((folder / "logs").iterdir()).rename(folder / "logs" / "events.out.tfevents.1.host")
+        v1.summary.FileWriter(str(folder / "logs"), graph).close()
+        next((folder / "logs").iterdir()).rename(folder / "logs" / "events.out.tfevents.1.host")
         builder = v1.saved_model.Builder(str(folder / "two_tags"))
         assets = v1.get_collection(v1.GraphKeys.ASSET_FILEPATHS)
         builder.add_meta_graph_and_variables(session, ["serve"], signatures, assets, main_op=v1.tables_initializer(),

@@ -14,11 +14,18 @@ Editor::Editor(Document& document)
     markSaved(current_, current_->path);
 }
 
+Editor::~Editor() {
+    undoable_.push_back({{}, std::move(current_)});
+    undoable_.push_back({{}, std::move(saved_)});
+    forget(undoable_);
+    forget(redoable_);
+}
+
 void Editor::apply(const QString& title, Edit edit) {
     enqueue([this, title, edit = std::move(edit)] {
         replaceModel(edit, [this, title](Snapshot replaced) {
             undoable_.push_back({title, std::move(replaced)});
-            document_.workers().discard(std::make_shared<std::vector<Step>>(std::exchange(redoable_, {})));
+            forget(redoable_);
         });
     });
 }
@@ -47,9 +54,8 @@ void Editor::reload(Edit read) {
     enqueue([this, read = std::move(read)] {
         replaceModel(read, [this](Snapshot replaced) {
             undoable_.push_back({{}, std::move(replaced)});
-            for (std::vector<Step>* steps : {&undoable_, &redoable_}) {
-                document_.workers().discard(std::make_shared<std::vector<Step>>(std::exchange(*steps, {})));
-            }
+            forget(undoable_);
+            forget(redoable_);
             markSaved(current_, path_);
         });
     });
@@ -61,6 +67,10 @@ void Editor::markSaved(Snapshot model, std::string path) {
     stamping_.start([path = path_](Progress&) { return diskStamp(path); },
                     [this](const Result<std::string>& stamp) { stamp_ = stamp.value_or(""); });
     emit changed();
+}
+
+void Editor::forget(std::vector<Step>& steps) {
+    document_.workers().discard(std::make_shared<std::vector<Step>>(std::exchange(steps, {})));
 }
 
 void Editor::enqueue(std::function<void()> request) {
@@ -102,14 +112,14 @@ void Editor::followDocument() {
     }
     task_.abandon();
     waiting_.clear();
-    redoable_.clear();
+    forget(redoable_);
     const bool wasModified = isModified();
     const Snapshot replaced = std::exchange(current_, model);
     if (wasModified) {
         undoable_.push_back({"Attach Checkpoint", replaced});
         emit changed();
     } else {
-        undoable_.clear();
+        forget(undoable_);
         markSaved(model, model->path == replaced->path ? path_ : model->path);
     }
 }

@@ -18,6 +18,7 @@ public:
     enum class Direction { Undo, Redo };
 
     explicit Editor(Document& document);
+    ~Editor() override;
 
     void apply(const QString& title, Edit edit);
     /// The title of the edit that travel() would undo or redo; empty if there is none.
@@ -44,6 +45,8 @@ private:
     };
 
     std::vector<Step>& history(Direction direction) { return direction == Direction::Undo ? undoable_ : redoable_; }
+    /// Frees its models on a worker.
+    void forget(std::vector<Step>& steps);
     void enqueue(std::function<void()> request);
     void startNext();
     /// Calls `record` with the model that was replaced.
