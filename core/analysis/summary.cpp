@@ -1,5 +1,6 @@
 #include "core/analysis/summary.h"
 
+#include "core/graph/routing.h"
 #include "core/model/graph_view.h"
 #include "core/model/tracing.h"
 #include "core/runtime/engine.h"
@@ -137,6 +138,9 @@ Summary summarize(const Network& network, const EntryPoint& entry) {
         cost = isIdentity(node) ? Cost{.ops = 1} : costOf(facts[shown.id]);
         for (const Output input : shown.inputs) {
             cost.parameters += input.node != noNode ? std::exchange(uncounted[input.node], 0) : 0;
+        }
+        if (routingOf(node) == Routing::Enter) {
+            uncounted[shown.id] = std::exchange(cost.parameters, 0);  // for the op in the loop that uses them
         }
         summary.total += cost;
         byOpType[node.opName] += cost;

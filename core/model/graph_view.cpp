@@ -1,8 +1,10 @@
 #include "core/model/graph_view.h"
 
+#include "core/graph/routing.h"
 #include "core/model/tracing.h"
 #include "core/runtime/engine.h"
 
+#include <map>
 #include <set>
 
 namespace tensorscope {
@@ -28,6 +30,39 @@ std::vector<NodeId> neededNodes(const Graph& graph, std::span<const Output> outp
     return dependencyOrder(graph.nodes(), roots, fed);
 }
 
+/// The same nodes as a person reads them: a loop's whole body comes before whatever uses its results.
+std::vector<NodeId> withLoopsWhole(const Graph& graph, std::vector<NodeId> order) {
+    const auto inputOf = [&](NodeId id, std::size_t input) {
+        return id != noNode && input < graph[id].inputs.size() ? graph[id].inputs[input].node : noNode;
+    };
+    const auto is = [&](NodeId id, Routing routing) { return id != noNode && routingOf(graph[id]) == routing; };
+    // Each variable of a loop has a Switch, between its Merge and the loop's one condition.
+    std::map<NodeId, std::vector<NodeId>> endsByCondition;
+    for (const NodeId id : order) {
+        if (const NodeId end = inputOf(inputOf(id, 0), 1); is(id, Routing::Switch) && is(end, Routing::NextIteration)) {
+            endsByCondition[inputOf(id, 1)].push_back(end);
+        }
+    }
+    if (endsByCondition.empty()) {
+        return order;
+    }
+    std::vector<Node> waiting(graph.size());
+    std::vector<bool> isListed(graph.size());
+    for (const NodeId id : order) {
+        isListed[id] = true;
+        std::vector<NodeId>& before = waiting[id].controlInputs;
+        before = is(id, Routing::Exit) ? endsByCondition[inputOf(inputOf(id, 0), 1)] : graph[id].controlInputs;
+        for (const Output input : graph[id].inputs) {
+            before.push_back(is(input.node, Routing::NextIteration) ? noNode : input.node);
+        }
+    }
+    // From the Exits first, so that the nodes before a loop are met on the way to its body.
+    std::ranges::stable_partition(order, [&](NodeId id) { return is(id, Routing::Exit); });
+    order = dependencyOrder(waiting, order);
+    std::erase_if(order, [&](NodeId id) { return !isListed[id]; });
+    return order;
+}
+
 bool isHandle(const Node& node, int output) {
     const std::vector<Port> ports = knownOutputs(node);
     return output < std::ssize(ports) && (ports[output].argument->isRef || ports[output].dtype == DType::Resource ||
@@ -39,7 +74,8 @@ bool isHandle(const Node& node, int output) {
 std::vector<NodeId> pathOf(const Network& network, const EntryPoint& entry) {
     const std::vector<Output> inputs = tensorsOf(entry.inputs);
     std::vector<NodeId> path = nodesOf(inputs);
-    const std::vector<NodeId> needed = neededNodes(network.graph(), tensorsOf(entry.outputs), inputs);
+    const std::vector<NodeId> needed =
+        withLoopsWhole(network.graph(), neededNodes(network.graph(), tensorsOf(entry.outputs), inputs));
     path.insert(path.end(), needed.begin(), needed.end());
 
     std::vector<bool> seen(network.graph().size());

@@ -3,6 +3,7 @@
 #include "core/base/progress.h"
 #include "core/base/result.h"
 #include "core/formats/checkpoint/sorted_table.h"
+#include "core/formats/checkpoint/tensor_roles.h"
 #include "core/formats/crc32c.h"
 #include "tests/support/checks.h"
 #include "tests/support/scratch_folder.h"
@@ -139,6 +140,14 @@ private slots:
         QCOMPARE(paths[Role::OptimizerState].join(' '),
                  "adam/beta1_power adam/beta2_power adam/m/net/kernel adam/v/net/kernel");
         QCOMPARE(paths[Role::Bookkeeping].size(), 3);
+    }
+
+    void knowsTheSlotsOfAnOptimizerThatIsNamedAfterItsClass() {
+        const TensorSourcePointer value = sourceOf(Tensor::scalar(1.0F));
+        std::vector<StoredTensor> tensors{{"w/AdamOptimizer_1", value}, {"Optimizer/w", value}};
+        describeTensors(tensors);
+        QCOMPARE(tensors[0].role, Role::OptimizerState);
+        QCOMPARE(tensors[1].role, Role::Parameter);
     }
 
     void choosesAStep_data() {

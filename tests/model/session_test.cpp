@@ -9,6 +9,7 @@
 #include "core/model/tensor_rows.h"
 #include "core/tensor/value_text.h"
 #include "tests/support/checks.h"
+#include "tests/support/scratch_folder.h"
 
 using namespace tensorscope;
 
@@ -120,6 +121,30 @@ private slots:
             }
         }
         QCOMPARE(ops.join(' '), "Placeholder Mul AddV2 TopKV2 IdentityN");
+    }
+
+    void listsALoopWholeAndCreditsItsWeightsToTheirUser() {
+        std::string text =
+            "node { name: 'w' op: 'VariableV2' attr { key: 'dtype' value { type: DT_FLOAT } }"
+            "attr { key: 'shape' value { shape { dim { size: 3 } } } } }"
+            "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } }";
+        for (const char* node :
+             {"'y' op: 'Relu' input: 'exit'", "'exit' op: 'Exit' input: 'turn'",
+              "'turn' op: 'Switch' input: ['merge', 'goes']", "'goes' op: 'LoopCond' input: 'nan'",
+              "'nan' op: 'IsNan' input: 'merge'", "'merge' op: 'Merge' input: ['first', 'next']",
+              "'first' op: 'Enter' input: 'x'", "'weights' op: 'Enter' input: 'w'",
+              "'next' op: 'NextIteration' input: 'body'", "'body' op: 'Mul' input: ['turn:1', 'weights']"}) {
+            text += fmt::format("node {{ name: {} attr {{ key: 'T' value {{ type: DT_FLOAT }} }} }}\n", node);
+        }
+        const ScratchFolder folder;
+        Progress progress;
+        const Network network(openModel(folder.write("loop.pbtxt", text), progress));
+        QStringList names;
+        for (const NodeId id : pathOf(network, network.entryPoint())) {
+            names << network.graph()[id].name.c_str();
+        }
+        QCOMPARE(names.join(' '), "x first merge nan goes turn w weights body next exit y");
+        QCOMPARE(summarize(network, network.entryPoint()).byNode[network.graph().find("body")].parameters, 3);
     }
 
     void totalsFollowTheInputsShape() {

@@ -39,7 +39,7 @@ InputChoice InputChoices::firstChoice(const Endpoint& input, bool hasForm) const
     if (input.dtype == DType::Bool) {
         return {Source::Zeros};
     }
-    return {isFloating(input.dtype) && input.shape.rank() == 0 ? Source::Ones : Source::Random};
+    return {isFloating(input.dtype) && suggestedShape(input).rank() == 0 ? Source::Ones : Source::Random};
 }
 
 Tensor valueFor(const Endpoint& input, const InputChoice& choice, const Snapshot& model, Progress& progress) {

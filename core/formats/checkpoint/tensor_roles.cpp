@@ -100,6 +100,8 @@ Role roleOfName(std::string_view name) {
     for (std::string_view part : split(name, '/')) {
         const std::string_view unnumbered = part.substr(0, part.find_last_not_of(digits) + 1);
         part = unnumbered.ends_with('_') ? unnumbered.substr(0, unnumbered.size() - 1) : part;
+        constexpr std::string_view suffix = "Optimizer";
+        part.remove_suffix(part.ends_with(suffix) ? suffix.size() : 0);
         if (std::ranges::find(optimizerParts, part) != optimizerParts.end()) {
             return Role::OptimizerState;
         }
