@@ -4,6 +4,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QDoubleSpinBox>
+#include <QLineEdit>
 #include <QTextDocument>
 
 using namespace tensorscope;
@@ -81,8 +82,9 @@ private slots:
         user.showTab("Variables");
         QVERIFY(user.cell(variables, "truncated_normal", "Initializer").startsWith("Truncated normal"));
         user.clickRow(variables, "ones");
-        QCOMPARE(user.cell("Properties", "initializer_name", "Value"), "ones/Assign");
-        QCOMPARE(user.cell("Properties", "aggregation", "Value"), "NONE");
+        user.showTab("VariableDef");
+        QCOMPARE(user.find<QLineEdit>("initializer_name").text(), "ones/Assign");
+        QCOMPARE(user.find<QComboBox>("aggregation").currentText(), "NONE");
     }
 
     void aSliceIsChosenAboveRankTwo() {

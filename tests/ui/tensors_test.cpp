@@ -195,13 +195,11 @@ private slots:
             user.answerDialog(user.write("labels.txt", file));
             return user.column("Largest values", "Label").join('|');
         };
-        for (const char* file :
-             {"\xef\xbb\xbf"
-              "cat\r\nsea eel\r\nox\r\n\r\n",
-              "cat\rsea eel\rox", "0 cat\n1 sea eel\n2 ox\n", "1\tcat\n2\tsea eel\n3\tox",
-              "{0: 'cat',\n 1: 'sea eel',\n 2: 'ox'}", "index,mid,name\n0,/m/1,cat\n1,/m/2,\"sea eel\"\n2,/m/3,ox",
-              "background\ncat\nsea eel\nox", "cat\n\nsea eel\n\nox", R"(["cat", "sea eel", "ox"])",
-              R"({"0": ["n1", "cat"], "2": ["n3", "ox"], "1": ["n2", "sea eel"]})"}) {
+        for (const char* file : {"\uFEFFcat\r\nsea eel\r\nox\r\n\r\n", "cat\rsea eel\rox", "0 cat\n1 sea eel\n2 ox\n",
+                                 "1\tcat\n2\tsea eel\n3\tox", "{0: 'cat',\n 1: 'sea eel',\n 2: 'ox'}",
+                                 "index,mid,name\n0,/m/1,cat\n1,/m/2,\"sea eel\"\n2,/m/3,ox",
+                                 "background\ncat\nsea eel\nox", "cat\n\nsea eel\n\nox", R"(["cat", "sea eel", "ox"])",
+                                 R"({"0": ["n1", "cat"], "2": ["n3", "ox"], "1": ["n2", "sea eel"]})"}) {
             QCOMPARE(labelsFrom(file), "cat|sea eel|ox");
         }
         QCOMPARE(labelsFrom("20 km/h\n30 km/h\n50 km/h"), "20 km/h|30 km/h|50 km/h");

@@ -100,9 +100,10 @@ void Runner::reset() {
     const NetworkPointer& network = document_.contents().network;
     task_.abandon();
     // Any view may be the last to hold a session, whose plans take long to free.
-    session_.reset(new SharedSession(network), [&workers = document_.workers()](SharedSession* session) {
+    const auto discard = [&workers = document_.workers()](SharedSession* session) {
         workers.discard(std::shared_ptr<SharedSession>(session));
-    });
+    };
+    session_ = {new SharedSession(network), discard};
     state_ = std::make_shared<RunState>();
     extraInputs_.clear();
     if (network) {

@@ -294,7 +294,7 @@ private:
         using Reflection = google::protobuf::Reflection;
         const Reflection* reflection = message.GetReflection();
         const auto put = [&]<class T>(void (Reflection::*set)(Message*, const FieldDescriptor*, T) const,
-                                      decltype(set) add, auto value) {
+                                      decltype(set) add, const auto& value) {
             (reflection->*(field->is_repeated() ? add : set))(&message, field, static_cast<T>(value));
         };
         switch (field->cpp_type()) {
