@@ -8,8 +8,8 @@ namespace tensorscope {
 
 /// Sets the process's allocator up for tensors that come and go. A program calls it once, first of all.
 void tuneHeap();
-/// Has freed blocks merged at once. Else a million of them are merged in one go, while every thread that needs memory
-/// waits: for a window, a stall.
+/// Keeps a window's thread from waiting for memory while a worker builds or frees a large model. Call it before any
+/// thread starts.
 void avoidHeapPauses();
 
 /// What the machine and the process's control groups can still give. `root` holds `proc` and `sys`.

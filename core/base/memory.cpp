@@ -81,7 +81,10 @@ void preferHugePages(void* memory, std::size_t size) {
 
 }  // namespace
 
+// Each thread gets a heap of its own, and freed blocks are merged at once instead of a million in one go.
 void avoidHeapPauses() {
+    constexpr int mostHeaps = 128;
+    mallopt(M_ARENA_MAX, mostHeaps);
     mallopt(M_MXFAST, 0);
 }
 
