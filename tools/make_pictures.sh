@@ -28,7 +28,8 @@ changed digits overflowing hidden/kernel '@hidden/kernel * 1e38 * 3'
 changed digits damaged conv2/kernel '@conv2/kernel / Cast(abs(@conv2/kernel) > 0.001, DstT=float32)'
 
 mkdir training
-last=digits/variables/variables
+last=first.ckpt
+"$program" convert digits "$last" >/dev/null
 for step in 100 200 300 400 500; do
     changed "$last" "training/model.ckpt-$step" hidden/kernel "@hidden/kernel * (1 + $step / 600.0)"
     last=training/model.ckpt-$step
