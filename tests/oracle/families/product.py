@@ -78,6 +78,9 @@ class Convolution:
         padding = g.choice(["SAME", "VALID"] + ["EXPLICIT"] * (rank == 2))
         pads = [[g.integer(0, 2) * (padding == "EXPLICIT") for _ in range(2)] for _ in range(rank)]
         window = [g.integer(1, 3) for _ in range(rank)]
+        if rank == 3 and padding == "SAME":
+            # With a stride past the window, TensorFlow's answer depends on whether it uses oneDNN.
+            strides = list(map(min, strides, window))
         extents = [(size - 1) * dilation + 1 for size, dilation in zip(window, dilations)]
         image = [extent + g.integer(0, 2 if g.small or rank == 3 else 12) for extent in extents]
         result = [-(-size // stride) if padding == "SAME" else (size + sum(pad) - extent) // stride + 1
