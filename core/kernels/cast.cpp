@@ -1,9 +1,8 @@
 #include "core/kernels/cast.h"
 
 #include "core/base/parallel.h"
+#include "core/kernels/packet.h"
 #include "core/tensor/dispatch.h"
-
-#include <Eigen/Core>
 
 #include <bit>
 #include <cmath>
@@ -57,14 +56,11 @@ To converted(From value) {
 /// Converts whole vectors where the processor has instructions for float16, and gives how many values that was.
 template <class To, class From>
 Index convertHalfVectors(To* target, const From* source, Index count) {
-    namespace packet = Eigen::internal;
-    using Source = typename packet::packet_traits<From>::type;
-    using Target = typename packet::packet_traits<To>::type;
-    constexpr Index lanes = packet::packet_traits<From>::size;
+    using Source = PacketOf<From>;
     Index done = 0;
-    if constexpr (lanes == packet::packet_traits<To>::size) {
-        for (; done + lanes <= count; done += lanes) {
-            packet::pstoreu(target + done, packet::pcast<Source, Target>(packet::ploadu<Source>(source + done)));
+    if constexpr (lanes<From> == lanes<To>) {
+        for (; done + lanes<From> <= count; done += lanes<From>) {
+            simd::pstoreu(target + done, simd::pcast<Source, PacketOf<To>>(simd::ploadu<Source>(source + done)));
         }
     }
     return done;

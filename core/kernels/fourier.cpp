@@ -34,7 +34,7 @@ public:
         shape.set(axis_, kind_ == Fourier::RealForward ? length_ / 2 + 1 : length_);
         Tensor output(kind_ == Fourier::RealInverse ? dtypeOf<T> : dtypeOf<Complex>, shape);
         const Index lines = output.count() / shape[axis_];
-        const Index widest = std::min<Index>(lines, transform_.size() <= longestSideBySide ? packetLanes : 1);
+        const Index widest = std::min<Index>(lines, transform_.size() <= longestSideBySide ? lanes<float> : 1);
         if (lines == 0) {
             return output;
         }
@@ -63,14 +63,14 @@ private:
         /// Between elements.
         Index stride;
         Index parts;
-        std::array<Index, packetLanes> starts = {};
+        std::array<Index, lanes<float>> starts = {};
 
         Index offsetOf(Index number) const {
             return parts == 1 ? number * stride : number / 2 * 2 * stride + number % 2;
         }
         /// How many of the first `count` numbers move in whole squares.
         Index inSquares(Index count) const {
-            return width == packetLanes && stride == 1 ? count / packetLanes * packetLanes : 0;
+            return width == lanes<float> && stride == 1 ? count / lanes<float> * lanes<float> : 0;
         }
     };
 
@@ -102,7 +102,7 @@ private:
         const T* values = reinterpret_cast<const T*>(input.bytes());
         Index done = 0;
         if constexpr (std::is_same_v<T, float>) {
-            for (; done < lines.inSquares(count); done += packetLanes) {
+            for (; done < lines.inSquares(count); done += lanes<float>) {
                 transposeSquare([&](int i) { return rowOf(signals, lines, done + i); },
                                 [&](int j) { return values + lines.starts[j] + done; });
             }
@@ -177,7 +177,7 @@ private:
         T* values = reinterpret_cast<T*>(output.mutableBytes());
         Index done = 0;
         if constexpr (std::is_same_v<T, float>) {
-            for (; done < lines.inSquares(count); done += packetLanes) {
+            for (; done < lines.inSquares(count); done += lanes<float>) {
                 transposeSquare([&](int j) { return values + lines.starts[j] + done; },
                                 [&](int i) { return rowOf(signals, lines, done + i); });
             }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <Eigen/Core>
+#include "core/kernels/packet.h"
+
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -9,16 +10,13 @@
 /// operators, comparisons and `?:`, lane by lane.
 namespace tensorscope::kernels {
 
-using Packet = Eigen::internal::packet_traits<float>::type;
 using PacketBits = std::int32_t __attribute__((vector_size(sizeof(Packet))));
-using DoublePacket = Eigen::internal::packet_traits<double>::type;
-inline constexpr int packetLanes = Eigen::internal::packet_traits<float>::size;
 
 /// `value` as a number of type T, or in every lane of a Packet.
 template <class T>
 T constant(double value) {
-    using Lane = typename Eigen::internal::unpacket_traits<T>::type;
-    return Eigen::internal::pset1<T>(static_cast<Lane>(value));
+    using Lane = typename simd::unpacket_traits<T>::type;
+    return simd::pset1<T>(static_cast<Lane>(value));
 }
 
 /// The polynomial with these coefficients, lowest power first.
@@ -33,9 +31,9 @@ T polynomial(T x, double first, Rest... rest) {
 
 /// Within 2 ulp. Unlike Eigen's it overflows and underflows where float32 does, and gives no denormals.
 inline Packet exponential(Packet x) {
-    x = Eigen::internal::pmax(Eigen::internal::pmin(x, constant<Packet>(89)), constant<Packet>(-88));
+    x = simd::pmax(simd::pmin(x, constant<Packet>(89)), constant<Packet>(-88));
     // e^x = 2^n * e^r, with r in [0, ln 2). The ends of n's range make the exponent bits of 0 and of infinity.
-    const Packet n = Eigen::internal::pfloor<Packet>(x * 1.44269504f);
+    const Packet n = simd::pfloor<Packet>(x * 1.44269504f);
     const Packet r = x - n * 0.693359375f + n * 2.12194440e-4f;
     const auto twoToTheN = std::bit_cast<Packet>(std::bit_cast<PacketBits>(n + (0x1p23f + 127)) << 23);
     return twoToTheN *
@@ -44,7 +42,7 @@ inline Packet exponential(Packet x) {
 
 /// Eigen's stops short of 0.
 inline DoublePacket exponential(DoublePacket x) {
-    return x < -708.39 ? constant<DoublePacket>(0) : Eigen::internal::pexp(x);
+    return x < -708.39 ? constant<DoublePacket>(0) : simd::pexp(x);
 }
 
 template <class T>
@@ -65,7 +63,7 @@ inline Packet logarithm(Packet x) {
 }
 
 inline DoublePacket logarithm(DoublePacket x) {
-    return Eigen::internal::plog(x);
+    return simd::plog(x);
 }
 
 template <class T>

@@ -2,10 +2,9 @@
 
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/kernels/packet.h"
 #include "core/kernels/rows.h"
 #include "core/tensor/dispatch.h"
-
-#include <Eigen/Core>
 
 namespace tensorscope::kernels {
 namespace {
@@ -65,7 +64,7 @@ template <class T>
 struct Maximum {
     static constexpr T ofNothing = std::numeric_limits<T>::lowest();
     /// NaN never wins, as in TensorFlow.
-    static auto combine(auto soFar, auto value) { return Eigen::internal::pmax(soFar, value); }
+    static auto combine(auto soFar, auto value) { return simd::pmax(soFar, value); }
     static auto finish(auto maximum, auto /*count*/) { return maximum; }
 };
 
@@ -99,20 +98,19 @@ template <class Pool, class Vector, int Count, class T>
 template <class Pool, class T>
 [[gnu::flatten]] void combineRuns(T* target, const T* values, std::span<const Index> offsets, Index length,
                                   Index count) {
-    using Vector = typename Eigen::internal::packet_traits<T>::type;
-    constexpr Index lanes = Eigen::internal::packet_traits<T>::size;
-    if (length < lanes) {
+    using Vector = PacketOf<T>;
+    if (length < lanes<T>) {
         for (Index i = 0; i < length; ++i) {
             combineAt<Pool, T, 1>(target + i, values + i, offsets, static_cast<T>(count));
         }
         return;
     }
     Index next = 0;
-    for (; next + 4 * lanes <= length; next += 4 * lanes) {
+    for (; next + 4 * lanes<T> <= length; next += 4 * lanes<T>) {
         combineAt<Pool, Vector, 4>(target + next, values + next, offsets, static_cast<T>(count));
     }
-    for (; next < length; next += lanes) {
-        const Index i = std::min(next, length - lanes);
+    for (; next < length; next += lanes<T>) {
+        const Index i = std::min(next, length - lanes<T>);
         combineAt<Pool, Vector, 1>(target + i, values + i, offsets, static_cast<T>(count));
     }
 }

@@ -40,21 +40,21 @@ T combine(T x, T y) {
 
 template <class T, Reduction reduction>
 void reduceRuns(void* out, const void* in, Index runs, Index length) {
-    constexpr Index lanes = isComplexType<T> ? 4 : 128 / sizeof(T);
+    constexpr Index width = isComplexType<T> ? 4 : 128 / sizeof(T);
     for (Index run = 0; run < runs; ++run) {
         const T* values = static_cast<const T*>(in) + run * length;
         T total = values[0];
         Index done = 1;
-        if (length >= lanes) {
-            std::array<T, lanes> partial;
-            std::copy_n(values, lanes, partial.begin());
-            for (done = lanes; done + lanes <= length; done += lanes) {
-                for (Index lane = 0; lane < lanes; ++lane) {
+        if (length >= width) {
+            std::array<T, width> partial;
+            std::copy_n(values, width, partial.begin());
+            for (done = width; done + width <= length; done += width) {
+                for (Index lane = 0; lane < width; ++lane) {
                     partial[lane] = combine<T, reduction>(partial[lane], values[done + lane]);
                 }
             }
 #pragma GCC unroll 8
-            for (int level = std::bit_width(std::size_t{lanes}) - 2; level >= 0; --level) {
+            for (int level = std::bit_width(std::size_t{width}) - 2; level >= 0; --level) {
                 for (Index lane = 0; lane < (1 << level); ++lane) {
                     partial[lane] = combine<T, reduction>(partial[lane], partial[lane + (1 << level)]);
                 }

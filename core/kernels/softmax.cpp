@@ -3,9 +3,8 @@
 #include "core/base/checked_math.h"
 #include "core/base/parallel.h"
 #include "core/kernels/element_ops.h"
+#include "core/kernels/packet.h"
 #include "core/tensor/dispatch.h"
-
-#include <Eigen/Core>
 
 namespace tensorscope::kernels {
 namespace {
@@ -15,13 +14,8 @@ namespace {
 constexpr Index blockSize = 2048;
 
 template <class T>
-using Vector = typename Eigen::internal::packet_traits<T>::type;
-template <class T>
-constexpr Index lanes = Eigen::internal::packet_traits<T>::size;
-
-template <class T>
-Vector<T> load(const T* values) {
-    return Eigen::internal::ploadu<Vector<T>>(values);
+PacketOf<T> load(const T* values) {
+    return simd::ploadu<PacketOf<T>>(values);
 }
 
 /// Eigen's own reductions would add in an order that depends on the row's address.
@@ -30,7 +24,7 @@ T fold(const T* row, Index length, const Operation& operation) {
     T result = row[0];
     Index i = 1;
     if (length >= lanes<T>) {
-        Vector<T> results = load(row);
+        PacketOf<T> results = load(row);
         for (i = lanes<T>; i + lanes<T> <= length; i += lanes<T>) {
             results = operation.packetOp(results, load(row + i));
         }
@@ -52,11 +46,11 @@ void rescale(T* target, const T* row, Index length, T factor, T shift) {
         return;
     }
     const Index last = length - lanes<T>;
-    const Vector<T> end = load(row + last);
+    const PacketOf<T> end = load(row + last);
     for (Index i = 0; i < last; i += lanes<T>) {
-        Eigen::internal::pstoreu<T, Vector<T>>(target + i, load(row + i) * factor - shift);
+        simd::pstoreu<T, PacketOf<T>>(target + i, load(row + i) * factor - shift);
     }
-    Eigen::internal::pstoreu<T, Vector<T>>(target + last, end * factor - shift);
+    simd::pstoreu<T, PacketOf<T>>(target + last, end * factor - shift);
 }
 
 template <class T>
@@ -73,11 +67,11 @@ void normalizeRows(Tensor& target, const Tensor& logits, bool takesLog) {
             T* powers = takesLog ? scratch.data() : values;
             for (Index row = 0; row < count; row += length) {
                 rescale<T>(values + row, source + row, length, 1,
-                           fold(source + row, length, Eigen::internal::scalar_max_op<T, T>{}));
+                           fold(source + row, length, simd::scalar_max_op<T, T>{}));
             }
             exponentiate(powers, values, nullptr, count);
             for (Index row = 0; row < count; row += length) {
-                const T total = fold(powers + row, length, Eigen::internal::scalar_sum_op<T, T>{});
+                const T total = fold(powers + row, length, simd::scalar_sum_op<T, T>{});
                 rescale<T>(values + row, values + row, length, takesLog ? 1 : 1 / total,
                            takesLog ? std::log(total) : 0);
             }

@@ -77,10 +77,10 @@ void transposeTile(std::byte* target, const std::byte* source, const Tile& tile)
         for (Index column = 0; column < columns.size; ++column) {
             std::copy_n(from + column * columns.from, rows.size, &staged[column * transposedSide]);
         }
-        const Index wholeRows = sizeof(T) == sizeof(float) ? rows.size / packetLanes * packetLanes : 0;
-        const Index wholeColumns = columns.size / packetLanes * packetLanes;
-        for (Index row = 0; row < wholeRows; row += packetLanes) {
-            for (Index column = 0; column < wholeColumns; column += packetLanes) {
+        const Index wholeRows = sizeof(T) == sizeof(float) ? rows.size / lanes<float> * lanes<float> : 0;
+        const Index wholeColumns = columns.size / lanes<float> * lanes<float>;
+        for (Index row = 0; row < wholeRows; row += lanes<float>) {
+            for (Index column = 0; column < wholeColumns; column += lanes<float>) {
                 transposeSquare([&](int i) { return reinterpret_cast<float*>(to + (row + i) * rows.to + column); },
                                 [&](int i) {
                                     return reinterpret_cast<const float*>(&staged[(column + i) * transposedSide + row]);

@@ -1,9 +1,8 @@
 #include "core/kernels/summary.h"
 
 #include "core/kernels/cast.h"
+#include "core/kernels/packet.h"
 #include "core/tensor/dispatch.h"
-
-#include <Eigen/Core>
 
 #include <cmath>
 #include <numeric>
@@ -13,7 +12,7 @@ namespace {
 
 /// Squares are taken about a block's first value, which costs at most this factor of a double's precision.
 constexpr std::size_t blockSize = 4096;
-constexpr std::size_t lanes = Eigen::internal::packet_traits<float>::size;
+constexpr std::size_t laneCount = lanes<float>;
 /// Between these, squares neither overflow nor vanish in a double.
 constexpr double tiny = 1e-130;
 constexpr double huge = 1e130;
@@ -35,12 +34,12 @@ Tensor asReals(const Tensor& tensor) {
 template <class Wide, class T>
 Summary summarizeFinite(std::span<const T> values) {
     const Wide origin = values.front();
-    std::array<T, lanes> lowest;
+    std::array<T, laneCount> lowest;
     lowest.fill(values.front());
-    std::array<T, lanes> highest = lowest;
-    std::array<T, lanes> zeros{};
-    std::array<Wide, lanes> sums{};
-    std::array<Wide, lanes> squares{};
+    std::array<T, laneCount> highest = lowest;
+    std::array<T, laneCount> zeros{};
+    std::array<Wide, laneCount> sums{};
+    std::array<Wide, laneCount> squares{};
     const auto add = [&](std::size_t lane, T value) {
         lowest[lane] = value < lowest[lane] ? value : lowest[lane];
         highest[lane] = value > highest[lane] ? value : highest[lane];
@@ -50,10 +49,10 @@ Summary summarizeFinite(std::span<const T> values) {
         squares[lane] += offset * offset;
     };
     std::size_t i = 0;
-    for (; i + lanes <= values.size(); i += lanes) {
+    for (; i + laneCount <= values.size(); i += laneCount) {
         // Unrolled early, this loop would not be vectorized.
 #pragma GCC unroll 1
-        for (std::size_t lane = 0; lane < lanes; ++lane) {
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
             add(lane, values[i + lane]);
         }
     }

@@ -4,18 +4,18 @@
 
 namespace tensorscope::kernels {
 
-/// Transposes packetLanes x packetLanes floats, bit for bit. `targetRow(i)` and `sourceRow(i)` point to a row.
+/// Transposes a square of floats as wide as a Packet, bit for bit. `targetRow(i)` and `sourceRow(i)` point to a row.
 template <class TargetRow, class SourceRow>
 [[gnu::flatten]] void transposeSquare(const TargetRow& targetRow, const SourceRow& sourceRow) {
-    Eigen::internal::PacketBlock<Packet, packetLanes> square;
+    simd::PacketBlock<Packet, lanes<float>> square;
 #pragma GCC unroll 16
-    for (int i = 0; i < packetLanes; ++i) {
-        square.packet[i] = Eigen::internal::ploadu<Packet>(sourceRow(i));
+    for (int i = 0; i < lanes<float>; ++i) {
+        square.packet[i] = simd::ploadu<Packet>(sourceRow(i));
     }
-    Eigen::internal::ptranspose(square);
+    simd::ptranspose(square);
 #pragma GCC unroll 16
-    for (int i = 0; i < packetLanes; ++i) {
-        Eigen::internal::pstoreu<float, Packet>(targetRow(i), square.packet[i]);
+    for (int i = 0; i < lanes<float>; ++i) {
+        simd::pstoreu<float, Packet>(targetRow(i), square.packet[i]);
     }
 }
 

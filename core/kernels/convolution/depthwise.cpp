@@ -96,7 +96,7 @@ private:
         const Index weightsPerTap = groupInputs * weights_.dim(-1);
         const Index lineSize = window_.width.output * channels_;
         const T* const bias = bias_.data<T>();
-        const T* const addend = epilogue.addend != nullptr ? epilogue.addend->data<T>() : nullptr;
+        const Ending ending = Ending::of(epilogue, output);
         T* const results = output.mutableData<T>();
         const Index lines = window_.batch * window_.depth.output * window_.height.output;
         parallelFor(lines, lineSize * window_.taps() * groupInputs / 2, [&](Index begin, Index end) {
@@ -104,8 +104,7 @@ private:
             for (Index line = begin; line < end; ++line) {
                 findSources<T>(sources, input, line);
                 kernel({sources, tapsInside_, window_.width, channels_, weightsPerTap, weightsPerTap * window_.taps(),
-                        bias, addend != nullptr ? addend + line * lineSize : nullptr, results + line * lineSize,
-                        epilogue.low, epilogue.high});
+                        bias, results + line * lineSize, ending});
             }
         });
     }

@@ -13,8 +13,8 @@ constexpr int blockVectors = 4;
 
 /// Adds the products of `Pixels` neighbouring positions that have the same taps. `inputStep` leads from one of the
 /// `Vectors` to the next.
-template <class T, class Packet, int Pixels, int Vectors>
-[[gnu::always_inline]] inline void accumulate(Packet (&sums)[Pixels][Vectors], const Line<T>& line, Index x,
+template <class T, class Vector, int Pixels, int Vectors>
+[[gnu::always_inline]] inline void accumulate(Vector (&sums)[Pixels][Vectors], const Line<T>& line, Index x,
                                               Index channel, Index inputStep, Index firstWeight) {
     const IndexRange taps = line.tapsInside[x];
     const Index pixelStep = line.width.stride * line.channels;
@@ -26,10 +26,10 @@ template <class T, class Packet, int Pixels, int Vectors>
         for (Index tap = taps.begin; tap < taps.end; ++tap, input += tapStep, weights += line.weightsPerTap) {
 #pragma GCC unroll 4
             for (int v = 0; v < Vectors; ++v) {
-                const Packet weight = simd::ploadu<Packet>(weights + v * simd::unpacket_traits<Packet>::size);
+                const Vector weight = simd::ploadu<Vector>(weights + v * simd::unpacket_traits<Vector>::size);
 #pragma GCC unroll 3
                 for (int pixel = 0; pixel < Pixels; ++pixel) {
-                    const Packet value = simd::ploadu<Packet>(input + pixel * pixelStep + v * inputStep);
+                    const Vector value = simd::ploadu<Vector>(input + pixel * pixelStep + v * inputStep);
                     sums[pixel][v] = simd::pmadd(value, weight, sums[pixel][v]);
                 }
             }
@@ -37,31 +37,24 @@ template <class T, class Packet, int Pixels, int Vectors>
     }
 }
 
-template <class T, class Packet, int Pixels, int Vectors>
-[[gnu::always_inline]] inline void store(const Packet (&sums)[Pixels][Vectors], const Line<T>& line, Index x,
-                                         Index channel) {
-    constexpr Index step = simd::unpacket_traits<Packet>::size;
-    const Packet low = simd::pset1<Packet>(line.low);
-    const Packet high = simd::pset1<Packet>(line.high);
+template <class T, class Vector, int Pixels, int Vectors>
+[[gnu::always_inline]] inline void store(Vector (&sums)[Pixels][Vectors], const Line<T>& line, Index x, Index channel) {
+    constexpr Index step = simd::unpacket_traits<Vector>::size;
     const Index channels = line.channels;
-    const T* const addend = line.addend;
-    T* const output = line.output;
-#pragma GCC unroll 12
-    for (int i = 0; i < Pixels * Vectors; ++i) {
-        const Index at = (x + i / Vectors) * channels + channel + i % Vectors * step;
-        Packet sum = sums[i / Vectors][i % Vectors];
-        sum = addend != nullptr ? simd::padd(sum, simd::ploadu<Packet>(addend + at)) : sum;
-        simd::pstoreu(output + at, simd::pmin(simd::pmax(sum, low), high));
+    T* const first = line.output + x * channels + channel;
+#pragma GCC unroll 3
+    for (int pixel = 0; pixel < Pixels; ++pixel) {
+        storeVectors<Vectors>(sums[pixel], line.ending, [=](int v) { return first + pixel * channels + v * step; });
     }
 }
 
-template <class T, class Packet, int Pixels, int Vectors>
+template <class T, class Vector, int Pixels, int Vectors>
 [[gnu::always_inline]] inline void channelBlock(const Line<T>& line, Index x, Index channel) {
-    constexpr Index step = simd::unpacket_traits<Packet>::size;
-    Packet sums[Pixels][Vectors];
+    constexpr Index step = simd::unpacket_traits<Vector>::size;
+    Vector sums[Pixels][Vectors];
 #pragma GCC unroll 12
     for (int i = 0; i < Pixels * Vectors; ++i) {
-        sums[i / Vectors][i % Vectors] = simd::ploadu<Packet>(line.bias + channel + i % Vectors * step);
+        sums[i / Vectors][i % Vectors] = simd::ploadu<Vector>(line.bias + channel + i % Vectors * step);
     }
     accumulate(sums, line, x, channel, step, channel);
     store(sums, line, x, channel);
@@ -84,7 +77,7 @@ template <class T, int Pixels>
 
 /// Lane i of the result is lane i ^ J.
 template <int J>
-PacketOf<float> swapped(PacketOf<float> values) {
+Packet swapped(Packet values) {
     return [&]<int... Lanes>(std::integer_sequence<int, Lanes...>) {
         return __builtin_shufflevector(values, values, (Lanes ^ J) % lanes<float>...);
     }(std::make_integer_sequence<int, lanes<float>>());
@@ -93,7 +86,6 @@ PacketOf<float> swapped(PacketOf<float> values) {
 // The sums stay in the lanes of their inputs, and move to those of their outputs only once, at the end.
 template <int Pixels>
 [[gnu::flatten]] void groupsAt(const Line<float>& line, Index x) {
-    using Packet = PacketOf<float>;
     const Index channels = line.channels;
     for (Index next = 0; next < channels; next += lanes<float>) {
         const Index channel = std::min(next, channels - lanes<float>);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/kernels/product/ending.h"
 #include "core/kernels/window.h"
-#include "core/tensor/tensor.h"
 
 #include <span>
 
@@ -25,10 +25,8 @@ struct Line {
     /// Only for convolveGroups.
     Index weightsPerVector;
     const T* bias;
-    const T* addend;
     T* output;
-    T low;
-    T high;
+    Ending ending;
 };
 
 /// Each output channel comes from the same channel of the sources. For float and double.

@@ -3,6 +3,7 @@
 #include "core/kernels/convolution/methods.h"
 #include "core/kernels/convolution/winograd_transforms.h"
 #include "core/kernels/packed_product.h"
+#include "core/kernels/product/registers.h"
 #include "core/kernels/product/tile.h"
 
 #include <atomic>
@@ -206,10 +207,8 @@ private:
         const Index columnStep = width.dilation * channels;
         const Index start = ((corner.image * height.output + corner.y) * width.output + corner.x) * channels;
         float* const results = output.mutableData<float>() + start;
-        const float* const addend = epilogue.addend != nullptr ? epilogue.addend->data<float>() + start : nullptr;
+        const Ending ending = Ending::of(epilogue, output);
         const float* const biases = bias_.data<float>();
-        const Packet low = simd::pset1<Packet>(epilogue.low);
-        const Packet high = simd::pset1<Packet>(epilogue.high);
         Packet total = simd::pset1<Packet>(0);
         forEachPacket(channels, [&](Index channel) {
             float down[tileSide][patchSide * lanes<float>];
@@ -225,10 +224,9 @@ private:
 #pragma GCC unroll 4
                 for (Index column = 0; column < tileSide; ++column) {
                     if (column < columns) {
-                        const Index at = row * rowStep + column * columnStep + channel;
+                        float* const place = results + row * rowStep + column * columnStep + channel;
                         Packet sum = simd::padd(sums[column], bias);
-                        sum = addend != nullptr ? simd::padd(sum, simd::ploadu<Packet>(addend + at)) : sum;
-                        simd::pstoreu(results + at, simd::pmin(simd::pmax(sum, low), high));
+                        storeVectors<1>(&sum, ending, [=](int /*only*/) { return place; });
                     }
                 }
             }

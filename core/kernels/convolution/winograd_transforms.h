@@ -1,14 +1,12 @@
 #pragma once
 
-#include "core/kernels/product/registers.h"
+#include "core/kernels/packet.h"
 
 #include <array>
 
 /// Winograd's method along one axis: six inputs and a filter of 3 or 5 taps give 4 or 2 outputs in six products.
 /// It evaluates polynomials at 0, a, -a, b, -b and infinity.
 namespace tensorscope::kernels::winograd {
-
-using Packet = PacketOf<float>;
 
 inline constexpr int patchSide = 6;
 /// These two values lose less precision than 1 and 2.

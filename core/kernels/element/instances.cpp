@@ -4,14 +4,13 @@ namespace tensorscope::kernels::element {
 
 template <class T>
 void runPadded(ElementLoop loop, T* out, const T* x, const T* y, Index count) {
-    constexpr Index lanes = sizeof(Packet) / sizeof(T);
-    std::array<T, lanes> left;
-    std::array<T, lanes> right;
-    for (Index lane = 0; lane < lanes; ++lane) {
+    std::array<T, lanes<T>> left;
+    std::array<T, lanes<T>> right;
+    for (Index lane = 0; lane < lanes<T>; ++lane) {
         left[lane] = x[std::min(lane, count - 1)];
         right[lane] = y[std::min(lane, count - 1)];
     }
-    loop(left.data(), left.data(), right.data(), lanes);
+    loop(left.data(), left.data(), right.data(), lanes<T>);
     std::copy_n(left.begin(), count, out);
 }
 

@@ -22,9 +22,9 @@ T zeroWhereZero(T x, T value) {
 /// `usual`, with `exact(lane)` in the lanes where it does not hold.
 template <class Vector, class Bits, class Exact>
 Vector mended(Vector usual, Bits holds, const Exact& exact) {
-    using Lane = typename Eigen::internal::unpacket_traits<Vector>::type;
-    if (Eigen::internal::predux_any(std::bit_cast<Packet>(~holds))) {
-        for (int lane = 0; lane < Eigen::internal::unpacket_traits<Vector>::size; ++lane) {
+    using Lane = typename simd::unpacket_traits<Vector>::type;
+    if (simd::predux_any(std::bit_cast<Packet>(~holds))) {
+        for (int lane = 0; lane < simd::unpacket_traits<Vector>::size; ++lane) {
             usual[lane] = holds[lane] != 0 ? usual[lane] : static_cast<Lane>(exact(lane));
         }
     }
@@ -59,17 +59,16 @@ void runPadded(ElementLoop loop, T* out, const T* x, const T* y, Index count);
 
 template <class Formula, class T>
 [[gnu::flatten]] void packetLoop(void* out, const void* x, const void* y, Index count) {
-    using Vector = typename Eigen::internal::packet_traits<T>::type;
-    constexpr Index lanes = Eigen::internal::packet_traits<T>::size;
+    using Vector = PacketOf<T>;
     constexpr bool isUnary = std::is_invocable_v<Formula, Vector>;
     auto* results = static_cast<T*>(out);
     const auto* xs = static_cast<const T*>(x);
     const auto* ys = static_cast<const T*>(isUnary ? x : y);
     Index i = 0;
-    for (; i + lanes <= count; i += lanes) {
-        const Vector left = Eigen::internal::ploadu<Vector>(xs + i);
-        const Vector right = Eigen::internal::ploadu<Vector>(ys + i);
-        Eigen::internal::pstoreu<T, Vector>(results + i, evaluate<Formula>(&left, &right, 0));
+    for (; i + lanes<T> <= count; i += lanes<T>) {
+        const Vector left = simd::ploadu<Vector>(xs + i);
+        const Vector right = simd::ploadu<Vector>(ys + i);
+        simd::pstoreu<T, Vector>(results + i, evaluate<Formula>(&left, &right, 0));
     }
     if (i < count) {
         runPadded(packetLoop<Formula, T>, results + i, xs + i, ys + i, count - i);

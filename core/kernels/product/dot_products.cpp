@@ -6,8 +6,6 @@
 namespace tensorscope::kernels {
 namespace {
 
-using Packet = PacketOf<float>;
-
 constexpr Index rowsAtOnce = 8;
 using Inputs = std::array<const float*, rowsAtOnce>;
 

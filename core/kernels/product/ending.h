@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/kernels/epilogue.h"
+
 #include <algorithm>
 #include <cstddef>
 #include <type_traits>
@@ -8,6 +10,12 @@ namespace tensorscope::kernels {
 
 /// An Epilogue in the form that the innermost loops use.
 struct Ending {
+    static Ending of(const Epilogue& epilogue, const Tensor& output) {
+        const Tensor* addend = epilogue.addend;
+        return {addend != nullptr ? addend->bytes() - output.bytes() : 0, addend != nullptr, epilogue.low,
+                epilogue.high};
+    }
+
     /// From an output to its addend, in bytes.
     std::ptrdiff_t addendDistance = 0;
     bool hasAddend = false;

@@ -124,20 +124,18 @@ void PackedMatrix::multiply(const Tensor& input, const ProductRows& rows, Tensor
         return;
     }
     const Index size = sizeOf(dtype);
-    const bool hasAddend = epilogue.addend != nullptr;
-    const ProductJob job{
-        .dtype = dtype,
-        .elementSize = size,
-        .depth = depth_,
-        .columns = columns_,
-        .panels = panels_.bytes(),
-        .panelCount = panels_.dim(0),
-        .panelBytes = (depth_ + 1) * panels_.dim(2) * size,
-        .rows = rows,
-        .rowCount = rowCount,
-        .input = input.bytes() + rows.inputOffset * size,
-        .output = output.mutableBytes() + rows.outputOffset * size,
-        .ending = {hasAddend ? epilogue.addend->bytes() - output.bytes() : 0, hasAddend, epilogue.low, epilogue.high}};
+    const ProductJob job{.dtype = dtype,
+                         .elementSize = size,
+                         .depth = depth_,
+                         .columns = columns_,
+                         .panels = panels_.bytes(),
+                         .panelCount = panels_.dim(0),
+                         .panelBytes = (depth_ + 1) * panels_.dim(2) * size,
+                         .rows = rows,
+                         .rowCount = rowCount,
+                         .input = input.bytes() + rows.inputOffset * size,
+                         .output = output.mutableBytes() + rows.outputOffset * size,
+                         .ending = Ending::of(epilogue, output)};
     if (panels_.dim(2) == 1) {
         multiplyAsDotProducts(job);
     } else if (isFiniteFloat_ && suitsSkipping(job)) {

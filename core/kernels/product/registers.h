@@ -1,22 +1,32 @@
 #pragma once
 
+#include "core/kernels/packet.h"
 #include "core/kernels/product/ending.h"
-
-#include <Eigen/Core>
 
 /// How sums lie in vector registers, and how they leave them.
 namespace tensorscope::kernels {
 
-namespace simd = Eigen::internal;
-
-template <class T>
-using PacketOf = typename simd::packet_traits<T>::type;
-template <class T>
-inline constexpr std::ptrdiff_t lanes = simd::packet_traits<T>::size;
 /// Six rows of sums, one row of the panel and one input fill AVX-512's 32 registers, or the others' 16.
 inline constexpr int panelVectors = lanes<float> == 16 ? 4 : 2;
 template <class T>
 inline constexpr std::ptrdiff_t panelColumns = (std::is_same_v<T, double> ? lanes<double> : lanes<float>)*panelVectors;
+
+/// Adds the addend to each of the sums, which are Packets or single numbers, clamps it and stores it at `placeOf(i)`.
+template <int Count, class Vector>
+[[gnu::always_inline]] inline void storeVectors(Vector* sums, const Ending& ending, auto placeOf) {
+    if (ending.hasAddend) {
+#pragma GCC unroll 24
+        for (int i = 0; i < Count; ++i) {
+            sums[i] = simd::padd(sums[i], simd::ploadu<Vector>(ending.addendOf(placeOf(i))));
+        }
+    }
+    const auto low = simd::pset1<Vector>(ending.low);
+    const auto high = simd::pset1<Vector>(ending.high);
+#pragma GCC unroll 24
+    for (int i = 0; i < Count; ++i) {
+        simd::pstoreu(placeOf(i), simd::pmin(simd::pmax(sums[i], low), high));
+    }
+}
 
 /// Stores the first `columns` of each row's sums at `outputOf(row)`.
 template <class T, int Rows, int Vectors>
@@ -34,19 +44,7 @@ template <class T, int Rows, int Vectors>
         }
         return;
     }
-    const auto placeOf = [&](int i) { return outputOf(i / Vectors) + i % Vectors * lanes<T>; };
-    if (ending.hasAddend) {
-#pragma GCC unroll 24
-        for (int i = 0; i < count; ++i) {
-            sums[i] = simd::padd(sums[i], simd::ploadu<PacketOf<T>>(ending.addendOf(placeOf(i))));
-        }
-    }
-    const auto low = simd::pset1<PacketOf<T>>(ending.low);
-    const auto high = simd::pset1<PacketOf<T>>(ending.high);
-#pragma GCC unroll 24
-    for (int i = 0; i < count; ++i) {
-        simd::pstoreu(placeOf(i), simd::pmin(simd::pmax(sums[i], low), high));
-    }
+    storeVectors<count>(sums, ending, [&](int i) { return outputOf(i / Vectors) + i % Vectors * lanes<T>; });
 }
 
 }  // namespace tensorscope::kernels

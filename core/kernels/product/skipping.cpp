@@ -13,7 +13,6 @@ namespace tensorscope::kernels {
 namespace {
 
 using Mask = std::uint64_t;
-using Packet = PacketOf<float>;
 
 constexpr Index width = panelColumns<float>;
 /// A band of neighbouring panels has at least eight sums, so that no multiply-add waits for the one before.

@@ -11,32 +11,32 @@ namespace {
 /// Gives the start of the next panel.
 template <class T, int Rows, int Vectors>
 [[gnu::always_inline]] inline const T* vectorPanel(const ProductTile& tile, const T* weights, Index firstColumn) {
-    using Packet = PacketOf<T>;
+    using Vector = PacketOf<T>;
     constexpr int count = Rows * Vectors;
     const auto columnOf = [](int sum) { return Index{sum % Vectors} * lanes<T>; };
     // With few sums each step would wait for the one before, so alternate steps go to sums of their own.
     constexpr int turns = count <= 2 ? 4 : count <= 4 ? 2 : 1;
-    Packet sums[turns * count];
+    Vector sums[turns * count];
 #pragma GCC unroll 24
     for (int i = 0; i < turns * count; ++i) {
-        sums[i] = i < count ? simd::ploadu<Packet>(weights + columnOf(i)) : simd::pset1<Packet>(0);
+        sums[i] = i < count ? simd::ploadu<Vector>(weights + columnOf(i)) : simd::pset1<Vector>(0);
     }
     weights += panelColumns<T>;
 
     const std::byte* prefetch = tile.prefetch;
     const Index prefetchStep = tile.prefetchStep;
     const auto step = [&](int turn, Index position) __attribute__((always_inline)) {
-        Packet panelRow[Vectors];
+        Vector panelRow[Vectors];
 #pragma GCC unroll 4
         for (int v = 0; v < Vectors; ++v) {
-            panelRow[v] = simd::ploadu<Packet>(weights + columnOf(v));
+            panelRow[v] = simd::ploadu<Vector>(weights + columnOf(v));
         }
 #pragma GCC unroll 6
         for (int row = 0; row < Rows; ++row) {
-            const Packet input = simd::pset1<Packet>(reinterpret_cast<const T*>(tile.inputs[row])[position]);
+            const Vector input = simd::pset1<Vector>(reinterpret_cast<const T*>(tile.inputs[row])[position]);
 #pragma GCC unroll 4
             for (int v = 0; v < Vectors; ++v) {
-                Packet& sum = sums[turn * count + row * Vectors + v];
+                Vector& sum = sums[turn * count + row * Vectors + v];
                 sum = simd::pmadd(input, panelRow[v], sum);
             }
         }
