@@ -10,6 +10,10 @@ bool has(const Node& node, const char* attribute) {
     return node.op->name.starts_with('_') && node.attributes.find(attribute) != nullptr;
 }
 
+bool hasAddend(const Node& node) {
+    return has(node, "N") && node.integer("N") > 0;
+}
+
 }  // namespace
 
 kernels::ChannelAffine affineOf(const Node& node) {
@@ -25,14 +29,14 @@ kernels::Epilogue epilogueOf(const Node& node) {
 }
 
 kernels::Epilogue withAddend(kernels::Epilogue epilogue, const KernelContext& c) {
-    epilogue.addend = c.inputCount() == 3 ? &c.input(2) : nullptr;
+    epilogue.addend = hasAddend(c.node()) ? &c.input(2) : nullptr;
     return epilogue;
 }
 
 void setResultShape(InferContext& c, const Shape& product) {
     const Shape result = has(c.node(), shape) ? c.node().shape(shape) : product;
     require(result.count() == product.count(), "shape {} cannot become {}", product, result);
-    require(c.inputCount() != 3 || c.shape(2).count() == result.count(), "its addend does not fit shape {}", result);
+    require(!hasAddend(c.node()) || c.shape(2).count() == result.count(), "its addend does not fit shape {}", result);
     c.setShape(0, result);
 }
 
