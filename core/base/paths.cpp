@@ -17,6 +17,12 @@ bool isFolder(const std::string& path) {
     return fs::is_directory(path, error);
 }
 
+bool liesWithin(const std::string& path, const std::string& folder) {
+    std::error_code error;
+    const fs::path inside = fs::relative(path, folder, error);
+    return !folder.empty() && !inside.empty() && *inside.begin() != ".." && path.find('\0') == std::string::npos;
+}
+
 std::string folderOf(const std::string& path) {
     const fs::path parent = fs::path(path).parent_path();
     return parent.empty() ? "." : parent;

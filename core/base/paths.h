@@ -9,6 +9,9 @@ namespace tensorscope {
 bool isFile(const std::string& path);
 bool isFolder(const std::string& path);
 
+/// Links are followed first, so that none leads out of the folder.
+bool liesWithin(const std::string& path, const std::string& folder);
+
 /// The folder that holds `path`; "." for a bare name.
 std::string folderOf(const std::string& path);
 

@@ -1,10 +1,10 @@
 #include "core/graph/state.h"
 
 #include "core/base/input_file.h"
+#include "core/base/paths.h"
 #include "core/graph/node.h"
 
 #include <atomic>
-#include <filesystem>
 #include <random>
 
 namespace tensorscope {
@@ -120,12 +120,19 @@ Resource* State::modifyResource(const std::string& key) {
     return found->second.get();
 }
 
+void State::setAssets(std::string folder, std::vector<std::shared_ptr<const InputFile>> opened) {
+    assetFolder_ = std::move(folder);
+    openedAssets_ = std::move(opened);
+}
+
 std::string State::readAsset(const std::string& path) const {
-    // Links are followed first, so that none leads out of the folder.
-    std::error_code unusable;
-    const auto inside = std::filesystem::relative(path, assetFolder_, unusable);
-    require(!assetFolder_.empty() && !inside.empty() && *inside.begin() != ".." && path.find('\0') == std::string::npos,
-            "reading '{}' is refused: a model may read only files in its own folder", path);
+    if (const auto file = std::ranges::find(openedAssets_, path, &InputFile::path); file != openedAssets_.end()) {
+        std::string bytes = (*file)->readAll();
+        (*file)->requireUnchanged();
+        return bytes;
+    }
+    require(liesWithin(path, assetFolder_), "reading '{}' is refused: a model may read only files in its own folder",
+            path);
     return InputFile(path).readAll();
 }
 

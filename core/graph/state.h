@@ -7,8 +7,11 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 namespace tensorscope {
+
+class InputFile;
 
 /// Something that outlives a run and is no variable, such as a lookup table.
 class Resource {
@@ -57,8 +60,9 @@ public:
     /// Seeds the random ops that have no seed, so that a copy of this State replays them alike.
     std::uint64_t entropy() const { return entropy_; }
 
-    /// The only folder from which ops may read files. With none, they can read nothing.
-    void setAssetFolder(std::string folder) { assetFolder_ = std::move(folder); }
+    /// The only folder from which ops may read files; with none, they can read nothing. Those of its files that were
+    /// opened with the model are read as they were then.
+    void setAssets(std::string folder, std::vector<std::shared_ptr<const InputFile>> opened = {});
     /// Throws if `path` lies outside the asset folder.
     std::string readAsset(const std::string& path) const;
 
@@ -74,6 +78,7 @@ private:
     std::unordered_map<std::string, std::shared_ptr<Resource>> resources_;
     std::unordered_map<std::string, std::uint64_t> randomCounters_;
     std::string assetFolder_;
+    std::vector<std::shared_ptr<const InputFile>> openedAssets_;
     std::uint64_t variablesVersion_ = 0;
     std::uint64_t entropy_;
 };

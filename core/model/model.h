@@ -11,6 +11,8 @@
 
 namespace tensorscope {
 
+class InputFile;
+
 struct SignatureTensor {
     std::string name;
     /// The tensor's name in the graph. A sparse or ragged one is listed as its dense components.
@@ -38,6 +40,9 @@ struct Asset {
     std::string tensorName;
     std::string fileName;
     std::string path;
+    /// Held open, as a checkpoint is, so that a file that takes its place is never mixed with this model. Null if it
+    /// could not be opened, or lies outside the model's folder.
+    std::shared_ptr<const InputFile> file = nullptr;
 };
 
 /// A graph with all that a file says about it. A bare GraphDef has only the graph, library and versions.

@@ -55,7 +55,13 @@ Session::Session(NetworkPointer network, Replay replay, const State& blank)
       replay_(replay),
       engine_(network_->graphPointer(), network_->metaGraph().library),
       now_{blank, ResourceSetup(*network_)} {
-    now_.state.setAssetFolder(network_->model()->folder);
+    std::vector<std::shared_ptr<const InputFile>> assets;
+    for (const Asset& asset : network_->metaGraph().assets) {
+        if (asset.file) {
+            assets.push_back(asset.file);
+        }
+    }
+    now_.state.setAssets(network_->model()->folder, std::move(assets));
     restore();
 }
 

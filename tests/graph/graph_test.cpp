@@ -118,7 +118,7 @@ private slots:
         std::filesystem::create_symlink(root / "secret", root / "model/link");
         State state;
         VERIFY_ERROR(state.readAsset(root / "model/words"), "refused");
-        state.setAssetFolder(root / "model");
+        state.setAssets(root / "model");
         QCOMPARE(state.readAsset(root / "model/words"), "inside");
         VERIFY_ERROR(state.readAsset(root / "model/../secret"), "refused");
         VERIFY_ERROR(state.readAsset(root / "model/link"), "refused");

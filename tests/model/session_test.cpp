@@ -3,6 +3,7 @@
 #include "core/base/progress.h"
 #include "core/expression/typed_value.h"
 #include "core/formats/open.h"
+#include "core/formats/save.h"
 #include "core/model/graph_view.h"
 #include "core/model/initializer_text.h"
 #include "core/model/input_values.h"
@@ -10,6 +11,8 @@
 #include "core/tensor/value_text.h"
 #include "tests/support/checks.h"
 #include "tests/support/scratch_folder.h"
+
+#include <filesystem>
 
 using namespace tensorscope;
 
@@ -212,6 +215,28 @@ private slots:
         Driver fromCheckpoint(networkOf("models/mutable_table"));
         fromCheckpoint.feed("words", R"(["two", "six"])");
         QCOMPARE(valuesOf(fromCheckpoint.fetch("numbers")), "2 -1");
+    }
+
+    void anAssetThatChangesIsNeverMixedWithTheOpenModel() {
+        const ScratchFolder folder;
+        const std::string path = folder.path("m");
+        std::filesystem::copy(dataPath("graphs/two_tags"), path, std::filesystem::copy_options::recursive);
+        Progress progress;
+        const auto lineOfBlue = [](const Snapshot& model) {
+            Driver driver(std::make_shared<Network>(model));
+            driver.feed("word", R"(["blue"])");
+            return valuesOf(driver.fetch("line"));
+        };
+        const Snapshot first = openModel(path, progress);
+        std::filesystem::rename(folder.write("new", "blue\n"), folder.path("m/assets/words.txt"));
+        QCOMPARE(lineOfBlue(first), "2");
+        saveModel(*first, folder.path("copy"), progress);
+        QCOMPARE(lineOfBlue(openModel(folder.path("copy"), progress)), "2");
+
+        const Snapshot second = openModel(path, progress);
+        QCOMPARE(lineOfBlue(second), "0");
+        folder.write("m/assets/words.txt", "red\nblue\n");
+        VERIFY_ERROR(lineOfBlue(second), "words.txt: has changed since it was opened");
     }
 
     void anInitOpThatCannotRunBlocksOnlyWhatItSets() {

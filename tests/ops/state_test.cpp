@@ -25,7 +25,7 @@ Operation ints(TestGraph& g, const std::vector<std::int32_t>& values) {
 /// A table from words to the given part of their lines, which is filled from `path`.
 struct VocabularyGraph : TestGraph {
     VocabularyGraph(const std::string& folder, const std::string& path, Index keyPart, Index valuePart) {
-        state.setAssetFolder(folder);
+        state.setAssets(folder);
         const Operation table = add("HashTableV2", {}, {{"key_dtype", DType::String}, {"value_dtype", DType::Int64}});
         fill = add("InitializeTableFromTextFileV2", {table, scalar(path)},
                    {{"key_index", keyPart}, {"value_index", valuePart}});

@@ -10,46 +10,41 @@
 #include "core/formats/graphs/message_writer.h"
 #include "core/formats/graphs/saved_model_folder.h"
 
-#include <set>
+#include <map>
 
 namespace tensorscope {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Paths within the model's folder.
-using RelativePaths = std::set<fs::path>;
+/// Paths within the model's folder, each with the file that the model holds open there, or null.
+using OwnFiles = std::map<fs::path, std::shared_ptr<const InputFile>>;
 
-bool liesWithin(const fs::path& path, const fs::path& folder) {
-    const fs::path relative = fs::weakly_canonical(path).lexically_relative(fs::weakly_canonical(folder));
-    return !relative.empty() && *relative.begin() != "..";
-}
-
-RelativePaths assetFiles(const Model& model) {
-    RelativePaths files;
+OwnFiles assetFiles(const Model& model) {
+    OwnFiles files;
     for (const MetaGraph& metaGraph : model.metaGraphs) {
         for (const Asset& asset : metaGraph.assets) {
             const fs::path file = fs::path(asset.path).lexically_normal();
             const fs::path relative = file.lexically_relative(fs::path(model.folder).lexically_normal());
-            if (isFile(file)) {
+            if (asset.file || isFile(file)) {
                 require(*relative.begin() == "assets", "its asset '{}' lies outside the assets folder",
                         printable(asset.fileName));
-                files.insert(relative);
+                files.emplace(relative, asset.file);
             }
         }
     }
     return files;
 }
 
-RelativePaths companionFiles(const fs::path& folder) {
-    RelativePaths files;
+OwnFiles companionFiles(const fs::path& folder) {
+    OwnFiles files;
     for (const std::string_view name : savedModelCompanions) {
         if (isFile(folder / name)) {
-            files.insert(name);
+            files.emplace(name, nullptr);
         } else if (isFolder(folder / name)) {
             for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder / name)) {
                 if (entry.is_regular_file()) {
-                    files.insert(name / entry.path().lexically_relative(folder / name));
+                    files.emplace(name / entry.path().lexically_relative(folder / name), nullptr);
                 }
             }
         }
@@ -57,12 +52,11 @@ RelativePaths companionFiles(const fs::path& folder) {
     return files;
 }
 
-void copyFiles(AtomicFiles& files, const RelativePaths& names, const fs::path& from, const fs::path& to) {
-    for (const fs::path& name : names) {
-        require(liesWithin(from / name, from), "'{}' is a link to a file outside the model's folder",
-                printable(name.native()));
-        files.copy(to / name, InputFile(from / name));
-    }
+std::shared_ptr<const InputFile> opened(const Model& model, const OwnFiles::value_type& file) {
+    const auto& [name, held] = file;
+    require(held || liesWithin(model.folder / name, model.folder),
+            "'{}' is a link to a file outside the model's folder", printable(name.native()));
+    return held ? held : std::make_shared<const InputFile>(model.folder / name);
 }
 
 bool isSameFile(const fs::path& a, const fs::path& b) {
@@ -71,45 +65,46 @@ bool isSameFile(const fs::path& a, const fs::path& b) {
 }
 
 /// All that the model has besides its message and its checkpoint, and that still holds for it.
-RelativePaths filesToKeep(const Model& model, const FileMessage& message) {
-    if (model.format != Format::SavedModel || !hasSavedModelName(message.path())) {
-        return assetFiles(model);
+OwnFiles filesToKeep(const Model& model, const FileMessage& message) {
+    OwnFiles own = assetFiles(model);
+    if (model.format == Format::SavedModel && hasSavedModelName(message.path())) {
+        own.merge(companionFiles(model.folder));
     }
-    RelativePaths names = companionFiles(model.folder);
     if (message.openedWith != model.stored) {
-        names.erase(fingerprintName);
+        own.erase(fingerprintName);
     }
-    return names;
+    return own;
 }
 
 /// What describes a model that was in the folder before would be wrong for this one.
-void addCompanions(AtomicFiles& files, const Model& model, const RelativePaths& names, const fs::path& folder) {
+void addCompanions(AtomicFiles& files, const Model& model, const OwnFiles& own, const fs::path& folder) {
     if (std::error_code error; !fs::equivalent(model.folder, folder, error)) {
-        copyFiles(files, names, model.folder, folder);
+        for (const auto& file : own) {
+            files.copy(folder / file.first, *opened(model, file));
+        }
     }
     // If the model's own folder is gone, those in this one may be their only copies.
     for (const std::string_view name : savedModelCompanions) {
-        if (!names.contains(name) && (isFolder(model.folder) || name == fingerprintName)) {
+        if (!own.contains(name) && (isFolder(model.folder) || name == fingerprintName)) {
             files.remove(folder / name);
         }
     }
 }
 
 /// A lone file shares its folder, so an asset that is already there may be another model's.
-void addAssets(AtomicFiles& files, const Model& model, const RelativePaths& names, const fs::path& folder) {
-    RelativePaths missing;
-    for (const fs::path& name : names) {
+void addAssets(AtomicFiles& files, const Model& model, const OwnFiles& own, const fs::path& folder) {
+    for (const auto& file : own) {
+        const fs::path& name = file.first;
         if (*name.begin() != "assets") {
             require(name == fingerprintName,
                     "only a folder can hold the SavedModel's {}; name a folder, or for text FOLDER/{}",
                     printable(name.begin()->native()), textSavedModelName);
         } else if (!isFile(folder / name)) {
-            missing.insert(name);
-        } else if (InputFile(folder / name).readAll() != InputFile(model.folder / name).readAll()) {
+            files.copy(folder / name, *opened(model, file));
+        } else if (InputFile(folder / name).readAll() != opened(model, file)->readAll()) {
             fail("its asset would replace {}, which has other contents", printable((folder / name).native()));
         }
     }
-    copyFiles(files, missing, model.folder, folder);
 }
 
 void addCheckpoint(AtomicFiles& files, const Model& model, const FileMessage& message, const fs::path& file,

@@ -1,5 +1,7 @@
 #include "core/formats/graphs/meta_graph_def.h"
 
+#include "core/base/input_file.h"
+#include "core/base/paths.h"
 #include "core/base/result.h"
 #include "core/base/text.h"
 #include "core/formats/graphs/graph_def.h"
@@ -125,7 +127,11 @@ private:
 std::vector<Asset> readAssets(const LazyMetaGraph& proto, const std::string& folder) {
     std::vector<Asset> assets;
     const auto add = [&](const tensorflow::AssetFileDef& asset) {
-        assets.push_back({asset.tensor_info().name(), asset.filename(), assetPath(folder, asset.filename())});
+        const std::string path = assetPath(folder, asset.filename());
+        assets.push_back({asset.tensor_info().name(), asset.filename(), path});
+        if (liesWithin(path, folder)) {
+            assets.back().file = attempt([&] { return std::make_shared<const InputFile>(path); }).value_or(nullptr);
+        }
     };
     std::ranges::for_each(proto.asset_file_def(), add);
     // The entries of a SessionBundle, the SavedModel's forerunner, are the same on the wire.
