@@ -1,6 +1,6 @@
 """Freezes and edits the model of every case in a corpus. TensorFlow must still give the outputs that the case expects.
 
-Usage: check_corpus.py PROGRAM [FOLDER...]. The default is the corpus beside the checkout, if there is one."""
+Usage: check_corpus.py PROGRAM [FOLDER...]. The default is the corpus beside the checkout."""
 import json
 import shutil
 import sys
@@ -134,6 +134,8 @@ def main():
     for check, verdicts in counts.items():
         tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items() if verdict)
         print(f"{check.__name__}: {tally or 'no case'}")
+    if not any(verdict and verdict.startswith("same") for verdicts in counts.values() for verdict in verdicts):
+        sys.exit(f"no case in {', '.join(map(str, folders))} gave outputs that agree")
     sys.exit(any(verdicts["failed"] for verdicts in counts.values()))
 
 
