@@ -7,6 +7,8 @@
 #include "core/model/input_values.h"
 #include "core/ops/builtin_ops.h"
 
+#include <cmath>
+
 namespace tensorscope::expression {
 namespace {
 
@@ -70,6 +72,19 @@ Tensor stacked(std::span<const Term> literals) {
         copyElements(whole, i * row.count(), row.dtype() == dtype ? row : kernels::cast(row, dtype), 0, row.count());
     }
     return whole;
+}
+
+/// Whether two bare whole numbers give what int64 cannot hold, as 10 ** 20 and 10 ** -3 do.
+bool leavesInt64(std::string_view symbol, const Tensor& left, const Tensor& right) {
+    // A long double holds every int64 exactly.
+    const auto a = static_cast<long double>(converted(left, DType::Int64).toIndex());
+    const auto b = static_cast<long double>(converted(right, DType::Int64).toIndex());
+    const auto isOutside = [](long double result) { return result < -0x1p63L || result >= 0x1p63L; };
+    if (symbol == "**") {
+        return b < 0 || isOutside(std::pow(a, b));
+    }
+    return (symbol == "+" && isOutside(a + b)) || (symbol == "-" && isOutside(a - b)) ||
+           (symbol == "*" && isOutside(a * b));
 }
 
 struct Operator {
@@ -216,6 +231,9 @@ Term TermGraph::infix(std::string_view symbol, const Term& left, const Term& rig
     }
     if (symbol == "/" && isInteger(dtype)) {
         dtype = areBare || (needsDoubles(dtype) && !areLiterals) ? DType::Float64 : DType::Float32;
+    }
+    if (areBare && dtype == DType::Int64 && leavesInt64(symbol, left.literal, right.literal)) {
+        dtype = DType::Float64;
     }
     const std::vector<Output> inputs = allAs(operands, dtype);
     if (symbol == "@") {
