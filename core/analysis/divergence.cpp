@@ -34,9 +34,14 @@ struct Side {
         return found != tallies.end() ? found->second.pair : std::nullopt;
     }
 
+    /// A signature has its own names for its outputs, which other tensors may bear in the graph.
+    std::string tensorOfFetch(const std::string& name) const {
+        return run->network().graph().tensorName(*run->fetched(name));
+    }
+
     /// A fetch that was fed comes first.
     std::size_t rankOfFetch(const std::string& name) const {
-        const auto found = tallies.find(run->network().graph().tensorName(*run->fetched(name)));
+        const auto found = tallies.find(tensorOfFetch(name));
         return found != tallies.end() ? found->second.rank + 1 : 0;
     }
 
@@ -209,9 +214,12 @@ std::vector<Difference> pairResults(const Side& a, const Side& b) {
     for (const auto& [name, value] : b.results) {
         inB.emplace(name, &value);
     }
+    const auto wasCompared = [&](const std::string& name) {
+        return a.pairOf(name) && a.tensorOfFetch(name) == name && b.tensorOfFetch(name) == name;
+    };
     std::vector<Difference> candidates;
     for (const auto& [name, value] : a.results) {
-        if (const auto other = inB.find(name); other != inB.end() && !a.pairOf(name)) {
+        if (const auto other = inB.find(name); other != inB.end() && !wasCompared(name)) {
             candidates.push_back(candidateOf(name, sourceIfAlive(value), sourceIfAlive(*other->second)));
         }
     }

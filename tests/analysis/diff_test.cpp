@@ -279,6 +279,20 @@ private slots:
         QCOMPARE(divergence.computed.comparedTensors, 3);
     }
 
+    void comparesAnOutputWhoseNameAnotherOpBears() {
+        const auto served = [](const char* op) {
+            TestGraph g;
+            g.add(op, {g.add("Neg", {g.placeholder(DType::Float32, {}, "x")}, {}, "scores")}, {}, op);
+            const auto model = std::make_shared<Model>(*modelOf(g));
+            model->metaGraphs[0].signatures.push_back(
+                {"serving_default", "", {SignatureTensor{"x", "x"}}, {SignatureTensor{"scores", op}}});
+            return sideOf(model);
+        };
+        Progress progress;
+        const std::array inputs{StoredTensor{"x", sourceOf(Tensor::scalar(0.5F))}};
+        QCOMPARE(diffRuns(served("Relu"), served("Abs"), inputs, "", noTolerance, progress).firstNode, "scores");
+    }
+
     void comparesOutputsWithAReference() {
         const ScratchFolder folder;
         Progress progress;
