@@ -19,25 +19,27 @@ std::vector<const ModelPart*> matchParts(const Parts& a, const Parts& b) {
     std::vector<const ModelPart*> matches(a.size());
     std::vector<bool> isTaken(b.size());
     for (const bool usesAliases : {false, true}) {
-        const auto namesOf = [&](const ModelPart& part) {
-            std::vector<std::string_view> names{part.name};
-            names.insert(names.end(), part.aliases.begin(), usesAliases ? part.aliases.end() : part.aliases.begin());
-            return names;
+        const auto forEachName = [&](const ModelPart& part, const auto& visit) {
+            visit(part.name);
+            if (usesAliases) {
+                std::ranges::for_each(part.aliases, visit);
+            }
         };
         std::unordered_map<std::string_view, std::size_t> free;
+        free.reserve(std::count(isTaken.begin(), isTaken.end(), false));
         for (std::size_t j = 0; j < b.size(); ++j) {
-            for (const std::string_view name : isTaken[j] ? std::vector<std::string_view>() : namesOf(b[j])) {
-                free.emplace(name, j);
+            if (!isTaken[j]) {
+                forEachName(b[j], [&](std::string_view name) { free.emplace(name, j); });
             }
         }
         for (std::size_t i = 0; i < a.size(); ++i) {
-            for (const std::string_view name : namesOf(a[i])) {
-                const auto found = free.find(name);
-                if (matches[i] == nullptr && found != free.end() && !isTaken[found->second]) {
+            forEachName(a[i], [&](std::string_view name) {
+                const auto found = matches[i] == nullptr ? free.find(name) : free.end();
+                if (found != free.end() && !isTaken[found->second]) {
                     matches[i] = &b[found->second];
                     isTaken[found->second] = true;
                 }
-            }
+            });
         }
     }
     return matches;
@@ -54,6 +56,9 @@ bool isLoneTensor(const Model& model, const Parts& parts) {
 }
 
 std::vector<std::string> changesBetween(const ModelPart& a, const ModelPart& b) {
+    if (a.traits == b.traits && !a.values == !b.values) {
+        return {};
+    }
     const auto traitOf = [](const ModelPart& part, const std::string& name) {
         const auto found = part.traits.find(name);
         return found != part.traits.end() ? std::string_view(found->second) : "(none)";

@@ -112,6 +112,7 @@ private:
             listed.emplace(parts_[i].node, i);
         }
         const Scope scope{network_.graph(), "", network_.metaGraph().graph->size()};
+        parts_.reserve(parts_.size() + scope.graph.size());
         for (NodeId id = 0; id < scope.graph.size(); ++id) {
             const Node& node = scope.graph[id];
             if (const auto row = listed.find(id); row != listed.end()) {
@@ -146,14 +147,14 @@ private:
         return entry->second;
     }
 
-    std::string textOf(const AttributeValue& value, const std::string& place) {
+    std::string textOf(const AttributeValue& value, std::string_view owner, std::string_view attribute) {
         if (const auto* function = std::get_if<FunctionName>(&value)) {
-            return labelOf(function->name, place);
+            return labelOf(function->name, fmt::format("{}/{}", owner, attribute));
         }
         if (const auto* functions = std::get_if<std::vector<FunctionName>>(&value)) {
             std::vector<std::string> labels;
             for (const FunctionName& function : *functions) {
-                labels.push_back(labelOf(function.name, fmt::format("{}/{}", place, labels.size())));
+                labels.push_back(labelOf(function.name, fmt::format("{}/{}/{}", owner, attribute, labels.size())));
             }
             return listText(labels);
         }
@@ -163,7 +164,7 @@ private:
     void describeNode(ModelPart& part, const Scope& scope, const Node& node) {
         checkCancelled();
         const TensorSourcePointer constant = constantOf(node);
-        if (constant) {
+        if (constant && constant != part.values) {
             describeValues(part, constant->dtype(), constant->shape(), constant);
         }
         std::set<std::string> waitsFor;
@@ -187,14 +188,14 @@ private:
         const auto addAttribute = [&](std::string_view name, const AttributeValue& value) {
             // An underscore marks a note of TensorFlow's own, which changes no result.
             if (!name.starts_with('_') && !(constant && name == "value")) {
-                part.traits.emplace(name, textOf(value, fmt::format("{}/{}", part.name, name)));
+                part.traits.emplace(name, textOf(value, part.name, name));
             }
         };
         for (const Attribute& attribute : node.attributes.all()) {
             addAttribute(attribute.name, attribute.value);
         }
         for (const AttributeDef& def : node.op != nullptr ? node.op->attributeDefs : std::span<const AttributeDef>()) {
-            if (def.byDefault) {
+            if (def.byDefault && node.attributes.find(def.name) == nullptr) {
                 addAttribute(def.name, *def.byDefault);
             }
         }
