@@ -1,5 +1,6 @@
 #include "core/formats/open.h"
 #include "core/formats/save.h"
+#include "core/formats/tensors/tensor_files.h"
 #include "tests/ui/support/user.h"
 
 #include <cmath>
@@ -51,6 +52,27 @@ private slots:
         QVERIFY(user.message("Verdict").startsWith("No differences"));
         user.type("Absolute tolerance", "much");
         QVERIFY(user.message("Verdict").contains("not 'much'"));
+    }
+
+    void sortingKeepsTheRowWhoseValuesShow() {
+        User user;
+        const auto save = [&](const QString& name, float value) {
+            const std::vector<NamedTensor> tensors{{"a", Tensor::vector<float>({value})},
+                                                   {"b", Tensor::vector<float>({2 * value})}};
+            Progress progress;
+            writeTensors(user.pathOf(name).toStdString(), tensors, OnLoss::Refuse, progress);
+            return user.pathOf(name);
+        };
+        user.open(save("this.npz", 1));
+        user.showTab("Compare");
+        user.click("Compare With…");
+        user.answerDialog(save("other.npz", 3));
+
+        const QString second = user.column(differences, "Name").at(1);
+        user.clickRow(differences, second);
+        user.clickHeader(differences, "Name");
+        user.clickHeader(differences, "Name");
+        QCOMPARE(user.find<DataTable>(differences).currentIndex().siblingAtColumn(0).data().toString(), second);
     }
 
     void namesTheFirstStepWithANan() {

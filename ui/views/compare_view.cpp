@@ -75,6 +75,7 @@ CompareView::CompareView(Document& document, Runner& runner)
     verdict_->setAccessibleName("Verdict");
     table_->makeSortable();
     table_->onSelected([this](const Item& position) {
+        table_->mark(position);
         showRow(position.index);
         if (const std::optional<Item>& subject = comparison_->subjects[position.index]) {
             document_.select(*subject);
