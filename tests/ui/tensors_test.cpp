@@ -1,3 +1,4 @@
+#include "core/base/error.h"
 #include "core/formats/tensors/tensor_files.h"
 #include "core/ops/audio/wav.h"
 #include "core/ops/image/codecs.h"
@@ -40,6 +41,13 @@ Tensor ramp(const Shape& shape) {
     std::iota(tensor.mutableData<float>(), tensor.mutableData<float>() + tensor.count(), 0.0F);
     return tensor;
 }
+
+/// Two slices, of which only the first can be read.
+struct HalfReadable final : TensorSource {
+    HalfReadable() : TensorSource(DType::Float32, {2, 3, 3}) {}
+    Tensor read() const override { fail("the file was cut"); }
+    Tensor readRange(Index offset, Index count) const override { return offset < 9 ? ramp({count}) : read(); }
+};
 
 /// Shows the first one's values.
 void openTensors(User& user, const std::vector<NamedTensor>& tensors) {
@@ -301,6 +309,20 @@ private slots:
             QTest::keyClick(&grid, Qt::Key_Down);
         }
         QCOMPARE(edits, QStringList{"1:75"});
+    }
+
+    void aSliceThatCannotBeReadShowsNoOtherValues() {
+        Workers workers;
+        QString status;
+        ValueGrid grid(workers, [&](const QString& text) { status = text; });
+        const TensorSourcePointer source = std::make_shared<HalfReadable>();
+        TensorSlice slice(source->shape());
+        grid.setValues(source, slice);
+        QTRY_COMPARE(grid.textAt({0, 1}), "1");
+        slice.fixed[0] = 1;
+        grid.setValues(source, slice);
+        QTRY_COMPARE(status, "The file was cut");
+        QCOMPARE(grid.textAt({0, 1}), "");
     }
 
     void eachVariableGetsAHistogram() {

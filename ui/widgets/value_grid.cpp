@@ -175,6 +175,9 @@ void ValueGrid::load() {
                        Progress& progress) { return ValueBlock::read(*source, slice, range, digits, progress); },
                    [this](Result<ValueBlock>& block) {
                        if (!block) {
+                           // Those that still show may be another slice's.
+                           block_ = {};
+                           viewport()->update();
                            return describe_(sentence(block.error().message));
                        }
                        block_ = std::move(*block);
