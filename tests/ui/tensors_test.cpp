@@ -333,6 +333,16 @@ private slots:
         QCOMPARE(rows.index(0, 3).data(CellRole).value<Cell>().bars, Indices(24, 2));
     }
 
+    void onlyATensorOfZerosIsAllZeros() {
+        const Tensor dead = Tensor::zeros(DType::Float32, {10'000});
+        Tensor sparse = Tensor::zeros(DType::Float32, {10'000});
+        sparse.mutableData<float>()[7] = 1;
+        User user;
+        openTensors(user, {{"dead", dead}, {"sparse", sparse}});
+        user.showTab("Tensors");
+        QCOMPARE(user.column("Table of variables", "Zeros"), (QStringList{"100%", ">99.9%"}));
+    }
+
     void aDroppedPictureAndAFormFeedARun() {
         User user;
         user.open(user.write("g.pbtxt", twoInputs));

@@ -95,7 +95,9 @@ QString numberText(double number) {
 }
 
 QString percentText(double share) {
-    return share > 0 && share < 0.001 ? "<0.1%" : QString::number(100 * share, 'g', 3) + '%';
+    return share > 0 && share < 0.001   ? "<0.1%"
+           : share > 0.999 && share < 1 ? ">99.9%"
+                                        : QString::number(100 * share, 'g', 3) + '%';
 }
 
 QString durationText(double seconds) {
