@@ -123,6 +123,9 @@ private slots:
         QVERIFY(!drawing(user).contains(" µs<"));
         user.choose("Colour by", "Colour: Time");
         QVERIFY(drawing(user).contains(" µs<"));
+        user.press(QKeySequence("F8"));
+        user.showTab("Graph");
+        QCOMPARE(user.find<QComboBox>("Colour by").currentText(), "Colour: Time");
     }
 
     void savesACase() {

@@ -4,6 +4,8 @@
 #include "ui/style/wording.h"
 #include "ui/widgets/parts.h"
 
+#include <algorithm>
+
 namespace tensorscope::ui {
 
 RehearsalView::RehearsalView(const RehearsalServices& services, const QString& plural)
@@ -43,7 +45,10 @@ QAction* RehearsalView::addCommand(const QString& text, const char* icon, const 
 
 void RehearsalView::offer(std::vector<NodeMeasure> measures) {
     for (const QString& title : std::exchange(offered_, {})) {
-        services_.measures.withdraw(title);
+        // One that is only replaced goes on colouring the graph.
+        if (std::ranges::count(measures, title, &NodeMeasure::title) == 0) {
+            services_.measures.withdraw(title);
+        }
     }
     for (NodeMeasure& measure : measures) {
         offered_ << measure.title;
