@@ -62,6 +62,22 @@ QString displayOf(const User& user) {
     return tabs.tabText(tabs.currentIndex());
 }
 
+/// Unlike User::showTab(), it leaves the work that follows waiting to start.
+void switchTab(const User& user, const QString& bar, const QString& title) {
+    QTabBar& tabs = user.find<QTabBar>(bar);
+    for (int index = 0; index < tabs.count(); ++index) {
+        if (tabs.tabText(index) == title) {
+            tabs.setCurrentIndex(index);
+        }
+    }
+}
+
+/// That of the button at the top right, which shows only for slow work.
+QAction* cancelAction(User& user) {
+    const QList<QAction*> actions = user.window().findChildren<QAction*>(Qt::FindDirectChildrenOnly);
+    return actions.at(std::ranges::find(actions, QString("Cancel"), &QAction::text) - actions.begin());
+}
+
 QPoint placeOf(const User& user, const Indices& index) {
     return user.find<MosaicCanvas>(canvasName).rectOf(index).center().toPoint();
 }
@@ -193,6 +209,31 @@ private slots:
         QCOMPARE(user.column("Largest values", "Label").mid(0, 2), (QStringList{"<b>eel", "dog"}));
         user.click("By row");
         QCOMPARE(user.column("Largest values", "Value"), (QStringList{"2", "1", "0"}));
+    }
+
+    void cancelStopsAPlotAndARanking() {
+        User user;
+        openTensors(user, {{"t", ramp({2, 3})}});
+        for (const char* display : {"Channels", "Top"}) {
+            switchTab(user, "Display", display);
+            cancelAction(user)->trigger();
+            user.window().finishWork();
+            QCOMPARE(user.label("Current value"), "Cancelled");
+        }
+    }
+
+    void cancelStopsTheStatisticsUntilTheirTabIsShownAgain() {
+        User user;
+        openTensors(user, {{"t", ramp({2, 3})}});
+        switchTab(user, "Views", "Tensors");
+        // The rows come first, and then their statistics.
+        connect(&user.find<DataTable>("Table of variables").rows(), &QAbstractItemModel::modelReset, cancelAction(user),
+                &QAction::trigger, Qt::QueuedConnection);
+        user.window().finishWork();
+        QCOMPARE(user.cell("Table of variables", "t", "Max"), "…");
+        user.showTab("Overview");
+        user.showTab("Tensors");
+        QCOMPARE(user.cell("Table of variables", "t", "Max"), "5");
     }
 
     void labelsAreReadAsPeopleSaveThem() {

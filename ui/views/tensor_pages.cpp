@@ -296,6 +296,10 @@ void TopPage::refresh() {
     byRow_->setVisible(classes < slice.shape.count());
     byRow_->setChecked(isByRow());
     say(stillReading);
+    // The figures bring another refresh, which would rank a second time, even after a Cancel.
+    if (!state_.reading.measurements) {
+        return;
+    }
     ranking_.start(
         [source = state_.reading.source, row = isByRow() ? std::optional(slice.fixed) : std::nullopt,
          count = count_->value(), labels = labels_, classes](Progress& progress) {
