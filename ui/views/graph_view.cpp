@@ -131,8 +131,7 @@ void GraphView::showMenu(QPoint position) {
     if (picture == nullptr) {
         return;
     }
-    auto* menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
+    QMenu* menu = makeMenu(*this);
     if (const PartId part = canvas_->look().marked; part != noPart) {
         const bool isGroup = (*picture->parts)[part].isGroup();
         menu->addAction(!isGroup                ? "Show Values"

@@ -48,10 +48,9 @@ void TensorPair::setDifference(const Difference& difference) {
         slice.fixed = values.where;
     }
     showSlice(slice);
-    const auto indexAlong = [&](int axis) { return axis == TensorSlice::noAxis ? 0 : slice.fixed[axis]; };
     for (const Side& side : sides_) {
         if (side.source) {
-            side.grid->goTo({indexAlong(slice.rowAxis), indexAlong(slice.columnAxis)});
+            side.grid->goTo(slice.cursor());
         }
     }
 }

@@ -3,11 +3,11 @@
 #include "core/base/checked_math.h"
 #include "ui/style/theme.h"
 #include "ui/style/wording.h"
+#include "ui/widgets/parts.h"
 
 #include <QApplication>
 #include <QClipboard>
 #include <QKeyEvent>
-#include <QMenu>
 #include <QScrollBar>
 #include <QSignalBlocker>
 
@@ -277,8 +277,7 @@ void ValueGrid::scrollContentsBy(int /*dx*/, int /*dy*/) {
 }
 
 void ValueGrid::contextMenuEvent(QContextMenuEvent* event) {
-    auto* menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
+    QMenu* menu = makeMenu(*this);
     menu->addAction("Copy", QKeySequence::Copy, this, &ValueGrid::copySelection)->setEnabled(source_ != nullptr);
     menu->addAction("Paste", QKeySequence::Paste, this, &ValueGrid::paste)->setEnabled(isEditable_);
     menu->addAction("Select All", QKeySequence::SelectAll, this, &ValueGrid::selectAll);
