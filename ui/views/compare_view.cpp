@@ -12,7 +12,6 @@
 #include "ui/widgets/tensor_pair.h"
 
 #include <QAction>
-#include <QSplitter>
 
 #include <cmath>
 
@@ -83,14 +82,8 @@ CompareView::CompareView(Document& document, Runner& runner)
     });
     detail_->addWidget(pair_);
     detail_->addWidget(makeFrame("", makeRow({norms_, changes_})));
-    auto* panes = new QSplitter(Qt::Vertical);
-    panes->setHandleWidth(1);
-    panes->setChildrenCollapsible(false);
-    panes->addWidget(table_);
-    panes->addWidget(detail_);
-    panes->setSizes({2000, 3000});
     QVBoxLayout* column = makeColumn({makeFrame("", makeColumn({makeBar(), verdict_}, 8, {8, 8, 8, 4}))});
-    column->addWidget(panes, 1);
+    column->addWidget(makeSplitColumn(table_, detail_, {2000, 3000}), 1);
     setLayout(column);
     setMinimumWidth(1);
 

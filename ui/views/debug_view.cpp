@@ -7,7 +7,6 @@
 #include "ui/views/step_view.h"
 #include "ui/widgets/file_dialogs.h"
 
-#include <QSplitter>
 #include <QTimer>
 
 namespace tensorscope::ui {
@@ -71,13 +70,7 @@ DebugView::DebugView(const RehearsalServices& services, const Editor& editor)
     });
     addToBar(makeFrame("", makeRow({makeButton(findNan), makeButton(list), makeButton(save)}, 6)));
 
-    auto* panes = new QSplitter(Qt::Vertical);
-    panes->setHandleWidth(1);
-    panes->setChildrenCollapsible(false);
-    panes->addWidget(&table());
-    panes->addWidget(stepView_);
-    panes->setSizes({1000, 1000});
-    static_cast<QBoxLayout*>(layout())->addWidget(panes, 1);
+    static_cast<QBoxLayout*>(layout())->addWidget(makeSplitColumn(&table(), stepView_, {1000, 1000}), 1);
     table().addAction(override_);
     connect(table().selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& row) {
         showStep(row.siblingAtColumn(0).data().toInt() - 1, stepView_->earlierRuns(), {});

@@ -89,6 +89,16 @@ QVBoxLayout* makeColumn(std::initializer_list<QWidget*> parts, int spacing, QMar
     return makeBox<QVBoxLayout>(parts, spacing, margins);
 }
 
+QSplitter* makeSplitColumn(QWidget* upper, QWidget* lower, const QList<int>& sizes) {
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->setHandleWidth(1);
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(upper);
+    splitter->addWidget(lower);
+    splitter->setSizes(sizes);
+    return splitter;
+}
+
 void setLook(QWidget& widget, const char* look) {
     if (widget.property("look") == look) {
         return;

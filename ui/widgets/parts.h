@@ -7,6 +7,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QScrollArea>
+#include <QSplitter>
 #include <QToolButton>
 
 #include <functional>
@@ -27,6 +28,9 @@ QComboBox* makeComboBox(const QString& name);
 /// A null part is a stretch.
 QHBoxLayout* makeRow(std::initializer_list<QWidget*> parts, int spacing = 8, QMargins margins = {});
 QVBoxLayout* makeColumn(std::initializer_list<QWidget*> parts, int spacing = 0, QMargins margins = {});
+
+/// One above the other, with a line between them to drag.
+QSplitter* makeSplitColumn(QWidget* upper, QWidget* lower, const QList<int>& sizes);
 
 void setLook(QWidget& widget, const char* look);
 /// A context menu, which goes when it closes.
