@@ -4,12 +4,13 @@
 #include "core/ops/builtin_ops.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
+#include "tests/support/tensors.h"
 
 #include <QTemporaryFile>
 
 using namespace tensorscope;
 
-/// Answers of TensorFlow that random cases reach too seldom to guard, or not at all.
+/// Answers of TensorFlow, and refusals, that random cases reach too seldom to guard, or not at all.
 class CornersTest : public QObject {
     Q_OBJECT
 
@@ -52,6 +53,21 @@ private slots:
         const Operation text = g.add("DecodeCompressed", {g.scalar(std::string("\x78\x9c\x4b\x04"))},
                                      {{"compression_type", std::string("ZLIB")}});
         VERIFY_ERROR(g.fetch(text), "cut short");
+    }
+
+    void aWindowIgnoresAttributesThatItsOpLacks() {
+        TestGraph g;
+        const Tensor x = counting(DType::Float32, {1, 2, 2, 3});
+        const Indices ones(4, 1);
+        const Attributes window{{"strides", ones}, {"padding", std::string("VALID")}};
+        const Operation patches =
+            g.add("ExtractImagePatches", {g.constant(x)},
+                  window.with("ksizes", ones).with("rates", ones).with("data_format", std::string("NCHW")));
+        const Operation maxima =
+            g.add("MaxPool", {g.constant(x)},
+                  window.with("ksize", Indices{1, 2, 2, 1}).with("dilations", Indices{1, 2, 2, 1}));
+        QVERIFY(identical(g.fetch(patches), x));
+        QVERIFY(identical(g.fetch(maxima), x.part(9, {1, 1, 1, 3})));
     }
 
     void aTemplateRunsWithEachCallersValues() {

@@ -13,6 +13,11 @@ namespace {
 /// Keeps every product of a position with a stride or dilation far from overflow.
 constexpr Index largestStep = Index{1} << 31;
 
+/// A file may give a node any attribute, but a kernel is ready only for those of its op.
+bool declares(const Node& node, std::string_view attribute) {
+    return std::ranges::count(node.op->attributeDefs, attribute, &AttributeDef::name) > 0;
+}
+
 Shape movedAxis(Shape shape, Index from, Index to) {
     const Index size = shape[from];
     shape.erase(from);
@@ -28,7 +33,7 @@ Tensor movedAxis(const Tensor& tensor, Index from, Index to) {
 }  // namespace
 
 ChannelOrder::ChannelOrder(const Node& node) {
-    if (node.findAttribute("data_format") != nullptr) {
+    if (declares(node, "data_format")) {
         const std::string& format = node.text("data_format");
         channelsFirst_ = format == "NCHW" || format == "NCDHW";
         require(channelsFirst_ || format == "NHWC" || format == "NDHWC", "the data_format '{}' is not supported",
@@ -60,7 +65,7 @@ WindowAttributes::WindowAttributes(const Node& node, int spatialRank, std::span<
       dilations_(spatialRank, 1),
       paddings_(Index{2} * spatialRank, 0) {
     for (const char* name : {"dilations", "rates"}) {
-        if (node.findAttribute(name) != nullptr) {
+        if (declares(node, name)) {
             dilations_ = spatialPart(node.integers(name), name);
         }
     }
