@@ -287,6 +287,30 @@ private slots:
             });
         VERIFY_ERROR(g.fetch(loop.output(1)), "nested deeper");
     }
+
+    void nothingElseCanNestAtAll() {
+        TestGraph g;
+        const Operation array = g.add("TensorArrayV3", {g.scalar(1)}, {{"dtype", DType::Variant}});
+        const Operation stack = g.add("StackV2", {g.scalar(1)}, {{"elem_type", DType::Variant}});
+        const Operation handles =
+            g.add("TensorListPushBack", {emptyList(g, DType::Resource, g.scalar(-1)), array.output(0)});
+        const Operation write = g.add("TensorArrayWriteV3", {array.output(0), g.scalar(0), handles, array.output(1)});
+        const Operation push = g.add("StackPushV2", {stack, handles});
+        const Operation lists = g.add("ExpandDims", {emptyList(g, DType::Int32, g.scalar(-1)), g.scalar(0)});
+        const Operation sparse =
+            g.add("SerializeSparse",
+                  {g.constant(Tensor::zeros(DType::Int64, {1, 1})), lists, g.constant(Tensor::vector(Indices{1}))},
+                  {{"out_type", DType::Variant}});
+        const Operation ragged = g.op("RaggedTensorToVariant")
+                                     .addInputList(std::array{g.constant(Tensor::vector(Indices{0, 1})).asOutput()})
+                                     .addInput(lists)
+                                     .set("batched_input", false)
+                                     .build();
+        VERIFY_ERROR(g.fetch(write), "of handles");
+        VERIFY_ERROR(g.fetch(push), "of handles");
+        VERIFY_ERROR(g.fetch(sparse), "cannot be wrapped");
+        VERIFY_ERROR(g.fetch(ragged), "cannot be wrapped");
+    }
 };
 
 QTEST_APPLESS_MAIN(StateTest)

@@ -16,6 +16,7 @@ void runNew(KernelContext& c) {
 }
 
 void runPush(KernelContext& c) {
+    requireNoHandlesIn(c.input(1));
     objectIn<TensorList>(c.input(0)).append(c.input(1));
     c.setOutput(0, c.takeInput(1));
 }

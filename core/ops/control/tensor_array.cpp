@@ -26,6 +26,7 @@ void TensorArray::expect(DType dtype, const Shape& elementShape) {
 }
 
 void TensorArray::write(Index index, const Tensor& value) {
+    requireNoHandlesIn(value);
     require(compatible(value.shape(), elementShape_), "a tensor of shape {} does not fit an array of shape {}",
             value.shape(), elementShape_);
     expect(value.dtype(), rules_.hasOneShape ? value.shape() : Shape::unknown());

@@ -41,14 +41,26 @@ ObjectPointer sumOf(const Container& a, const Container& b) {
 
 void Container::set(Index index, Tensor element) {
     if (storageOf(element.dtype()) == DType::Variant) {
+        holdsHandles_ |= element.dtype() == DType::Resource;
         for (const ObjectPointer& object : element.values<ObjectPointer>()) {
             if (const auto* inner = dynamic_cast<const Container*>(object.get())) {
                 depth_ = std::max(depth_, inner->depth_ + 1);
+                holdsHandles_ |= inner->holdsHandles_;
             }
         }
         require(depth_ <= deepestNesting, "lists are nested deeper than the limit of {}", deepestNesting);
     }
     elements_.set(index, std::move(element));
+}
+
+void requireNoHandlesIn(const Tensor& tensor) {
+    if (tensor.dtype() == DType::Variant) {
+        for (const ObjectPointer& object : tensor.values<ObjectPointer>()) {
+            const auto* container = dynamic_cast<const Container*>(object.get());
+            require(container == nullptr || !container->holdsHandles(),
+                    "it cannot keep a list or an optional of handles");
+        }
+    }
 }
 
 Tensor zerosLikeVariant(const Tensor& tensor) {

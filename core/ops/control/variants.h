@@ -15,10 +15,13 @@ public:
     const Elements& elements() const { return elements_; }
     void resize(Index size) { elements_.resize(size); }
     void set(Index index, Tensor element);
+    /// At any depth, now or earlier.
+    bool holdsHandles() const { return holdsHandles_; }
 
 private:
     Elements elements_;
     int depth_ = 0;
+    bool holdsHandles_ = false;
 };
 
 /// The object in a tensor of one variant or resource. Throws if it is no `Kind`.
@@ -31,6 +34,10 @@ Kind& objectIn(const Tensor& tensor) {
     }
     return *found;
 }
+
+/// For what goes into an array or a stack. They change in place, so through handles they could own each other in a
+/// cycle, or in a chain too long to destroy.
+void requireNoHandlesIn(const Tensor& tensor);
 
 /// For the gradients of loops and branches: lists and optionals are zeroed and added element by element.
 /// Both take tensors of other dtypes too.

@@ -7,7 +7,10 @@ namespace tensorscope {
 namespace {
 
 struct RaggedObject final : Object {
-    explicit RaggedObject(RaggedTensor held) : ragged(std::move(held)) {}
+    explicit RaggedObject(RaggedTensor held) : ragged(std::move(held)) {
+        require(storageOf(ragged.values.dtype()) != DType::Variant, "{} values cannot be wrapped",
+                ragged.values.dtype());
+    }
     std::string describe() const override {
         return fmt::format("ragged tensor with {} values of shape {}", ragged.values.dtype(), ragged.values.shape());
     }

@@ -11,7 +11,9 @@ namespace {
 constexpr Index partCount = 3;
 
 struct WrappedTensor final : Object {
-    explicit WrappedTensor(Tensor held) : tensor(std::move(held)) {}
+    explicit WrappedTensor(Tensor held) : tensor(std::move(held)) {
+        require(storageOf(tensor.dtype()) != DType::Variant, "{} values cannot be wrapped", tensor.dtype());
+    }
     std::string describe() const override {
         return fmt::format("{} tensor of shape {}", tensor.dtype(), tensor.shape());
     }
