@@ -70,6 +70,20 @@ private slots:
         QVERIFY(identical(g.fetch(maxima), x.part(9, {1, 1, 1, 3})));
     }
 
+    /// Step by step, this would take days.
+    void anEmptyBatchHasNoGradientHoweverLongItIs() {
+        constexpr Index steps = Index{1} << 40;
+        TestGraph g;
+        std::vector<Operand> inputs{g.scalar(steps)};
+        for (const Shape& shape : std::vector<Shape>{{steps, 0, 1}, {0, 1}, {0, 1}, {2, 4}, {1}, {1}, {1}, {4}}) {
+            inputs.emplace_back(g.constant(Tensor::zeros(DType::Float32, shape)));
+        }
+        const Operand sequence = inputs[1];
+        inputs.insert(inputs.end(), 9, sequence);
+        const Operation gradients = g.add("BlockLSTMGrad", inputs, {{"use_peephole", false}});
+        QVERIFY(identical(g.fetch(gradients.output(3)), Tensor::zeros(DType::Float32, {2, 4})));
+    }
+
     void aTemplateRunsWithEachCallersValues() {
         QTemporaryFile file;
         QVERIFY(file.open());

@@ -193,7 +193,7 @@ void runBlockLstmGrad(KernelContext& c) {
     Tensors sums = zeroOutputs(c);
     Tensor& cellGradient = sums[1];
     Tensor& hiddenGradient = sums[2];
-    for (Index time = stepCountOf(c) - 1; time >= 0; --time) {
+    for (Index time = stepCountOf(c) - 1; time >= 0 && cellGradient.count() > 0; --time) {
         checkCancelled();
         const auto at = [&](int input) { return itemOf(c.input(input), time); };
         const Tensor previousCell = time > 0 ? itemOf(c.input(10), time - 1) : c.input(2);
