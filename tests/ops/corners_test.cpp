@@ -84,6 +84,18 @@ private slots:
         QVERIFY(identical(g.fetch(gradients.output(3)), Tensor::zeros(DType::Float32, {2, 4})));
     }
 
+    void windowsThatFitNoVolumeAreRefused() {
+        const auto pool = [](std::string_view op, std::size_t inputs, const Indices& sizes, const Indices& strides) {
+            TestGraph g;
+            const std::vector<Operand> volumes(inputs, g.constant(counting(DType::Float32, {1, 2, 2, 2, 1})));
+            g.fetch(g.add(op, volumes, {{"ksize", sizes}, {"strides", strides}, {"padding", std::string("SAME")}}));
+        };
+        const Indices ofChannels{1, 1, 1, 2};
+        const Indices huge{1, Index{1} << 31, Index{1} << 30, 1, 1};
+        VERIFY_ERROR(pool("MaxPool3D", 1, ofChannels, ofChannels), "must have 5 entries");
+        VERIFY_ERROR(pool("MaxPool3DGrad", 3, huge, Indices(5, 1)), "too many elements");
+    }
+
     void aTemplateRunsWithEachCallersValues() {
         QTemporaryFile file;
         QVERIFY(file.open());

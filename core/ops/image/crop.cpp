@@ -1,3 +1,4 @@
+#include "core/base/checked_math.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
 #include "core/kernels/cast.h"
@@ -38,7 +39,7 @@ void inferCropGradBoxes(InferContext& c) {
 /// `count` evenly spaced positions from `begin` to `end`, which are 0 at the first pixel and 1 at the last.
 std::vector<Between> positionsAlong(float begin, float end, Index count, Index size, bool isNearest) {
     require(std::isfinite(begin) && std::isfinite(end), "a box reaches from {} to {}", begin, end);
-    requireMemory(count * Index{sizeof(Between)});
+    requireMemory(checkedMultiply(count, sizeof(Between)));
     const auto last = static_cast<float>(size - 1);
     const float step = count > 1 ? (end - begin) * last / static_cast<float>(count - 1) : 0;
     const float first = count > 1 ? begin : 0.5F * (begin + end);

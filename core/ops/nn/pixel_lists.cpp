@@ -8,9 +8,10 @@ namespace tensorscope {
 
 Indices patchPixels(const kernels::Window& window) {
     const auto& [batch, depth, height, width] = window;
-    requireMemory(checkedMultiply(window.outputPixels() * window.taps(), sizeof(Index)));
+    const Index count = Shape{window.outputPixels(), depth.size, height.size, width.size}.count();
+    requireMemory(checkedMultiply(count, sizeof(Index)));
     Indices pixels;
-    pixels.reserve(window.outputPixels() * window.taps());
+    pixels.reserve(count);
     for (Index position = 0; position < window.outputPixels(); ++position) {
         for (Index tap = 0; tap < window.taps(); ++tap) {
             const Index z = depth.source(position / width.output / height.output, tap / width.size / height.size);

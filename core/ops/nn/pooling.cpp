@@ -73,7 +73,8 @@ void inferPool(InferContext& c) {
 
 /// A 2-D maximum may be over groups of channels instead of over pixels. Gives their size, or 1.
 Index channelGroupOf(const Node& node, const WindowLists& lists) {
-    if (lists.sizes.size() != 4 || lists.sizes[3] <= 1 || ChannelOrder(node).isChannelsFirst()) {
+    if (spatialRankOf(node) != 2 || lists.sizes.size() != 4 || lists.sizes[3] <= 1 ||
+        ChannelOrder(node).isChannelsFirst()) {
         return 1;
     }
     require(lists.sizes == Indices{1, 1, 1, lists.sizes[3]} && lists.strides == lists.sizes,

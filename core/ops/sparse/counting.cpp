@@ -150,7 +150,7 @@ void runHistogram(KernelContext& c) {
     for (const double value : values.values<double>()) {
         require(!std::isnan(value), "NaN belongs in no bin");
         const double offset = isSingle ? static_cast<float>(value - low) : value - low;
-        ++counts[offset > 0 ? static_cast<Index>(std::min(offset / width, bins - 1)) : 0];
+        ++counts[offset > 0 ? static_cast<Index>(std::fmin(offset / width, bins - 1)) : 0];
     }
     c.setOutput(0, indexVector(c.outputType(0), counts));
 }
