@@ -63,6 +63,12 @@ Tensor filled(const Shape& shape, const Tensor& value) {
     return tensor;
 }
 
+Tensor sumsAt(std::span<const Index> positions, const Tensor& values, const Shape& shape) {
+    Tensor sums = Tensor::zeros(values.dtype(), shape);
+    kernels::combineRows(sums, positions, 1, values, kernels::Combine::Add);
+    return sums;
+}
+
 Tensor itemOf(const Tensor& batch, Index index) {
     const Shape shape = batch.shape().from(1);
     return batch.part(index * shape.count(), shape);

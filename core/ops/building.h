@@ -30,6 +30,8 @@ Tensor coordinatesOf(std::span<const Index> positions, const Shape& shape);
 
 /// A tensor of that shape, full of the only element of `value`.
 Tensor filled(const Shape& shape, const Tensor& value);
+/// Zeros of that shape, with each value added at its flat position, which the caller has checked.
+Tensor sumsAt(std::span<const Index> positions, const Tensor& values, const Shape& shape);
 /// One entry along the first axis, in the same memory.
 Tensor itemOf(const Tensor& batch, Index index);
 /// One or more tensors, joined along their first axis.

@@ -1,6 +1,5 @@
 #include "core/ops/array/padding.h"
 
-#include "core/kernels/rows.h"
 #include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
 
@@ -125,12 +124,11 @@ void inferMirrorPadGrad(InferContext& c) {
 
 /// Padding the elements' positions shows where each gradient belongs.
 void runMirrorPadGrad(KernelContext& c) {
-    Tensor sums = Tensor::zeros(c.input(0).dtype(), c.outputShape(0));
-    const Tensor positions = Tensor::of(sums.shape(), countingIndices(sums.count()));
+    const Shape& shape = c.outputShape(0);
+    const Tensor positions = Tensor::of(shape, countingIndices(shape.count()));
     const Tensor origins = mirrorPad(positions, marginsOf(c.input(1)), skippedByMirror(c.node()));
     require(origins.shape() == c.input(0).shape(), "the margins do not fit the shape {}", c.input(0).shape());
-    kernels::combineRows(sums, origins.values<Index>(), 1, c.input(0), kernels::Combine::Add);
-    c.setOutput(0, std::move(sums));
+    c.setOutput(0, sumsAt(origins.values<Index>(), c.input(0), shape));
 }
 
 }  // namespace

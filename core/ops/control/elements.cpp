@@ -4,8 +4,6 @@
 #include "core/base/memory.h"
 #include "core/ops/building.h"
 
-#include <numeric>
-
 namespace tensorscope {
 
 void Elements::resize(Index size) {

@@ -5,8 +5,6 @@
 #include "core/ops/math/quantization.h"
 #include "core/tensor/dispatch.h"
 
-#include <numeric>
-
 // These ops round real values to the levels that integers of a few bits could hold, and leave them real.
 namespace tensorscope {
 namespace {

@@ -73,9 +73,7 @@ void runDilationGrad(KernelContext& c) {
     if (Input == 1) {
         traceToFilter(positions, window, gradient.dim(3));
     }
-    Tensor sums = Tensor::zeros(gradient.dtype(), c.outputShape(0));
-    kernels::combineRows(sums, positions, 1, gradient, kernels::Combine::Add);
-    c.setOutput(0, std::move(sums));
+    c.setOutput(0, sumsAt(positions, gradient, c.outputShape(0)));
 }
 
 constexpr std::string_view dilationAttributes = "T: type, strides: list(int), rates: list(int), padding: string";

@@ -178,12 +178,6 @@ void inferMaxPoolGrad(InferContext& c) {
     expectShape(c, 2, expectShape(c, 1, pooled));
 }
 
-Tensor sumsAt(std::span<const Index> positions, const Tensor& values, const Shape& shape) {
-    Tensor sums = Tensor::zeros(values.dtype(), shape);
-    kernels::combineRows(sums, positions, 1, values, kernels::Combine::Add);
-    return sums;
-}
-
 void runMaxPoolGrad(KernelContext& c) {
     const Maxima maxima(c);
     const Tensor sums = sumsAt(maxima.positions, maxima.pooling.toChannelsLast(c.input(2)), maxima.input.shape());

@@ -39,11 +39,7 @@ void RaggedTensor::nest(const Shape& grid) {
         splits.erase(splits.begin());
     }
     for (int axis = grid.rank() - 1; axis > 0; --axis) {
-        Indices level = countingIndices(grid.count(0, axis) + 1);
-        for (Index& split : level) {
-            split *= grid[axis];
-        }
-        splits.insert(splits.begin(), std::move(level));
+        splits.insert(splits.begin(), evenSplits(grid.count(0, axis), grid[axis]));
     }
 }
 
@@ -79,6 +75,14 @@ Indices splitsOfRows(const Tensor& rowOfElement, Index rowCount) {
         ++splits[row + 1];
     }
     std::partial_sum(splits.begin(), splits.end(), splits.begin());
+    return splits;
+}
+
+Indices evenSplits(Index rowCount, Index length) {
+    Indices splits = countingIndices(checkedAdd(rowCount, 1));
+    for (Index& split : splits) {
+        split *= length;
+    }
     return splits;
 }
 

@@ -30,6 +30,8 @@ Indices checkedSplits(const Tensor& splits, Index limit);
 Indices checkedRowSplits(const Tensor& splits, Index valueCount);
 /// The splits of `rowCount` rows, from the row of each element. Throws unless those are sorted and in range.
 Indices splitsOfRows(const Tensor& rowOfElement, Index rowCount);
+/// The splits of rows that all have one length.
+Indices evenSplits(Index rowCount, Index length);
 /// The row of each element.
 Indices rowsOfSplits(const Indices& splits);
 Index longestRow(const Indices& splits);

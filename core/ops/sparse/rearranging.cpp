@@ -223,10 +223,8 @@ void runFillEmptyRowsGrad(KernelContext& c) {
     for (const Index place : places) {
         targets[place] = kernels::noRow;
     }
-    Tensor sum = Tensor::zeros(gradient.dtype(), {});
-    kernels::combineRows(sum, targets, 1, gradient, Combine::Add);
     c.setOutput(0, pickRows(gradient, places));
-    c.setOutput(1, std::move(sum));
+    c.setOutput(1, sumsAt(targets, gradient, {}));
 }
 
 }  // namespace

@@ -41,11 +41,8 @@ Columns sparseColumns(const KernelContext& c, std::string_view indicesName, std:
 
 void addDenseColumns(const KernelContext& c, Columns& columns) {
     for (const Tensor& values : inputsNamed(c, "dense_inputs")) {
-        Tensor splits(DType::Int64, {addSizes(values.shape().withRank(2)[0], 1)});
-        for (Index row = 0; Index & split : splits.mutableValues<Index>()) {
-            split = row++ * values.dim(1);
-        }
-        columns.push_back({values, splits.toIndices()});
+        const Shape shape = values.shape().withRank(2);
+        columns.push_back({values, evenSplits(shape[0], shape[1])});
     }
 }
 
