@@ -274,6 +274,15 @@ private slots:
         VERIFY_ERROR(savePart(part, folder.path("m.pb"), progress), "m.meta needs");
     }
 
+    void newValuesUnderAnotherNameSpareTheOriginalCheckpoint() {
+        const ScratchFolder folder;
+        const Snapshot model = savedAndOpened(opened(trainer), folder.path("m.meta"));
+        QCOMPARE(prediction(savedAndOpened(model, folder.path("m.pb"))), 210.5F);
+        const Snapshot edited = withValue(model, "dense/bias", "1");
+        VERIFY_ERROR(savedAndOpened(edited, folder.path("m.pb")), "m.meta needs");
+        QCOMPARE(prediction(savedAndOpened(edited, folder.path("m.meta"))), 211.0F);
+    }
+
     void anEditedGraphIsNeverSavedAsItsWeightsAlone() {
         const ScratchFolder folder;
         Progress progress;

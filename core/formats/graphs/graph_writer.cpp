@@ -107,6 +107,12 @@ void addAssets(AtomicFiles& files, const Model& model, const OwnFiles& own, cons
     }
 }
 
+/// Whether an edit has changed the graph, or the checkpoint that came with it.
+bool isEdited(const Model& model, const FileMessage& message) {
+    const TensorStorePointer own = message.openedWith.value_or(nullptr);
+    return !message.openedWith || (own != nullptr && own != model.stored && own->path() == model.stored->path());
+}
+
 void addCheckpoint(AtomicFiles& files, const Model& model, const FileMessage& message, const fs::path& file,
                    Progress& progress) {
     const std::string prefix = checkpointPrefixFor(file);
@@ -122,7 +128,7 @@ void addCheckpoint(AtomicFiles& files, const Model& model, const FileMessage& me
     }
     // As model.pb beside model.meta: the original graph stays, and needs its checkpoint as it is.
     if (!hasSavedModelName(file) && isSameFile(prefix, model.stored->path()) && !isSameFile(file, message.path())) {
-        require(message.openedWith.has_value(), "its checkpoint would replace {}, which {} needs; choose another name",
+        require(!isEdited(model, message), "its checkpoint would replace {}, which {} needs; choose another name",
                 prefix, message.path());
     }
     writeCheckpoint(files, prefix, model.stored->tensors(), progress);
