@@ -75,6 +75,14 @@ void saveFolder(const Model& model, const fs::path& folder, Encoding encoding, P
               Format::SavedModel, encoding, progress);
 }
 
+/// A tensor file's notices say what opening it left out, such as a table's headings.
+void requireNothingLeftOut(const Model& model, const std::string& path) {
+    if (std::error_code error; model.format == Format::Tensors && !hasMessage(model) && !model.notices.empty() &&
+                               fs::equivalent(model.path, path, error)) {
+        fail("{}: holds more than its tensors, and the rest would be lost; choose another name", path);
+    }
+}
+
 std::string extensionList(const Model& model) {
     std::string list;
     for (const SaveType& type : saveTypes(model)) {
@@ -127,6 +135,7 @@ bool holdsWhole(const Model& model, const std::string& path) {
 
 void saveModel(const Model& model, const std::string& path, Progress& progress) {
     require(!path.empty(), "no file is named to write to");
+    requireNothingLeftOut(model, path);
     const std::string extension = fs::path(path).extension();
     if (isFolder(path) || extension.empty()) {
         // A SavedModel that is saved onto itself keeps its encoding.

@@ -316,6 +316,15 @@ private slots:
         QVERIFY(folder.read("m.safetensors").find(metadata) != std::string::npos);
     }
 
+    void aTableIsNotSavedOverItsHeadings() {
+        const ScratchFolder folder;
+        Progress progress;
+        const Snapshot edited = withValue(openModel(folder.write("t.csv", "a,b\n1,2\n"), progress), "t", "3");
+        VERIFY_ERROR(savedAndOpened(edited, folder.path("t.csv")), "the rest would be lost");
+        const Snapshot copy = savedAndOpened(edited, folder.path("u.csv"));
+        QCOMPARE(valueOf(savedAndOpened(copy, folder.path("u.csv")), "u").toDouble(1), 3.0);
+    }
+
     void oneFileCannotHoldWhatOnlyAFolderDoes() {
         const ScratchFolder folder;
         savedAndOpened(opened(adamModule), folder.path("m"));
