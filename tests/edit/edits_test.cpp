@@ -245,6 +245,19 @@ private slots:
         QCOMPARE(listed(changeVariableDef(fixed, "dense/kernel", {.fields = {{"trainable", "true"}}})).size(), 2U);
     }
 
+    void noSaveLeavesAnEmptyFile() {
+        const ScratchFolder folder;
+        Progress progress;
+        const Snapshot named = openModel(folder.write("v", "variable_name: 'w:0'"), progress);
+        const Snapshot cleared = changeVariableDef(named, {}, {.fields = {{"variable_name", ""}}});
+        for (const char* name : {"v.pb", "v.pbtxt"}) {
+            QCOMPARE(savedAndOpened(cleared, folder.path(name))->variableDef.value().variableName, "");
+        }
+        const Snapshot bare =
+            remove(openModel(folder.write("g", "node { name: 'a' op: 'NoOp' }"), progress), Names{"a"});
+        VERIFY_ERROR(savedAndOpened(bare, folder.path("g.pb")), "nothing is left of the GraphDef");
+    }
+
     void aVariableWithoutADefGetsOne() {
         const ScratchFolder folder;
         const Snapshot model = savedAndOpened(opened("models/initializers.pb"), folder.path("m.meta"));

@@ -112,7 +112,14 @@ std::string textOf(const pb::Message& message, const MessageKind& kind) {
 }
 
 std::string encode(const pb::Message& message, Format format, Encoding encoding) {
-    return encoding == Encoding::Binary ? binaryOf(message) : textOf(message, messageKind(format));
+    const bool isBinary = encoding == Encoding::Binary;
+    std::string contents = isBinary ? binaryOf(message) : textOf(message, messageKind(format));
+    if (!contents.empty()) {
+        return contents;
+    }
+    // An empty file is of no format. Spelling out an empty name changes nothing, but says what it is.
+    require(format == Format::VariableDef, "nothing is left of the {}", messageKind(format).name);
+    return isBinary ? std::string{'\n', '\0'} : std::string("variable_name: \"\"\n");
 }
 
 LazyMetaGraph asMetaGraph(const FileMessage& source) {
