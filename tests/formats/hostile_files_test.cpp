@@ -52,6 +52,18 @@ std::string npyOfShape(std::string_view sizes) {
     return std::string("\x93NUMPY\1") + '\0' + bytesOfInteger<std::uint16_t>(header.size()) + header;
 }
 
+std::string deepBinaryGraph() {
+    tensorflow::LazyGraph graph;
+    tensorflow::NodeDef& node = *graph.add_node();
+    node.set_name("deep");
+    node.set_op("NoOp");
+    tensorflow::AttrEntry* entry = node.add_attr();
+    for (int level = 0; level < 40; ++level) {
+        entry = entry->mutable_value()->mutable_func()->add_attr();
+    }
+    return graph.SerializeAsString();
+}
+
 std::string repeated(std::string_view text, int count) {
     return QByteArray(text.data(), std::ssize(text)).repeated(count).toStdString();
 }
@@ -148,6 +160,7 @@ private slots:
         VERIFY_ERROR(openContents(npyOfShape("4294967296, 4294967296")), "too many elements");
         VERIFY_ERROR(openContents(npyOfShape("1099511627776,")), "cut short");
         VERIFY_ERROR(openContents("node {" + repeated("attr { value { func {", 1000)), "recursion limit of 100");
+        VERIFY_ERROR(openContents(deepBinaryGraph()), "past the limit of 100 levels");
         VERIFY_ERROR(openContents(bytesOfInteger(Index{205}) + R"({"a":)" + repeated("[", 200)), "nests too deep");
         VERIFY_ERROR(openContents(bytesOfInteger(Index{100'000'001}) + "{}"), "past the limit of 100 MB");
         VERIFY_ERROR(openContents(repeated("1,", 200'000)), "f: there is not enough memory to open it");
@@ -158,3 +171,4 @@ private slots:
 
 QTEST_GUILESS_MAIN(HostileFilesTest)
 #include "hostile_files_test.moc"
+#include "proto/graph.pb.h"

@@ -115,13 +115,18 @@ Complaints parseWithUnknownEnums(pb::Message& message, std::string text, Complai
     return complaints;
 }
 
-std::string describeDamage(std::string_view message) {
-    for (WireReader reader(message); const auto field = reader.next();) {
-        if (field->isCut()) {
-            return fmt::format("is cut short by at least {} bytes", field->value - field->bytes.size());
+bool nestsTooDeep(std::string_view bytes, const pb::Descriptor& type, int level = 0) {
+    if (level > deepestNesting) {
+        return true;
+    }
+    for (WireReader reader(bytes); const auto field = reader.next();) {
+        const pb::FieldDescriptor* declared = type.FindFieldByNumber(field->number);
+        if (declared != nullptr && declared->message_type() != nullptr &&
+            nestsTooDeep(field->bytes, *declared->message_type(), level + 1)) {
+            return true;
         }
     }
-    return "is damaged";
+    return false;
 }
 
 /// Nodes take several times their size in the file. One large block is much quicker to touch than many small ones,
@@ -171,7 +176,7 @@ void FileMessage::parseBinary(const InputFile& file, Index offset, Index size, P
     FileRange range(file, offset, size, progress);
     pb::io::CopyingInputStreamAdaptor stream(&range, readBlockSize);
     if (!root_->ParseFromZeroCopyStream(&stream)) {
-        fail("{}: is a binary {} that {}", path_, kind_.name, describeDamage(file.read(offset, size)));
+        fail("{}: is a binary {} that {}", path_, kind_.name, describeDamage(file.read(offset, size), *root_));
     }
 }
 
@@ -193,6 +198,17 @@ void FileMessage::parseText(const InputFile& file, Index offset, Index size, Pro
     }
     require(parseQuietly(full.SerializeAsString(), *root_), "{}: is a text {} with a name that is not UTF-8", path_,
             kind_.name);
+}
+
+std::string describeDamage(std::string_view bytes, const pb::Message& message) {
+    for (WireReader reader(bytes); const auto field = reader.next();) {
+        if (field->isCut()) {
+            return fmt::format("is cut short by at least {} bytes", field->value - field->bytes.size());
+        }
+    }
+    return nestsTooDeep(bytes, *message.GetDescriptor())
+               ? fmt::format("nests messages past the limit of {} levels", deepestNesting)
+               : "is damaged";
 }
 
 bool parseQuietly(std::string_view bytes, pb::Message& message) {

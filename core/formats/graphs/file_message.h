@@ -63,5 +63,7 @@ using FileMessagePointer = std::shared_ptr<const FileMessage>;
 
 /// Like Message::ParseFromArray, but Protocol Buffers prints no complaint of its own.
 [[nodiscard]] bool parseQuietly(std::string_view bytes, google::protobuf::Message& message);
+/// Why `bytes` did not parse into `message`, such as "is cut short by at least 3 bytes".
+std::string describeDamage(std::string_view bytes, const google::protobuf::Message& message);
 
 }  // namespace tensorscope

@@ -236,7 +236,9 @@ Function readFunction(const std::shared_ptr<const LibrarySource>& source, std::s
     options.start_block_size = options.max_block_size = std::clamp<std::size_t>(bytes.size() * 2, 1 << 10, 1 << 16);
     const auto arena = std::make_shared<google::protobuf::Arena>(options);
     auto* proto = google::protobuf::Arena::CreateMessage<FunctionDef>(arena.get());
-    require(parseQuietly(bytes, *proto), "it is damaged");
+    if (!parseQuietly(bytes, *proto)) {
+        fail("it {}", describeDamage(bytes, *proto));
+    }
     const std::shared_ptr<const FunctionDef> shared(arena, proto);
     Function function = FunctionReader(*source, shared).read();
     if (!proto->signature().attr().empty()) {
