@@ -117,6 +117,7 @@ private slots:
         const ScratchFolder folder;
         save(folder.path("s.csv"), {{"s", Tensor::of<std::string>({1, 2}, {"=1+1", "a,\"b\""})}}, OnLoss::Notify);
         QCOMPARE(folder.read("s.csv"), "\"'=1+1\",\"a,\"\"b\"\"\"\n");
+        QVERIFY(looksLikeFormula(" \"=1+1\"") && !looksLikeFormula("\"SAME\"") && !looksLikeFormula(""));
     }
 
     void noNameLeadsOutOfAnArchive() {
@@ -249,4 +250,5 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TensorFilesTest)
+#include "core/formats/spreadsheet.h"
 #include "tensor_files_test.moc"

@@ -1,5 +1,7 @@
 #include "ui/models/table_model.h"
 
+#include "core/formats/spreadsheet.h"
+
 #include <QRegularExpression>
 
 #include <algorithm>
@@ -57,8 +59,8 @@ void sortRows(std::vector<int>& rows, const Table& table, int column, Qt::SortOr
 
 /// With an apostrophe before a text that would run as a formula. Numbers, and lists of them, stay as they are.
 QString forSpreadsheet(const QString& text) {
-    static const QRegularExpression formula(R"(^(?!-(inf|nan|[-+\d.e, …])*$)\s*[-+=@])");
-    return formula.match(text).hasMatch() ? '\'' + text : text;
+    static const QRegularExpression negativeNumbers(R"(^-(inf|nan|[-+\d.e, …])*$)");
+    return looksLikeFormula(text.toStdString()) && !negativeNumbers.match(text).hasMatch() ? '\'' + text : text;
 }
 
 TablePointer emptyTable() {

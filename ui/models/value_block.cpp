@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/formats/spreadsheet.h"
 #include "core/tensor/value_text.h"
 #include "ui/style/wording.h"
 
@@ -41,8 +42,8 @@ QString spreadsheetText(const TensorSource& source, const TensorSlice& slice, co
             text += position % range.columns() == 0 ? '\n' : '\t';
         }
         const std::string cell = printable(elementText(values, position));
-        // A spreadsheet would run such a string as a formula, also from within quotes.
-        if (values.dtype() == DType::String && trimmed(cell).find_first_of("=+-@\"") == 0) {
+        // An opening quote would swallow the cells that follow.
+        if (values.dtype() == DType::String && (looksLikeFormula(cell) || trimmed(cell).starts_with('"'))) {
             text += '\'';
         }
         text += cell;

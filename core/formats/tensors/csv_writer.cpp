@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+#include "core/formats/spreadsheet.h"
 #include "core/formats/tensors/tensor_format.h"
 #include "core/tensor/value_text.h"
 
@@ -28,8 +29,7 @@ Fit fitInCsv(const StoredTensor& tensor) {
 /// In quotes, and with an apostrophe before anything that a spreadsheet would run as a formula.
 std::string cellOfString(std::string_view bytes) {
     const std::string text = printable(bytes);
-    const bool isFormula = trimmed(text).find_first_of("=+-@") == 0;
-    return fmt::format("\"{}{}\"", isFormula ? "'" : "", fmt::join(split(text, '"'), "\"\""));
+    return fmt::format("\"{}{}\"", looksLikeFormula(text) ? "'" : "", fmt::join(split(text, '"'), "\"\""));
 }
 
 template <char separator>
