@@ -100,15 +100,18 @@ Tensor joined(const EditableTensor& tensor, const Variables& parts, std::span<co
 
 void computeValues(std::span<EditableTensor> tensors, const Snapshot& model, const std::string& value,
                    Progress& progress) {
+    std::optional<ValueFile> file;
     std::optional<TensorNames> names;
-    if (value.find('@') != std::string::npos) {
+    if (namesFile(value)) {
+        file.emplace(value);
+    } else if (value.find('@') != std::string::npos) {
         names.emplace(model, RowFinder(model).network());
     }
     for (EditableTensor& tensor : tensors) {
         const DType dtype = tensor.source->dtype();
         const auto compute = [&] {
-            if (namesFile(value)) {
-                return fileValue(value, {tensor.name, {}, dtype, tensor.source->shape()}, progress);
+            if (file) {
+                return file->valueFor({tensor.name, {}, dtype, tensor.source->shape()}, progress);
             }
             return dtype == DType::String ? typedValue(value, {tensor.name, {}, dtype, Shape{}}, progress, model)
                                           : evaluateFor(tensor, value, names ? &*names : nullptr, progress);

@@ -35,12 +35,12 @@ std::string pixelsText(const FittedMedium& fitted, const MediaOptions& media) {
 
 }  // namespace
 
-Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress, const MediaOptions& media) {
-    if (input.dtype == DType::String || isFile(path)) {
-        const InputFile file(path);
-        if (const auto fitted = withSubject(path, [&] { return fitMedium(file, input, media); })) {
+Tensor ValueFile::valueFor(const Endpoint& input, Progress& progress, const MediaOptions& media) {
+    if (input.dtype == DType::String || isFile(path_)) {
+        const InputFile file(path_);
+        if (const auto fitted = withSubject(path_, [&] { return fitMedium(file, input, media); })) {
             if (media.tell) {
-                media.tell(fmt::format("{}: {}{}", path, fitted->summary, pixelsText(*fitted, media)));
+                media.tell(fmt::format("{}: {}{}", path_, fitted->summary, pixelsText(*fitted, media)));
             }
             return fitted->value;
         }
@@ -48,7 +48,14 @@ Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progr
             return stringValue(file.readAll(), input);
         }
     }
-    return storedValue(*openModel(path, progress), input);
+    if (model_ == nullptr) {
+        model_ = openModel(path_, progress);
+    }
+    return storedValue(*model_, input);
+}
+
+Tensor fileValue(const std::string& path, const Endpoint& input, Progress& progress, const MediaOptions& media) {
+    return ValueFile(path).valueFor(input, progress, media);
 }
 
 }  // namespace tensorscope

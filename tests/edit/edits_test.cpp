@@ -199,6 +199,14 @@ private slots:
         VERIFY_ERROR(withValue(model, "nothing/*", "0"), "matches 'nothing/*'");
     }
 
+    void aPatternTakesEachTensorsOwnValueFromAFile() {
+        const ScratchFolder folder;
+        const Snapshot model = opened(trainer);
+        Progress progress;
+        saveModel(*model, folder.path("w.npz"), progress);
+        QCOMPARE(prediction(withValue(withValue(model, "dense/*", "0"), "dense/*", folder.path("w.npz"))), 210.5F);
+    }
+
     void resettingUsesTheGraphsInitializersOrElseKerass() {
         QCOMPARE(prediction(reset(opened(trainer), "dense/*")), 321.0F);
         const Snapshot partitioned = opened("models/partitioned.meta");
