@@ -3,6 +3,8 @@
 #include "core/formats/editing/name_changes.h"
 #include "core/formats/editing/pruning.h"
 
+#include <set>
+
 namespace tensorscope {
 
 /// Works out what goes with some nodes of a graph: all that is computed from them, and their share of saving,

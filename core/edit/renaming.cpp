@@ -13,38 +13,34 @@
 namespace tensorscope {
 namespace {
 
-struct Names {
-    explicit Names(const Model& model) {
-        for (const MetaGraph& metaGraph : model.metaGraphs) {
-            for (const Node& node : metaGraph.graph->nodes()) {
-                nodes.insert(node.name);
-                if (isVariable(node)) {
-                    variables.insert(resourceKey(node));
-                }
+/// Each name in a model, and whether a node or a variable has it.
+using Names = std::unordered_map<std::string, bool, NameHash, std::equal_to<>>;
+
+Names namesIn(const Model& model) {
+    Names names;
+    for (const MetaGraph& metaGraph : model.metaGraphs) {
+        for (const Node& node : metaGraph.graph->nodes()) {
+            names.try_emplace(node.name, true);
+            if (isVariable(node)) {
+                names.try_emplace(resourceKey(node), true);
             }
         }
-        for (const StoredTensor& tensor : model.stored ? model.stored->tensors() : std::span<const StoredTensor>()) {
-            keys.insert(tensor.name);
-        }
-        keys.erase(std::string(objectGraphKey));
-        for (const NameSet* kind : {&nodes, &variables, &keys}) {
-            all.insert(kind->begin(), kind->end());
+    }
+    for (const StoredTensor& tensor : model.stored ? model.stored->tensors() : std::span<const StoredTensor>()) {
+        if (tensor.name != objectGraphKey) {
+            names.try_emplace(tensor.name, false);
         }
     }
-
-    NameSet nodes;
-    NameSet variables;
-    NameSet keys;
-    NameSet all;
-};
+    return names;
+}
 
 void requireFree(const Names& names, const Renaming& renaming) {
     NameSet given;
     for (const auto& [from, to] : renaming) {
         require(!to.empty(), "'{}' would be left without a name", from);
-        require((!names.all.contains(to) || renaming.contains(to)) && to != objectGraphKey && given.insert(to).second,
+        require((!names.contains(to) || renaming.contains(to)) && to != objectGraphKey && given.insert(to).second,
                 "'{}' cannot become '{}', as that name is taken", from, to);
-        const bool isInGraph = names.nodes.contains(from) || names.variables.contains(from);
+        const bool isInGraph = names.at(from);
         require(!isInGraph || validNodeName(to) == to,
                 "'{}' is no name for a node, which begins with a letter or digit and goes on with those and _./->", to);
     }
@@ -53,25 +49,28 @@ void requireFree(const Names& names, const Renaming& renaming) {
 }  // namespace
 
 Renaming planRenaming(const Model& model, std::string_view from, std::string_view to) {
-    const Names names(model);
-    if (!names.all.contains(from) && from.ends_with(":0")) {
+    const Names names = namesIn(model);
+    if (!names.contains(from) && from.ends_with(":0")) {
         from.remove_suffix(2);
         to.remove_suffix(to.ends_with(":0") ? 2 : 0);
     }
     Renaming renaming;
-    if (names.all.contains(from)) {
+    if (names.contains(from)) {
         renaming.emplace(from, to);
     } else {
         const NamePattern pattern(from);
         const NamePattern replacement(to);
-        for (const std::string& name : names.all) {
+        for (const auto& [name, isInGraph] : names) {
             if (auto result = pattern.replaced(name, replacement)) {
-                renaming.emplace_hint(renaming.end(), name, std::move(*result));
+                renaming.emplace(name, std::move(*result));
             }
         }
     }
     if (renaming.empty()) {
-        const std::string hint = didYouMean(from, std::vector(names.all.begin(), names.all.end()));
+        std::vector<std::string> candidates;
+        std::ranges::transform(names, std::back_inserter(candidates), &Names::value_type::first);
+        std::ranges::sort(candidates);
+        const std::string hint = didYouMean(from, candidates);
         fail("no stored tensor, variable or node is named '{}'{}{}", from, hint.empty() ? "" : ".", hint);
     }
     std::erase_if(renaming, [](const auto& entry) { return entry.first == entry.second; });

@@ -1,12 +1,17 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
+#include <unordered_set>
 
 namespace tensorscope {
 
-using NameSet = std::set<std::string, std::less<>>;
+/// Lets a string_view be looked up without a copy.
+struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;
+};
+
+using NameSet = std::unordered_set<std::string, NameHash, std::equal_to<>>;
 /// From each old name to its new one.
 using Renaming = std::map<std::string, std::string, std::less<>>;
 

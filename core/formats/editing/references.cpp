@@ -55,7 +55,7 @@ bool visitNames(std::string& message, Callback<bool(std::string&)> visit, int de
 
 class Renamer {
 public:
-    explicit Renamer(const Renaming& renaming) : renaming_(renaming) {}
+    explicit Renamer(const Renaming& renaming) : renaming_(renaming.begin(), renaming.end(), renaming.size()) {}
 
     void renameInGraph(MessageDraft& draft, int graph) const {
         const auto& nodes = draft.graph(graph).node();
@@ -148,7 +148,7 @@ private:
     /// Unlike the names of nodes, shared names and keys mean the same within a function.
     void renameResources(const NodeDef& node, const NameSet& keyLists, Callback<NodeDef&()> own) const {
         if (const auto shared = renaming_.find(attributeOf(node, "shared_name").s()); shared != renaming_.end()) {
-            writeAttribute(own(), "shared_name", shared->second);
+            writeAttribute(own(), "shared_name", std::string(shared->second));
         }
         const tensorflow::TensorProto& value = attributeOf(node, "value").tensor();
         if (keyLists.contains(node.name()) && dtypeFromProto(value.dtype()) == DType::String) {
@@ -156,7 +156,9 @@ private:
             const auto isRenamed = [&](const std::string& key) { return renaming_.contains(key); };
             if (std::ranges::any_of(keys.values<std::string>(), isRenamed)) {
                 for (std::string& key : keys.mutableValues<std::string>()) {
-                    key = renamed(key, renaming_);
+                    if (isRenamed(key)) {
+                        key = renaming_.at(key);
+                    }
                 }
                 writeAttribute(own(), "value", sourceOf(keys));
             }
@@ -223,7 +225,8 @@ private:
         }
     }
 
-    const Renaming& renaming_;
+    /// Every input of every node is looked up, for which a tree is too slow.
+    std::unordered_map<std::string_view, std::string_view> renaming_;
 };
 
 /// Returns whether that left the list empty.
