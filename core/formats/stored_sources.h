@@ -77,6 +77,25 @@ private:
     std::optional<std::uint32_t> checksum_;
 };
 
+/// The values of another source, for a subclass that adds what its file says about them.
+class ForwardingSource : public TensorSource {
+public:
+    explicit ForwardingSource(TensorSourcePointer values)
+        : TensorSource(values->dtype(), values->shape()), values_(std::move(values)) {}
+
+    const TensorSource& values() const { return *values_; }
+
+    Tensor read() const override { return values_->read(); }
+    Tensor readRange(Index offset, Index count) const override { return values_->readRange(offset, count); }
+    void forEachPiece(Order order, Progress& progress, PieceVisitor visit) const override {
+        values_->forEachPiece(order, progress, visit);
+    }
+    std::string knownDamage() const override { return values_->knownDamage(); }
+
+private:
+    TensorSourcePointer values_;
+};
+
 /// Serves readRange for a source that can only be read whole. A table asks for many ranges in a row, so the values
 /// that were last read in this way, by any source, stay in memory.
 class RangeCache {

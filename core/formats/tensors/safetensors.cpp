@@ -53,20 +53,10 @@ public:
         : FileTensor(dtype, shape, std::move(region)), Carrier{std::move(json)} {}
 };
 
-class EditedSafeTensor final : public TensorSource, public Carrier {
+class EditedSafeTensor final : public ForwardingSource, public Carrier {
 public:
-    EditedSafeTensor(TensorSourcePointer values, const Carrier& original)
-        : TensorSource(values->dtype(), values->shape()), Carrier(original), values_(std::move(values)) {}
-
-    Tensor read() const override { return values_->read(); }
-    Tensor readRange(Index offset, Index count) const override { return values_->readRange(offset, count); }
-    void forEachPiece(Order order, Progress& progress, PieceVisitor visit) const override {
-        values_->forEachPiece(order, progress, visit);
-    }
-    std::string knownDamage() const override { return values_->knownDamage(); }
-
-private:
-    TensorSourcePointer values_;
+    EditedSafeTensor(TensorSourcePointer edited, const Carrier& original)
+        : ForwardingSource(std::move(edited)), Carrier(original) {}
 };
 
 /// Null unless it has some metadata.
