@@ -3,6 +3,7 @@
 #include "core/base/input_file.h"
 #include "core/base/text.h"
 #include "core/base/text_encoding.h"
+#include "core/formats/reader.h"
 #include "core/formats/wire.h"
 
 #include <fmt/format.h>
@@ -53,7 +54,7 @@ constexpr auto magics = std::to_array<Magic>({
 });
 
 std::string sampleOf(const InputFile& file) {
-    return file.read(0, std::min(file.size(), sampleSize));
+    return headOf(file, sampleSize);
 }
 
 bool holds(std::string_view text, std::string_view part) {

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/input_file.h"
 #include "core/formats/media/fitting.h"
+#include "core/formats/reader.h"
 #include "core/kernels/strided.h"
 #include "core/ops/audio/wav.h"
 #include "core/ops/image/codecs.h"
@@ -49,7 +50,7 @@ Tensor batchOf(const Tensor& item, Shape batch) {
 }
 
 std::optional<FittedMedium> fitMedium(const InputFile& file, const Endpoint& input, const MediaOptions& options) {
-    const std::string start = file.read(0, std::min<Index>(file.size(), 64));
+    const std::string start = headOf(file, 64);
     if (isWav(start)) {
         return input.dtype == DType::String ? fitSoundFile(file.readAll(), input, options)
                                             : fitSound(file.readAll(), input, options);

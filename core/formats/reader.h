@@ -3,6 +3,7 @@
 #include "core/base/input_file.h"
 #include "core/model/model.h"
 
+#include <algorithm>
 #include <memory>
 
 namespace tensorscope {
@@ -20,5 +21,10 @@ public:
     /// The Model may keep the file, to read values later.
     virtual Model read(const std::shared_ptr<const InputFile>& file, Progress& progress) const = 0;
 };
+
+/// The file's first bytes, as many as it has.
+inline std::string headOf(const InputFile& file, Index size) {
+    return file.read(0, std::min(size, file.size()));
+}
 
 }  // namespace tensorscope

@@ -4,6 +4,7 @@
 #include "core/base/text_encoding.h"
 #include "core/formats/checkpoint/checkpoint.h"
 #include "core/formats/checkpoint/file_names.h"
+#include "core/formats/reader.h"
 #include "proto/checkpoint.pb.h"
 
 #include <google/protobuf/io/tokenizer.h>
@@ -30,7 +31,7 @@ std::optional<std::string> recordedPrefix(const std::string& path) {
     }
     constexpr Index headSize = 256;
     const InputFile file(path);
-    const std::string head = file.read(0, std::min(file.size(), headSize));
+    const std::string head = headOf(file, headSize);
     if (file.size() > largestStateFile || head.find("model_checkpoint_path") == std::string::npos) {
         return std::nullopt;
     }

@@ -134,7 +134,7 @@ const MessageKind& messageKind(Format format) {
 }
 
 MessageGuess guessMessage(const InputFile& file) {
-    const std::string sample = file.read(0, std::min(file.size(), textSampleSize));
+    const std::string sample = headOf(file, textSampleSize);
     const MessageGuess binary = guessBinary(std::string_view(sample).substr(0, binarySampleSize));
     const MessageGuess text = guessText(sample);
     return text.match > binary.match ? text : binary;

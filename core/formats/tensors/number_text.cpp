@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/text_encoding.h"
-#include "core/formats/tensors/tensor_format.h"
+#include "core/formats/reader.h"
 
 #include <charconv>
 #include <cmath>

@@ -18,10 +18,6 @@ Fit fitWithoutQuantized(DType dtype) {
     return {dtype};
 }
 
-std::string headOf(const InputFile& file, Index size) {
-    return file.read(0, std::min(size, file.size()));
-}
-
 std::string stemOf(const InputFile& file) {
     return std::filesystem::path(file.path()).stem();
 }

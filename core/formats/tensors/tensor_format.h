@@ -35,8 +35,6 @@ struct TensorWriter {
 /// The Fit of a format that has every plain dtype but the quantized ones.
 Fit fitWithoutQuantized(DType dtype);
 
-/// The file's first bytes, as many as it has.
-std::string headOf(const InputFile& file, Index size);
 /// The name of a file's only tensor.
 std::string stemOf(const InputFile& file);
 Model modelOfTensors(const InputFile& file, std::string description, std::vector<StoredTensor> tensors);
