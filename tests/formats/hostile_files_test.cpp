@@ -52,16 +52,17 @@ std::string npyOfShape(std::string_view sizes) {
     return std::string("\x93NUMPY\1") + '\0' + bytesOfInteger<std::uint16_t>(header.size()) + header;
 }
 
+/// A node whose attribute is a function, whose attribute is a function, and so on.
 std::string deepBinaryGraph() {
-    tensorflow::LazyGraph graph;
-    tensorflow::NodeDef& node = *graph.add_node();
-    node.set_name("deep");
-    node.set_op("NoOp");
-    tensorflow::AttrEntry* entry = node.add_attr();
+    const auto field = [](int number, const std::string& contents) {
+        const std::size_t size = contents.size();
+        return std::string{char(number << 3 | 2), char(size % 128 + 128), char(size / 128)} + contents;
+    };
+    std::string attribute;
     for (int level = 0; level < 40; ++level) {
-        entry = entry->mutable_value()->mutable_func()->add_attr();
+        attribute = field(2, field(10, field(2, attribute)));
     }
-    return graph.SerializeAsString();
+    return field(1, field(1, "deep") + field(2, "NoOp") + field(5, attribute));
 }
 
 std::string repeated(std::string_view text, int count) {
@@ -171,4 +172,3 @@ private slots:
 
 QTEST_GUILESS_MAIN(HostileFilesTest)
 #include "hostile_files_test.moc"
-#include "proto/graph.pb.h"
