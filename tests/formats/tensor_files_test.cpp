@@ -2,6 +2,7 @@
 #include "core/base/progress.h"
 #include "core/formats/bytes.h"
 #include "core/formats/open.h"
+#include "core/formats/spreadsheet.h"
 #include "core/kernels/cast.h"
 #include "core/ops/image/codecs.h"
 #include "tests/support/checks.h"
@@ -250,5 +251,4 @@ private slots:
 };
 
 QTEST_GUILESS_MAIN(TensorFilesTest)
-#include "core/formats/spreadsheet.h"
 #include "tensor_files_test.moc"
