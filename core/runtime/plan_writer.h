@@ -10,6 +10,10 @@ namespace tensorscope {
 /// Plan nodes that must have run, and be in a taken branch, before something may.
 using Guards = std::vector<NodeId>;
 
+inline void addTo(Guards& guards, const Guards& more) {
+    guards.insert(guards.end(), more.begin(), more.end());
+}
+
 /// Adds nodes to a PlanGraph, and knows which of them are worth waiting for.
 class PlanWriter {
 public:
