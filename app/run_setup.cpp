@@ -9,6 +9,7 @@
 #include "core/model/tracing.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_set>
 
 namespace tensorscope {
@@ -50,16 +51,19 @@ std::string inputsText(const EntryPoint& entry) {
 
 /// Speaks of the entry point's names, where the engine knows only nodes.
 void requireInputs(const Network& network, const EntryPoint& entry, const Job& job) {
-    RunRequest request{.fetches = job.fetches};
-    for (const Input& input : job.inputs) {
-        request.feeds.push_back({input.endpoint.tensor, {}});
+    const std::vector<Output> fed = fedTensorsOf(job);
+    std::vector<Endpoint> unfed = entry.inputs;
+    std::erase_if(unfed, [isFed = std::set(fed.begin(), fed.end())](const Endpoint& input) {
+        return input.hasDefault || isFed.contains(input.tensor);
+    });
+    if (unfed.empty()) {
+        return;
     }
-    const std::vector<NodeId> path = nodesNeededBy(network.graph(), request);
+    const std::vector<NodeId> path = nodesNeededFor(network.graph(), job.fetches, fed);
     const std::unordered_set<NodeId> needed(path.begin(), path.end());
     std::vector<std::string> missing;
-    for (const Endpoint& input : entry.inputs) {
-        const bool isFed = std::ranges::find(request.feeds, input.tensor, &Feed::tensor) != request.feeds.end();
-        if (isFed || input.hasDefault || !needed.contains(input.tensor.node)) {
+    for (const Endpoint& input : unfed) {
+        if (!needed.contains(input.tensor.node)) {
             continue;
         }
         if (input.replacesPipeline || isPlaceholder(network.graph()[input.tensor.node])) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
 
 namespace tensorscope {
 
@@ -93,7 +94,7 @@ std::vector<NodeId> dependencyOrder(std::span<const Node> nodes, std::span<const
                 order.push_back(path.back().id);
                 path.pop_back();
             } else if (const Output input = node.inputs[edge - controls];
-                       input.node != noNode && !std::ranges::binary_search(sortedCuts, input)) {
+                       input.node != noNode && !isSeen[input.node] && !std::ranges::binary_search(sortedCuts, input)) {
                 // A loop's body is walked later, so that the edge which closes it is always NextIteration's.
                 routingOf(nodes[input.node]) == Routing::NextIteration ? starts.push_back(input.node)
                                                                        : enter(input.node);
@@ -101,6 +102,26 @@ std::vector<NodeId> dependencyOrder(std::span<const Node> nodes, std::span<const
         }
     }
     return order;
+}
+
+std::vector<NodeId> nodesNeededFor(const Graph& graph, std::span<const Output> fetches, std::span<const Output> fed,
+                                   std::span<const NodeId> targets) {
+    std::vector<Output> cuts(fed.begin(), fed.end());
+    std::ranges::sort(cuts);
+    std::vector<NodeId> roots;
+    for (const Output fetch : fetches) {
+        if (!std::ranges::binary_search(cuts, fetch)) {
+            roots.push_back(fetch.node);
+        }
+    }
+    roots.insert(roots.end(), targets.begin(), targets.end());
+    return dependencyOrder(graph.nodes(), roots, cuts);
+}
+
+std::vector<NodeId> allNodes(const Graph& graph) {
+    std::vector<NodeId> nodes(graph.size());
+    std::iota(nodes.begin(), nodes.end(), 0);
+    return nodes;
 }
 
 std::vector<std::vector<NodeId>> consumersOf(const Graph& graph) {

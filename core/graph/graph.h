@@ -52,6 +52,12 @@ TensorName parseTensorName(std::string_view name);
 std::vector<NodeId> dependencyOrder(std::span<const Node> nodes, std::span<const NodeId> roots,
                                     std::span<const Output> cuts = {});
 
+/// The same for `fetches` and then `targets`. A fetch that is itself fed needs nothing.
+std::vector<NodeId> nodesNeededFor(const Graph& graph, std::span<const Output> fetches, std::span<const Output> fed,
+                                   std::span<const NodeId> targets = {});
+
+std::vector<NodeId> allNodes(const Graph& graph);
+
 /// For each node, those that take one of its outputs as data, once each.
 std::vector<std::vector<NodeId>> consumersOf(const Graph& graph);
 

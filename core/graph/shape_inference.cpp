@@ -7,7 +7,6 @@
 #include "core/graph/routing.h"
 
 #include <map>
-#include <numeric>
 #include <unordered_set>
 
 namespace tensorscope {
@@ -38,9 +37,7 @@ public:
 
     /// A loop is first inferred for its first iteration, and then again until its facts hold for all.
     std::vector<NodeFacts> run() && {
-        std::vector<NodeId> all(graph_.size());
-        std::iota(all.begin(), all.end(), 0);
-        const std::vector<NodeId> order = dependencyOrder(graph_.nodes(), all);
+        const std::vector<NodeId> order = dependencyOrder(graph_.nodes(), allNodes(graph_));
         for (bool isSettled = false; !isSettled;) {
             checkCancelled();
             isSettled = true;

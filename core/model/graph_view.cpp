@@ -18,18 +18,6 @@ std::vector<bool> marked(const Graph& graph, std::span<const Endpoint> endpoints
     return marks;
 }
 
-/// What `outputs` need, not going past `fed`.
-std::vector<NodeId> neededNodes(const Graph& graph, std::span<const Output> outputs, std::span<const Output> fed) {
-    const std::set<Output> isFed(fed.begin(), fed.end());
-    std::vector<NodeId> roots;
-    for (const Output output : outputs) {
-        if (!isFed.contains(output)) {
-            roots.push_back(output.node);
-        }
-    }
-    return dependencyOrder(graph.nodes(), roots, fed);
-}
-
 /// The same nodes as a person reads them: a loop's whole body comes before whatever uses its results.
 std::vector<NodeId> withLoopsWhole(const Graph& graph, std::vector<NodeId> order) {
     const auto inputOf = [&](NodeId id, std::size_t input) {
@@ -75,7 +63,7 @@ std::vector<NodeId> pathOf(const Network& network, const EntryPoint& entry) {
     const std::vector<Output> inputs = tensorsOf(entry.inputs);
     std::vector<NodeId> path = nodesOf(inputs);
     const std::vector<NodeId> needed =
-        withLoopsWhole(network.graph(), neededNodes(network.graph(), tensorsOf(entry.outputs), inputs));
+        withLoopsWhole(network.graph(), nodesNeededFor(network.graph(), tensorsOf(entry.outputs), inputs));
     path.insert(path.end(), needed.begin(), needed.end());
 
     std::vector<bool> seen(network.graph().size());
@@ -126,7 +114,7 @@ std::vector<Output> tensorsOnTheWay(const Network& network, std::span<const Outp
             tensors.push_back(tensor);
         }
     };
-    for (const NodeId id : neededNodes(graph, outputs, fed)) {
+    for (const NodeId id : nodesNeededFor(graph, outputs, fed)) {
         std::ranges::for_each(graph[id].inputs, add);
     }
     std::ranges::for_each(outputs, add);

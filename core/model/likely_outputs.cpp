@@ -7,12 +7,16 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <set>
 
 namespace tensorscope {
 namespace {
 
 bool isGradient(const Node& node) {
+    if (node.name.find("gradient") == std::string::npos) {
+        return false;
+    }
     const std::vector<std::string_view> parts = split(node.name, '/');
     return std::any_of(parts.begin(), parts.end() - 1, [](std::string_view scope) {
         return scope == "gradients" || scope.starts_with("gradients_") || scope == "gradient_tape";
@@ -51,6 +55,10 @@ bool isData(const Node& node) {
     return isOneOf(node, {"Placeholder", "PlaceholderV2"}) || (hasEffect(node, Effect::InputPipeline) && !isQueueSize);
 }
 
+auto presentInputs(const Node& node) {
+    return node.inputs | std::views::filter([](Output input) { return input.node != noNode; });
+}
+
 struct Traits {
     bool isSeen = false;
     /// Part of training, saving or summaries.
@@ -73,7 +81,7 @@ public:
         }
         followLoops();
         for (const NodeId id : std::vector(order_.rbegin(), order_.rend())) {
-            for (const Output input : presentInputs(id)) {
+            for (const Output input : presentInputs(graph_[id])) {
                 traits_[input.node].feedsLayer |=
                     !traits_[id].isAside && (traits_[id].feedsLayer || isLayer(graph[id]));
             }
@@ -84,16 +92,11 @@ public:
     }
 
     const Traits& operator[](NodeId id) const { return traits_[id]; }
+    const std::vector<NodeId>& order() const { return order_; }
     /// What the last layers compute, where that first meets an input on which it does not depend: its labels.
     const std::set<Output>& predictions() const { return predictions_; }
 
 private:
-    std::vector<Output> presentInputs(NodeId id) const {
-        std::vector<Output> inputs = graph_[id].inputs;
-        std::erase_if(inputs, [](Output input) { return input.node == noNode; });
-        return inputs;
-    }
-
     std::uint64_t inputsBehind(Output tensor) const {
         const std::uint64_t inputs = traits_[tensor.node].inputs;
         return isData(graph_[tensor.node]) ? std::rotl(inputs, tensor.index) : inputs;
@@ -104,7 +107,7 @@ private:
         Traits& traits = traits_[id];
         const std::pair before(traits.followsVariable, traits.inputs);
         if (!isShapeQuery(graph_[id]) && !hasEffect(graph_[id], Effect::InputPipeline)) {
-            for (const Output input : presentInputs(id)) {
+            for (const Output input : presentInputs(graph_[id])) {
                 traits.followsVariable |= traits_[input.node].followsVariable;
                 traits.inputs |= inputsBehind(input);
             }
@@ -132,7 +135,7 @@ private:
         traits.isAside = observes || isUpkeep(node);
         traits.followsVariable = isVariable(node);
         bool isCutOff = std::ranges::count(node.inputs, noNode, &Output::node) > 0;
-        for (const Output input : presentInputs(id)) {
+        for (const Output input : presentInputs(graph_[id])) {
             isCutOff |= !traits_[input.node].isSeen && routingOf(graph_[input.node]) != Routing::NextIteration;
             traits_[input.node].isUsed |= !observes;
             traits.isAside |= traits_[input.node].isAside;
@@ -152,15 +155,14 @@ private:
     void findLoss(NodeId id) {
         Traits& traits = traits_[id];
         std::uint64_t labels = 0;
-        const std::vector<Output> inputs = presentInputs(id);
-        for (const Output input : inputs) {
+        for (const Output input : presentInputs(graph_[id])) {
             traits.isLoss |= traits_[input.node].isLoss;
             labels |= traits_[input.node].followsVariable ? 0 : inputsBehind(input);
         }
         if (traits.isLoss || traits.isAside || traits.feedsLayer || isLayer(graph_[id])) {
             return;
         }
-        for (const Output input : inputs) {
+        for (const Output input : presentInputs(graph_[id])) {
             const Traits& operand = traits_[input.node];
             if (operand.followsVariable && operand.inputs != 0 && (labels & ~operand.inputs) != 0) {
                 traits.isLoss = true;
@@ -223,7 +225,7 @@ std::vector<Output> likelyOutputs(const Graph& graph) {
 
 std::vector<bool> machineryOf(const Graph& graph) {
     const Survey survey(graph);
-    const std::vector<NodeId> order = dependencyOrder(graph.nodes(), allNodes(graph));
+    const std::vector<NodeId>& order = survey.order();
     std::vector<bool> isMachinery(graph.size());
     std::vector<bool> servesMachinery(graph.size());
     std::vector<bool> servesModel(graph.size());

@@ -4,7 +4,6 @@
 #include "core/graph/routing.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_set>
 
 namespace tensorscope {
@@ -71,12 +70,6 @@ Output originOfInput(const Graph& graph, const Node& node, int input) {
 std::vector<NodeId> nodesOf(std::span<const Output> tensors) {
     std::vector<NodeId> nodes(tensors.size());
     std::ranges::transform(tensors, nodes.begin(), &Output::node);
-    return nodes;
-}
-
-std::vector<NodeId> allNodes(const Graph& graph) {
-    std::vector<NodeId> nodes(graph.size());
-    std::iota(nodes.begin(), nodes.end(), 0);
     return nodes;
 }
 

@@ -37,7 +37,6 @@ Output traceBack(const Graph& graph, Output tensor, Callback<bool(const Node&)> 
 Output originOfInput(const Graph& graph, const Node& node, int input);
 
 std::vector<NodeId> nodesOf(std::span<const Output> tensors);
-std::vector<NodeId> allNodes(const Graph& graph);
 
 /// Visits the nodes of every function that `callers` call, directly or not, once. Malformed functions are skipped.
 void forEachCalledNode(const Graph& graph, std::span<const NodeId> callers, const FunctionLibrary& library,

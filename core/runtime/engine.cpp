@@ -27,10 +27,11 @@ class KeptPlan {
 public:
     KeptPlan(const Graph& graph, const FunctionLibrary& library, const RunRequest& request, State& state)
         : request_(planRequestFor(request)),
-          environment_{library, request.optimize, !writesVariables(graph, nodesNeededBy(request_, graph), library),
-                       &state, request.observer != nullptr},
+          needed_(nodesNeededBy(request_, graph)),
+          environment_{library, request.optimize, !writesVariables(graph, needed_, library), &state,
+                       request.observer != nullptr},
           variablesVersion_(state.variablesVersion()),
-          plan_(graph, request_, environment_) {}
+          plan_(graph, request_, needed_, environment_) {}
 
     bool isStale(const State& state) const {
         return environment_.variablesAreFixed && variablesVersion_ != state.variablesVersion();
@@ -59,6 +60,7 @@ public:
 
 private:
     PlanRequest request_;
+    std::vector<NodeId> needed_;
     Environment environment_;
     std::optional<Observation> observation_;
     std::uint64_t variablesVersion_;

@@ -4,7 +4,6 @@
 #include "core/runtime/engine.h"
 
 #include <map>
-#include <numeric>
 
 namespace tensorscope {
 
@@ -38,11 +37,12 @@ Frames::Frames(std::span<const Node> nodes, std::span<const NodeId> order)
 }
 
 std::vector<bool> insideLoops(const Graph& graph) {
-    std::vector<NodeId> all(graph.size());
-    std::iota(all.begin(), all.end(), 0);
-    const Frames frames(graph.nodes(), dependencyOrder(graph.nodes(), all));
     std::vector<bool> isInside(graph.size());
-    for (const NodeId id : all) {
+    if (std::ranges::count(graph.nodes(), Routing::Enter, routingOf) == 0) {
+        return isInside;
+    }
+    const Frames frames(graph.nodes(), dependencyOrder(graph.nodes(), allNodes(graph)));
+    for (NodeId id = 0; id < graph.size(); ++id) {
         isInside[id] = frames.whereOutputsLive(id) != 0;
     }
     return isInside;

@@ -8,8 +8,8 @@
 
 namespace tensorscope {
 
-Plan::Plan(const Graph& graph, const PlanRequest& request, Environment& environment)
-    : environment_(environment), graph_(simplify(graph, request, environment)) {
+Plan::Plan(const Graph& graph, const PlanRequest& request, std::span<const NodeId> needed, Environment& environment)
+    : environment_(environment), graph_(simplify(graph, request, needed, environment)) {
     std::vector<NodeId> steps = graph_.steps();
     requireRunnable(graph_, steps, environment.library);
     const PlanGraph original = environment.isObserved ? graph_ : PlanGraph();

@@ -14,8 +14,8 @@ class Progress;
 /// one in a branch that was not taken.
 class Plan {
 public:
-    /// `environment` must outlive the Plan; `graph` need not.
-    Plan(const Graph& graph, const PlanRequest& request, Environment& environment);
+    /// `needed` is what nodesNeededBy() gives. `environment` must outlive the Plan; `graph` need not.
+    Plan(const Graph& graph, const PlanRequest& request, std::span<const NodeId> needed, Environment& environment);
 
     /// One tensor for each of the request's inputs in, one for each fetch out; none for a dead fetch.
     Tensors run(Tensors inputs, Progress* progress = nullptr);

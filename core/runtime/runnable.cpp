@@ -32,7 +32,7 @@ void visitWithCallees(std::span<const Node> nodes, std::span<const NodeId> start
         for (const std::string& name : calledFunctions(node, library)) {
             if (seen.insert(name).second) {
                 const Function& function = *withSubject(node.subject(), [&] { return &library.get(name); });
-                for (const NodeId id : nodesNeededBy({{}, function.results, function.controlResults}, *function.body)) {
+                for (const NodeId id : nodesNeededFor(*function.body, function.results, {}, function.controlResults)) {
                     pending.push_back(&(*function.body)[id]);
                 }
             }
@@ -104,16 +104,8 @@ std::vector<NodeId> nodesNeededBy(const PlanRequest& request, const Graph& graph
     for (const GivenFact& input : request.inputs) {
         given.push_back(input.tensor);
     }
-    std::ranges::sort(given);
     // Fetches come first, so that they see variables before the targets change them.
-    std::vector<NodeId> roots;
-    for (const Output fetch : request.fetches) {
-        if (!std::ranges::binary_search(given, fetch)) {
-            roots.push_back(fetch.node);
-        }
-    }
-    roots.insert(roots.end(), request.targets.begin(), request.targets.end());
-    return dependencyOrder(graph.nodes(), roots, given);
+    return nodesNeededFor(graph, request.fetches, given, request.targets);
 }
 
 }  // namespace tensorscope

@@ -4,7 +4,6 @@
 #include "core/graph/node_inference.h"
 #include "core/graph/routing.h"
 #include "core/runtime/node_simplifier.h"
-#include "core/runtime/runnable.h"
 
 #include <map>
 
@@ -26,13 +25,12 @@ public:
           pendingUses_(graph.size()),
           isAwaited_(graph.size()) {}
 
-    PlanGraph run() && {
+    PlanGraph run(std::span<const NodeId> order) && {
         plan_.inputCount = static_cast<int>(request_.inputs.size());
         for (const GivenFact& input : request_.inputs) {
             const NodeId id = writer_.add({.name = graph_.tensorName(input.tensor), .opName = "_Arg"}, {input.fact});
             given_[input.tensor] = input.fact.value ? nodes_.constant(input.fact.value) : Value{{id, 0}, input.fact};
         }
-        const std::vector<NodeId> order = nodesNeededBy(request_, graph_);
         countUses(order);
         for (const NodeId id : order) {
             checkCancelled();
@@ -257,8 +255,9 @@ private:
 
 }  // namespace
 
-PlanGraph simplify(const Graph& graph, const PlanRequest& request, Environment& environment) {
-    return Simplifier(graph, request, environment).run();
+PlanGraph simplify(const Graph& graph, const PlanRequest& request, std::span<const NodeId> needed,
+                   Environment& environment) {
+    return Simplifier(graph, request, environment).run(needed);
 }
 
 }  // namespace tensorscope

@@ -7,6 +7,7 @@ namespace tensorscope {
 
 /// Takes from a graph what a request needs. It reads Ref variables where their values are used and, when
 /// optimizing, drops identities and untaken branches, and computes all that is the same in every run.
-PlanGraph simplify(const Graph& graph, const PlanRequest& request, Environment& environment);
+PlanGraph simplify(const Graph& graph, const PlanRequest& request, std::span<const NodeId> needed,
+                   Environment& environment);
 
 }  // namespace tensorscope

@@ -5,6 +5,7 @@
 #include "core/ops/builtin_ops.h"
 #include "core/runtime/observation.h"
 #include "core/runtime/plan.h"
+#include "core/runtime/runnable.h"
 
 namespace tensorscope {
 namespace {
@@ -77,8 +78,8 @@ void StepRunner::prepare(Callee& callee, const Tensors& arguments, const std::ve
         }
         request.inputs.push_back({{i, 0}, std::move(fact)});
     }
-    callee.plan =
-        std::make_unique<Plan>(*inlineCalls(called.body, environment_.library, builtinOps()), request, environment_);
+    const GraphPointer body = inlineCalls(called.body, environment_.library, builtinOps());
+    callee.plan = std::make_unique<Plan>(*body, request, nodesNeededBy(request, *body), environment_);
     callee.arguments = std::move(facts);
 }
 
