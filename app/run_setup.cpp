@@ -186,15 +186,18 @@ void RunSetup::addFetches(const RunDescription& description) {
         }
     };
     std::vector<std::string> wanted = description.fetches;
-    if (wantsDefaultFetches(description)) {
-        require(!entry_.outputs.empty(), "{} has no output to fetch by default; name one with --fetch or --target",
-                network.model()->path);
-        std::ranges::transform(entry_.outputs, std::back_inserter(wanted), &Endpoint::name);
-        job_.allowDeadFetches = entry_.key.empty();  // a guessed output may lie in a branch
-    }
     std::vector<Output> outputs;
     for (const std::string& name : wanted) {
         outputs.push_back(network.findTensor(name, entry_.outputs));
+    }
+    if (wantsDefaultFetches(description)) {
+        require(!entry_.outputs.empty(), "{} has no output to fetch by default; name one with --fetch or --target",
+                network.model()->path);
+        for (const Endpoint& output : entry_.outputs) {
+            wanted.push_back(output.name);
+            outputs.push_back(network.findTensor(output.name, std::span(&output, 1)));
+        }
+        job_.allowDeadFetches = entry_.key.empty();  // a guessed output may lie in a branch
     }
     if (description.fetchesAll) {
         job_.allowDeadFetches = true;
