@@ -49,9 +49,7 @@ void KernelRunner::run(std::span<Tensor* const> inputs, std::span<Tensor> output
     outputs_ = outputs;
     prepared_ = &preparedValue_;
     const bool isNew = !inferenceHolds();
-    if (isNew) {
-        infer();
-    }
+    const bool isLasting = isNew && infer();
     if (hasNothingToCompute_) {
         for (int i = 0; i < outputCount(); ++i) {
             outputs[i] = Tensor(outputType(i), outputShape(i));
@@ -63,6 +61,7 @@ void KernelRunner::run(std::span<Tensor* const> inputs, std::span<Tensor> output
     }
     if (isNew) {
         checkOutputs();
+        isInferred_ = isLasting;
     }
 }
 
@@ -73,7 +72,7 @@ bool KernelRunner::inferenceHolds() const {
            });
 }
 
-void KernelRunner::infer() {
+bool KernelRunner::infer() {
     isInferred_ = false;
     preparedValue_ = nullptr;
     const Op& op = *node_->op;
@@ -106,11 +105,11 @@ void KernelRunner::infer() {
             continue;
         }
         if (context.usedValueOf(i) && (!isPlain(given.dtype()) || given.byteCount() > largestRememberedValue)) {
-            return;
+            return false;
         }
         assumptions_.push_back({i, given.shape(), std::string(context.usedValueOf(i) ? bytesOf(given) : "")});
     }
-    isInferred_ = true;
+    return true;
 }
 
 void KernelRunner::runWidened() {

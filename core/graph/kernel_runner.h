@@ -40,7 +40,8 @@ private:
     };
 
     bool inferenceHolds() const;
-    void infer();
+    /// False if the result cannot be kept for the next run.
+    bool infer();
     void runWidened();
     void checkOutputs() const;
 

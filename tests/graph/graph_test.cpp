@@ -1,3 +1,4 @@
+#include "core/graph/kernel_runner.h"
 #include "core/graph/shape_inference.h"
 #include "core/ops/builtin_ops.h"
 #include "tests/support/checks.h"
@@ -97,6 +98,18 @@ private slots:
         const Operation result = g.call(outer, {g.scalar(3.0F)}, {DType::Float32}, "model");
         QCOMPARE(g.fetch(result).only<float>(), -9.0F);
         QCOMPARE(g.fetch(g.graph().findTensor("model/layer/squared:0").value()).only<float>(), 9.0F);
+    }
+
+    void aWrongOutputIsRefusedInEveryRun() {
+        const Op op(OpDef{.name = "Wrong", .outputs = "y: float32", .kernel = [](KernelContext& c) {
+                              c.setOutput(0, Tensor::scalar(1));
+                          }});
+        const Node node{"wrong", "Wrong", &op};
+        KernelRunner runner(node, {});
+        for (int run = 0; run < 2; ++run) {
+            Tensors outputs(1);
+            VERIFY_ERROR(runner.run({}, outputs), "must be float32");
+        }
     }
 
     void copiesOfAStateAreIndependent() {
