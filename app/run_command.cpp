@@ -4,14 +4,19 @@
 #include "app/run_findings.h"
 #include "app/run_options.h"
 #include "core/analysis/case_recording.h"
+#include "core/base/atomic_files.h"
 #include "core/base/paths.h"
 #include "core/formats/tensors/tensor_files.h"
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
+#include <set>
 
 namespace tensorscope {
 namespace {
+
+namespace fs = std::filesystem;
 
 constexpr Option fetchOption{.name = "--fetch",
                              .value = "NAME",
@@ -99,15 +104,40 @@ Repeats runRepeatedly(RunSetup& setup, int count, RunFindings& findings, Progres
     return repeats;
 }
 
+/// Throws before the work, rather than after.
+void requirePlacesForFiles(const Arguments& arguments) {
+    const auto placeOf = [](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); };
+    std::set<fs::path> taken;
+    if (const fs::path folder = arguments.text(saveCaseOption); !folder.empty()) {
+        for (const char* name : {"case.json", "inputs.npz", "expected.npz"}) {
+            taken.insert({placeOf(folder / name), placeOf(folder / name).parent_path()});
+        }
+    }
+    for (const std::string& path : {arguments.text(outputOption), arguments.text(traceOption)}) {
+        if (!path.empty()) {
+            require(isFolder(folderOf(path)), "cannot write {}: its folder does not exist", path);
+            require(!isFolder(path), "cannot write {}: it is a folder", path);
+            require(taken.insert(placeOf(path)).second, "cannot write {}: another option writes it too", path);
+        }
+    }
+}
+
+std::unique_ptr<AtomicFiles> stageTensors(const std::string& path, std::span<const NamedTensor> tensors,
+                                          Console& console) {
+    std::vector<StoredTensor> stored;
+    for (const auto& [name, tensor] : tensors) {
+        stored.push_back({name, sourceOf(tensor)});
+    }
+    return stageFile(path, [&](OutputFile& file) {
+        console.notices(writeTensors(file, path, stored, OnLoss::Notify, console.progress()));
+    });
+}
+
 ExitStatus run(const Arguments& arguments, Console& console) {
     const int repeats = arguments.count(repeatOption, 1, mostRepeats);
     applyThreadsOption(arguments);
     const std::string outputPath = tensorOutputPath(arguments, outputOption);
-    for (const Option& option : {outputOption, traceOption}) {
-        const std::string path = arguments.text(option);
-        require(path.empty() || (isFolder(folderOf(path)) && !isFolder(path)), "cannot write {}: {}", path,
-                isFolder(path) ? "it is a folder" : "its folder does not exist");
-    }
+    requirePlacesForFiles(arguments);
     Progress& progress = console.progress();
     const NetworkPointer network = requireNetwork(openNamedModel(arguments, console));
     const auto setup = std::make_shared<RunSetup>(network, describe(arguments), progress);
@@ -126,19 +156,22 @@ ExitStatus run(const Arguments& arguments, Console& console) {
     }
     const auto [outputs, seconds] = runRepeatedly(*setup, repeats, findings, progress);
 
+    // The case commits itself, so it comes after all else that may fail, and before the other commits.
+    std::vector<std::unique_ptr<AtomicFiles>> staged;
     std::string written;
-    if (arguments.has(saveCaseOption)) {
-        written += writtenText(arguments.text(saveCaseOption));
-        console.notices(recordCase(arguments.text(saveCaseOption), network, recipe, progress));
-    }
     if (!outputPath.empty() && !(findings.fault && outputs.empty())) {
+        staged.push_back(stageTensors(outputPath, outputs, console));
         written += writtenText(outputPath);
-        console.notices(writeTensors(outputPath, outputs, OnLoss::Notify, progress));
     }
-    if (arguments.has(traceOption)) {
-        written += writtenText(arguments.text(traceOption));
-        writeTrace(arguments.text(traceOption), *findings.profile);
+    if (const std::string path = arguments.text(traceOption); arguments.has(traceOption)) {
+        staged.push_back(stageFile(path, [&](OutputFile& file) { file.write(traceText(*findings.profile)); }));
+        written += writtenText(path);
     }
+    if (const std::string folder = arguments.text(saveCaseOption); arguments.has(saveCaseOption)) {
+        console.notices(recordCase(folder, network, recipe, progress));
+        written += writtenText(folder);
+    }
+    std::ranges::for_each(staged, &AtomicFiles::commit);
     const bool listsValues = outputPath.empty() && outputs.size() <= mostListedTensors && !findings.fault &&
                              !findings.profile && !findings.activations;
     console.print(arguments.has(jsonOption)

@@ -157,7 +157,7 @@ std::vector<ProfileRow> slowestFirst(std::vector<ProfileRow> rows) {
     return rows;
 }
 
-void writeTrace(const std::string& path, const Profile& profile) {
+std::string traceText(const Profile& profile) {
     // Of two events that start together, Perfetto puts the later in the file inside the earlier.
     std::vector<ProfileEvent> events = profile.events;
     std::ranges::stable_sort(events, {},
@@ -173,7 +173,11 @@ void writeTrace(const std::string& path, const Profile& profile) {
 {{"ph": "X", "pid": 1, "tid": 1, "name": {}, "cat": {}, "ts": {:.3f}, "dur": {:.3f}}})",
                         jsonString(row.name), jsonString(row.opName), start * 1e6, std::max(seconds - gap, 0.0) * 1e6);
     }
-    writeAtomically(path, std::string_view(text += "\n]}\n"));
+    return text + "\n]}\n";
+}
+
+void writeTrace(const std::string& path, const Profile& profile) {
+    writeAtomically(path, std::string_view(traceText(profile)));
 }
 
 }  // namespace tensorscope

@@ -47,6 +47,7 @@ Profile profileOf(Session& session, Job job, int runs, Progress& progress);
 std::vector<ProfileRow> slowestFirst(std::vector<ProfileRow> rows);
 
 /// In the Trace Event format, which Perfetto opens.
+std::string traceText(const Profile& profile);
 void writeTrace(const std::string& path, const Profile& profile);
 
 }  // namespace tensorscope

@@ -208,14 +208,18 @@ void AtomicFiles::commit() {
     writing(changes_->name(), [&] { changes_->commit(); });
 }
 
-void writeAtomically(const std::string& path, const FileFiller& fill) {
+std::unique_ptr<AtomicFiles> stageFile(const std::string& path, const FileFiller& fill) {
     // A symbolic link stays, and the file that it leads to is written.
     std::error_code error;
     const bool isLink = fs::is_symlink(path, error) && fs::is_regular_file(path, error);
     const std::string target = isLink ? fs::canonical(path, error).native() : path;
-    AtomicFiles files(target);
-    files.write(target, fill);
-    files.commit();
+    auto files = std::make_unique<AtomicFiles>(target);
+    files->write(target, fill);
+    return files;
+}
+
+void writeAtomically(const std::string& path, const FileFiller& fill) {
+    stageFile(path, fill)->commit();
 }
 
 void writeAtomically(const std::string& path, std::string_view contents) {

@@ -41,6 +41,9 @@ private:
     std::unique_ptr<Changes> changes_;
 };
 
+/// Fills one file, which takes its place when the caller commits it.
+[[nodiscard]] std::unique_ptr<AtomicFiles> stageFile(const std::string& path, const FileFiller& fill);
+
 /// One file, all or nothing.
 void writeAtomically(const std::string& path, const FileFiller& fill);
 void writeAtomically(const std::string& path, std::string_view contents);

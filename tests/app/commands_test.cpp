@@ -107,6 +107,10 @@ private slots:
         row("run @graphs/module --input image=ones", "The model takes 'x'");
         row("run @graphs/two_tags --input ones", "needs a name here");
         row("run @graphs/module --input ones -o out.npz --trace absent/t.json", "its folder does not exist");
+        row("run @graphs/module --input ones --all -o out.npy --trace t.json --save-case c", "holds one tensor");
+        row("run @models/initializers.meta --init --fetch noisy -o out.npz --trace t.json --save-case c",
+            "without a seed");
+        row("run @graphs/module --input ones -o out.npz --trace ./out.npz", "another option writes it too");
         row("eval 1+* -o out.npy", "column 3");
         row("eval $mul @graphs/module", "no value was given for the input 'x'");
         row("eval 1 --init", "needs a FILE");
