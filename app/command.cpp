@@ -1,6 +1,7 @@
 #include "app/command.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 
 #include <charconv>
 
@@ -18,6 +19,16 @@ const std::vector<std::string>& Arguments::all(const Option& option) const {
     static const std::vector<std::string> none;
     const auto found = values_.find(option.name);
     return found == values_.end() ? none : found->second;
+}
+
+std::vector<std::string> Arguments::items(const Option& option) const {
+    std::vector<std::string> found;
+    for (const std::string& list : all(option)) {
+        for (const std::string_view item : split(list, ',')) {
+            found.emplace_back(trimmed(item));
+        }
+    }
+    return found;
 }
 
 int Arguments::count(const Option& option, int byDefault, int most) const {

@@ -32,6 +32,8 @@ public:
     /// Empty if it was left out.
     std::string text(const Option& option) const;
     const std::vector<std::string>& all(const Option& option) const;
+    /// The items of all its values, which commas separate.
+    std::vector<std::string> items(const Option& option) const;
     /// Throws unless it is a whole number from 1 to `most`.
     int count(const Option& option, int byDefault, int most) const;
 

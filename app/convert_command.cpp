@@ -1,6 +1,6 @@
 #include "app/commands.h"
 #include "app/model_options.h"
-#include "app/output/json.h"
+#include "app/output/wording.h"
 #include "core/base/text.h"
 #include "core/edit/packaging.h"
 #include "core/formats/save.h"
@@ -19,15 +19,6 @@ constexpr Option cutOption{
     .name = "--inputs", .value = "A,B", .help = "Cut the graph at these tensors, which become inputs", .repeats = true};
 constexpr Option initOption{"--init", "", "Freeze the values that the variables' initializers give"};
 
-std::vector<std::string> listed(const Arguments& arguments, const Option& option) {
-    std::vector<std::string> names;
-    for (const std::string& list : arguments.all(option)) {
-        std::ranges::transform(split(list, ','), std::back_inserter(names),
-                               [](std::string_view name) { return std::string(trimmed(name)); });
-    }
-    return names;
-}
-
 /// Gives the inputs and outputs of a graph that is frozen or cut out.
 Signature writeModel(const Arguments& arguments, const std::string& path, Console& console) {
     const OpenedModel opened = openNamedModel(arguments, console);
@@ -37,8 +28,8 @@ Signature writeModel(const Arguments& arguments, const std::string& path, Consol
         return {};
     }
     const Network& network = *requireNetwork(opened);
-    const EntryPoint entry = chooseEndpoints(network, arguments.text(signatureOption), listed(arguments, cutOption),
-                                             listed(arguments, outputsOption));
+    const EntryPoint entry = chooseEndpoints(network, arguments.text(signatureOption), arguments.items(cutOption),
+                                             arguments.items(outputsOption));
     const Part part =
         extract(network, {entry, arguments.has(freezeOption), arguments.has(initOption)}, console.progress());
     savePart(part, path, console.progress());
@@ -48,7 +39,7 @@ Signature writeModel(const Arguments& arguments, const std::string& path, Consol
 ExitStatus convert(const Arguments& arguments, Console& console) {
     const std::string path = arguments.text(targetOption);
     const Signature ends = writeModel(arguments, path, console);
-    std::string text = fmt::format("Wrote {}\n", printable(path));
+    std::string text = writtenText(path);
     Json report = Json::object({{"written", path}});
     for (const auto& [role, tensors] : {std::pair("input", &ends.inputs), std::pair("output", &ends.outputs)}) {
         for (const SignatureTensor& tensor : *tensors) {

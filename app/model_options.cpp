@@ -1,7 +1,6 @@
 #include "app/model_options.h"
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/formats/open.h"
 #include "core/model/input_search.h"
 #include "core/model/input_values.h"
@@ -11,12 +10,7 @@
 namespace tensorscope {
 
 OpenedModel openNamedModel(const Arguments& arguments, Console& console) {
-    std::vector<std::string> tags;
-    for (const std::string& list : arguments.all(tagsOption)) {
-        for (const std::string_view tag : split(list, ',')) {
-            tags.emplace_back(trimmed(tag));
-        }
-    }
+    std::vector<std::string> tags = arguments.items(tagsOption);
     std::erase(tags, "");
     const OpenedModel opened =
         openWithNetwork(arguments.text(fileOption), arguments.text(checkpointOption), tags, console.progress());
