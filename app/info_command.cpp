@@ -21,7 +21,14 @@ InfoReport infoReport(const OpenedModel& opened, const Arguments& arguments) {
     EntryPoint entry = arguments.has(signatureOption) ? network.entryPoint(arguments.text(signatureOption))
                                                       : network.entryPoints().front();
     entry.inputs = withGivenShapes(network, entry, arguments.all(shapeOption));
-    return {*opened.model, &network, entry.key, summarize(network, entry)};
+    InfoReport report{*opened.model, &network, entry.key, summarize(network, entry)};
+    for (const Option& option : {tagsOption, checkpointOption}) {
+        if (arguments.has(option)) {
+            report.openingOptions.insert(report.openingOptions.end(),
+                                         {std::string(option.name), arguments.text(option)});
+        }
+    }
+    return report;
 }
 
 Command infoCommand() {

@@ -14,6 +14,8 @@ struct InfoReport {
     /// The entry point whose costs `summary` holds.
     std::string summarizedKey = {};
     Summary summary = {};
+    /// Those that chose the graph and its weights.
+    std::vector<std::string> openingOptions = {};
 };
 
 /// Follows --signature and --shape.

@@ -136,6 +136,9 @@ std::string runHint(const InfoReport& report) {
         return {};
     }
     std::string line = "tensorscope run " + shellWord(report.model.path);
+    for (const std::string& word : report.openingOptions) {
+        line += " " + shellWord(word);
+    }
     if (report.network->entryPoints().size() > 1 && report.summarizedKey != "serving_default") {
         line += " --signature " + shellWord(report.summarizedKey);
     }

@@ -67,6 +67,7 @@ private slots:
         row("info @graphs/module", "/graphs/module --input x=VALUE");
         row("run @graphs/module --input ones --fetch mul", "[[2 3]]");
         row("run @graphs/module --input constant(value=2) --shape x=3,? --fetch mul", "float32 [3, 2] [[4 6]");
+        row("info @models/trainer.meta --checkpoint @models/trainer", "/trainer.meta --checkpoint ");
         row("info @graphs/two_tags", "input word string [?]");
         row("info @models/trainer.meta", "batch:1 float32 [1, 1] feed it in place of the input pipeline");
         row("info @checkpoints/objects", "optimizer values");
