@@ -43,8 +43,8 @@ public:
     virtual State& state() = 0;
     virtual const Function& function(const FunctionName& name) = 0;
     /// Runs a function that one of the node's attributes holds, through a Plan that is kept for the next call.
-    /// `isFixed` marks the arguments that are
-    /// the same tensor in every call from this node, so that work on them is done once; it may be empty.
+    /// `isFixed` marks the arguments that are the same tensor in every call from this node, so that work on them is
+    /// done once; it may be empty.
     virtual Tensors call(const FunctionName& name, Tensors arguments, const std::vector<bool>& isFixed) = 0;
 
     /// What `make()` returned, kept between runs for as long as the inference holds: until an input's shape, or a

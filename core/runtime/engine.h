@@ -47,7 +47,7 @@ private:
     std::unique_ptr<Plans> plans_;
 };
 
-/// Why we cannot run this node's op, such as "is unknown to us"; empty if we can.
+/// Why we cannot run this node's op, such as "is an unknown op"; empty if we can.
 std::string whyNotRunnable(const Node& node, const FunctionLibrary& library);
 
 /// For each node, whether its outputs live inside a loop of Enter and Exit nodes, where they cannot be fetched.
