@@ -61,7 +61,7 @@ private slots:
         row("eval $prediction @models/trainer.meta --input batch=$first[None,:,0]", "[[5.5]]");
         row("eval $dense/bias @models/trainer.meta --input batch=zeros --input batch:1=zeros --target train", "[0.49]");
         row("eval $dense/bias @models/trainer.meta --init", "[1] [1]");
-        row("eval $y @graphs/training/model.ckpt.meta --input y=[[7,8]]", "[[7 8]]");
+        row("eval $y @graphs/two_tags --input y=[[7,8]]", "[[7 8]]");
         row("run --help", "--fetch NAME");
         row("help diff", "--rtol R");
         row("info @graphs/module", "/graphs/module --input x=VALUE");

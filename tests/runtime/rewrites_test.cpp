@@ -1,5 +1,6 @@
 #include "core/runtime/rewrites/rewrites.h"
 #include "core/base/parallel.h"
+#include "core/runtime/runnable.h"
 #include "core/runtime/simplify.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
@@ -225,7 +226,8 @@ private slots:
         const Operation block = g.add("Relu", {g.add("AddV2", {x, normal})});
         const Operation swish = g.add("Mul", {block, g.add("Sigmoid", {block})});
         Environment environment{g.library(), true, true, &g.state};
-        PlanGraph plan = simplify(g.graph(), {{{x.asOutput(), g.fact(x)}}, {swish.asOutput()}, {}}, environment);
+        const PlanRequest request{{{x.asOutput(), g.fact(x)}}, {swish.asOutput()}, {}};
+        PlanGraph plan = simplify(g.graph(), request, nodesNeededBy(request, g.graph()), environment);
         std::vector<NodeId> steps = plan.steps();
         rewrite(plan, steps);
         QCOMPARE(steps.size(), 2);
