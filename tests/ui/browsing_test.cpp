@@ -1,3 +1,4 @@
+#include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 #include "ui/widgets/value_grid.h"
 
@@ -11,10 +12,6 @@ using namespace tensorscope;
 using namespace tensorscope::ui;
 
 namespace {
-
-constexpr auto digits = "resources/samples/digits/saved_model.pb";
-constexpr auto ops = "Table of ops";
-constexpr auto variables = "Table of variables";
 
 /// The last of the values repeats to fill the shape.
 QByteArray constant(const QByteArray& dims, const QByteArray& values) {
@@ -78,7 +75,7 @@ private slots:
 
     void aVariableShowsItsInitializerAndItsDef() {
         User user;
-        user.open("resources/samples/initializers.meta");
+        user.open(initializersSample);
         user.showTab("Variables");
         QVERIFY(user.cell(variables, "truncated_normal", "Initializer").startsWith("Truncated normal"));
         user.clickRow(variables, "ones");

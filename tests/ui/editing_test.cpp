@@ -7,6 +7,7 @@
 #include "core/edit/variable_def_edits.h"
 #include "core/formats/open.h"
 #include "tests/support/file_size_limit.h"
+#include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 #include "ui/widgets/value_grid.h"
 
@@ -21,8 +22,6 @@ using namespace tensorscope;
 using namespace tensorscope::ui;
 
 namespace {
-
-constexpr auto variables = "Table of variables";
 
 /// Opens a copy of a MetaGraph whose prediction is features @ [1, 2] + 0.5, at its kernel's values.
 void openTrainer(User& user) {
@@ -69,11 +68,6 @@ void fill(User& user, const QString& field, const QString& text) {
 
 Snapshot modelOf(User& user) {
     return user.window().currentPage()->document().contents().model;
-}
-
-Snapshot reopen(const QString& path) {
-    Progress progress;
-    return openModel(path.toStdString(), progress);
 }
 
 double firstValue(const Snapshot& model) {
@@ -279,7 +273,7 @@ private slots:
         User user;
         openTrainer(user);
         user.showTab("Ops");
-        user.clickRow("Table of ops", "dense/MatMul");
+        user.clickRow(ops, "dense/MatMul");
         pick(user, "Change Attribute…");
         fill(user, "Attribute", "transpose_a");
         fill(user, "Value", "true");

@@ -1,4 +1,5 @@
 #include "core/formats/open.h"
+#include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 
 #include <QDropEvent>
@@ -8,14 +9,6 @@ using namespace tensorscope;
 using namespace tensorscope::ui;
 
 namespace {
-
-constexpr auto digits = "resources/samples/digits/saved_model.pb";
-constexpr auto variables = "Table of variables";
-
-Snapshot reopen(const QString& path) {
-    Progress progress;
-    return openModel(path.toStdString(), progress);
-}
 
 /// A checkpoint for the line of the initializers sample.
 void writeLine(const User& user, const QString& prefix, float slope) {
@@ -89,7 +82,7 @@ private slots:
 
     void savesAsTextAndReportsWhatCannotBeSaved() {
         User user;
-        user.open("resources/samples/initializers.meta");
+        user.open(initializersSample);
         user.press(QKeySequence("Ctrl+Shift+S"));
         user.answerDialog(user.pathOf("copy.pbtxt"));
         QCOMPARE(reopen(user.pathOf("copy.pbtxt"))->metaGraphs.at(0).variableDefs.size(), 10);
@@ -103,7 +96,7 @@ private slots:
     void attachesACheckpoint() {
         User user;
         writeLine(user, "line.ckpt", 4);
-        user.open("resources/samples/initializers.meta");
+        user.open(initializersSample);
         user.click("Attach Checkpoint…");
         user.answerDialog(user.pathOf("line.ckpt.index"));
         user.choose("Source of x", "Ones");
@@ -122,7 +115,7 @@ private slots:
         user.choose("Checkpoint", "step-1.ckpt");
         QCOMPARE(user.label("First values"), "4");
 
-        QVERIFY(QFile::copy("resources/samples/initializers.meta", user.pathOf("run/step-1.ckpt.meta")));
+        QVERIFY(QFile::copy(initializersSample, user.pathOf("run/step-1.ckpt.meta")));
         user.open(user.pathOf("run/step-1.ckpt.index"));
         user.click("Open Its Graph");
         user.showTab("Variables");
@@ -138,11 +131,11 @@ private slots:
         user.open(
             user.write("two/saved_model.pbtxt", "saved_model_schema_version: 1 " + graph("train") + graph("serve")));
         user.clickRow("Outline", "Raw graph");
-        QCOMPARE(user.column("Table of ops", "Name"), QStringList{"for_serve"});
+        QCOMPARE(user.column(ops, "Name"), QStringList{"for_serve"});
         user.showTab("Overview");
         user.choose("Tag set", "Tags: train");
         user.clickRow("Outline", "Raw graph");
-        QCOMPARE(user.column("Table of ops", "Name"), QStringList{"for_train"});
+        QCOMPARE(user.column(ops, "Name"), QStringList{"for_train"});
     }
 
     void aDamagedTensorIsMarkedAndTheRestShow() {

@@ -1,3 +1,4 @@
+#include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 
 #include <QComboBox>
@@ -7,11 +8,6 @@ using namespace tensorscope;
 using namespace tensorscope::ui;
 
 namespace {
-
-constexpr auto digits = "resources/samples/digits/saved_model.pb";
-constexpr auto initializers = "resources/samples/initializers.meta";
-constexpr auto ops = "Table of ops";
-constexpr auto variables = "Table of variables";
 
 /// It goes round for ever unless `start` is 0.
 constexpr auto endlessLoop = R"(
@@ -44,7 +40,7 @@ class RunningTest : public QObject {
 private slots:
     void opensInitializesRunsAndShowsAnOpsValue() {
         User user;
-        user.open(initializers);
+        user.open(initializersSample);
         user.click("Initialize Variables");
         user.choose("Source of x", "Typed");
         user.type("Value of x", "[1, 2, 6]");
@@ -96,10 +92,10 @@ private slots:
 
     void aTrainOpMovesTheVariables() {
         User user;
-        user.open(initializers);
+        user.open(initializersSample);
         user.click("Initialize Variables");
         user.choose("Source of x", "Ones");
-        user.type("Search the model", "train NoOp");
+        user.type(searchBox, "train NoOp");
         user.clickRow("Outline", "train");
         user.showTab("Variables");
         QCOMPARE(user.cell(variables, "line/slope", "Mean"), "0.5");
@@ -148,7 +144,7 @@ private slots:
 
     void aRunThatFailsSaysWhy() {
         User user;
-        user.open(initializers);
+        user.open(initializersSample);
         user.click("Run");
         QVERIFY(user.message("Run error").contains("not initialized"));
         user.click("Initialize Variables");

@@ -1,3 +1,4 @@
+#include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 #include "ui/shell/desktop_appearance.h"
 #include "ui/widgets/graph_canvas.h"
@@ -17,9 +18,6 @@ using namespace tensorscope::ui;
 
 namespace {
 
-constexpr auto digits = "resources/samples/digits/saved_model.pb";
-constexpr auto ops = "Table of ops";
-constexpr auto search = "Search the model";
 constexpr auto offer = "Offer to reload";
 
 /// An input, and a Relu of each name after it.
@@ -76,7 +74,7 @@ private slots:
     void theSearchStepsThroughItsMatchesInEveryPane() {
         User user;
         user.open(digits);
-        user.type(search, "attr:padding op:Conv2D");
+        user.type(searchBox, "attr:padding op:Conv2D");
         QCOMPARE(user.label("Selection"), "conv1/Conv2D");
         user.press(QKeySequence("F3"));
         QCOMPARE(user.find<DataTable>(ops).currentIndex().data(), "conv2/Conv2D");
@@ -86,7 +84,7 @@ private slots:
         QVERIFY(user.find<GraphCanvas>("Graph drawing").accessibleDescription().contains("conv1"));
         QCOMPARE(user.find<QTreeView>("Outline").currentIndex().data(), "conv1/Conv2D");
 
-        user.type(search, "shape:3x3x8");
+        user.type(searchBox, "shape:3x3x8");
         QCOMPARE(user.label("Selection"), "conv2/kernel");
     }
 
@@ -159,7 +157,7 @@ private slots:
         QVERIFY(dragged > before + 50);
         user.press(QKeySequence("Ctrl+Shift+B"));
         user.press(QKeySequence("Ctrl+W"));
-        user.open("resources/samples/initializers.meta");
+        user.open(initializersSample);
         QCOMPARE(user.find<QTreeView>("Outline").width(), dragged);
         QVERIFY(user.tryFind<DataTable>("Properties") == nullptr);
         QTRY_VERIFY(!Preferences(user.pathOf("preferences.ini")).isShown(Pane::Properties));
@@ -184,10 +182,10 @@ private slots:
         User user;
         user.open(digits);
         user.click("Run");
-        user.type(search, "conv2/Relu");
+        user.type(searchBox, "conv2/Relu");
         visitAll(user, [&] {
             QSet<const QWidget*> reached;
-            user.find<QLineEdit>(search).setFocus();
+            user.find<QLineEdit>(searchBox).setFocus();
             for (int pane = 0; !reached.contains(user.window().focusWidget());) {
                 reached << user.window().focusWidget();
                 const int next = user.window().currentPage()->panes().positionOf(user.window().focusWidget());
@@ -258,7 +256,7 @@ private slots:
         const QString name = "<b>x&amp;[*]";
         User user;
         user.open(user.write(name, chain({name.toUtf8(), "end"})));
-        user.type(search, '"' + name + '"');
+        user.type(searchBox, '"' + name + '"');
         int seen = 0;
         visitAll(user, [&] {
             for (const QWidget* widget : user.window().findChildren<QWidget*>()) {
