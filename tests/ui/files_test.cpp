@@ -104,6 +104,23 @@ private slots:
         QCOMPARE(user.cell("Outputs", "loss", "Values"), "4");
     }
 
+    void anAttachedCheckpointOutlastsAReload() {
+        User user;
+        QVERIFY(QFile::copy(initializersSample, user.pathOf("own.ckpt.meta")));
+        writeLine(user, "own.ckpt", 3);
+        writeLine(user, "other.ckpt", 4);
+        user.open(user.pathOf("own.ckpt.meta"));
+        user.showTab("Variables");
+        QCOMPARE(user.cell(variables, "line/slope", "Mean"), "3");
+        user.window().currentPage()->document().attachCheckpoint(user.pathOf("other.ckpt").toStdString());
+        user.window().finishWork();
+        for (const float slope : {5.0F, 6.0F}) {
+            writeLine(user, "other.ckpt", slope);
+            user.press(QKeySequence("Ctrl+R"));
+            QCOMPARE(user.cell(variables, "line/slope", "Mean"), QString::number(slope));
+        }
+    }
+
     void stepsThroughAFoldersCheckpointsAndOpensTheGraphBeside() {
         User user;
         writeLine(user, "run/step-1.ckpt", 4);

@@ -1,35 +1,15 @@
 #include "ui/shell/reload_offer.h"
 
-#include "core/base/error.h"
 #include "core/formats/disk_stamp.h"
-#include "core/formats/open.h"
 #include "ui/style/icons.h"
 #include "ui/style/wording.h"
 
 #include <QAction>
 
-#include <algorithm>
-
 namespace tensorscope::ui {
 namespace {
 
 constexpr int pollMilliseconds = 700;
-
-/// With the checkpoint that the user attached, if it brings none of its own, or with the step that they chose.
-Snapshot reopened(const Model& old, const std::string& path, Progress& progress) {
-    const Snapshot model = openModel(path, progress);
-    require(model->metaGraphs.empty() == old.metaGraphs.empty() &&
-                (model->stored || !old.stored || !old.metaGraphs.empty()),
-            "{} is now another kind of file ({}); open it in a tab of its own", path, model->description);
-    if (model->metaGraphs.empty()) {
-        Model step = *model;
-        step.checkpointChoices = old.checkpointChoices;
-        return std::make_shared<const Model>(std::move(step));
-    }
-    const std::string attached = old.stored ? old.stored->path() : "";
-    const bool isChosen = !model->stored || std::ranges::count(model->checkpointChoices, attached) > 0;
-    return !attached.empty() && isChosen ? withCheckpoint(model, attached, progress) : model;
-}
 
 }  // namespace
 
@@ -91,8 +71,7 @@ void ReloadOffer::word() {
 
 void ReloadOffer::reload() {
     hide();
-    editor_.reload(
-        [path = editor_.path()](const Snapshot& old, Progress& progress) { return reopened(*old, path, progress); });
+    editor_.reload();
 }
 
 }  // namespace tensorscope::ui

@@ -3,16 +3,11 @@
 #include "core/formats/open.h"
 #include "ui/style/wording.h"
 
+#include <algorithm>
+
 namespace tensorscope::ui {
 
 namespace {
-
-/// Another checkpoint of the same folder, with the same choice of steps.
-Snapshot otherStep(const Model& current, const std::string& prefix, Progress& progress) {
-    Model model = *openModel(prefix, progress);
-    model.checkpointChoices = current.checkpointChoices;
-    return std::make_shared<Model>(std::move(model));
-}
 
 Item counterpartOfWeight(const Item& item, const Contents& old, const Contents& next) {
     const std::string& name = old.weights[item.index].name;
@@ -52,6 +47,15 @@ Item counterpartOf(const Item& item, const Scene& old, const Scene& next) {
 
 }  // namespace
 
+Snapshot withStepsOf(const Model& old, const Snapshot& next) {
+    if (!next->stored || std::ranges::count(old.checkpointChoices, next->stored->path()) == 0) {
+        return next;
+    }
+    const auto model = std::make_shared<Model>(*next);
+    model->checkpointChoices = old.checkpointChoices;
+    return model;
+}
+
 Document::Document(Workers& workers, Scene scene)
     : workers_(workers),
       scene_(std::move(scene)),
@@ -90,10 +94,9 @@ void Document::chooseMetaGraph(int index) {
 
 void Document::attachCheckpoint(const std::string& path) {
     const auto work = [old = scene_, path](Progress& progress) {
-        if (!old.contents->network) {
-            return Scene::of(std::make_shared<Contents>(otherStep(*old.contents->model, path, progress), nullptr));
-        }
-        return old.withModel(withCheckpoint(old.contents->model, path, progress));
+        const Snapshot& model = old.contents->model;
+        return old.withModel(withStepsOf(
+            *model, old.contents->network ? withCheckpoint(model, path, progress) : openModel(path, progress)));
     };
     change(loading_, work, [] {});
 }

@@ -9,6 +9,9 @@
 
 namespace tensorscope::ui {
 
+/// `next` with the choice of steps that `old` has, if its checkpoint is one of them.
+Snapshot withStepsOf(const Model& old, const Snapshot& next);
+
 /// One open model: its Scene and what is selected in it. A change is worked out on a worker and takes effect all at
 /// once, so the selection is always valid in the scene; if it fails, nothing changes.
 class Document : public QObject {
@@ -34,6 +37,7 @@ public:
     /// With no shape, the input has the one that the file gives it again.
     void giveShape(Output input, const std::optional<Shape>& shape);
     void chooseMetaGraph(int index);
+    /// A model without a graph is replaced by it.
     void attachCheckpoint(const std::string& path);
     /// Shows another version of the model at once.
     void adopt(Scene scene);

@@ -1,9 +1,24 @@
 #include "ui/state/editor.h"
 
+#include "core/base/error.h"
 #include "core/formats/disk_stamp.h"
+#include "core/formats/open.h"
 #include "ui/style/wording.h"
 
 namespace tensorscope::ui {
+namespace {
+
+Snapshot reopened(const Model& old, const std::string& path, const std::set<std::string>& attached,
+                  Progress& progress) {
+    const Snapshot model = openModel(path, progress);
+    require(model->metaGraphs.empty() == old.metaGraphs.empty() &&
+                (model->stored || !old.stored || !old.metaGraphs.empty()),
+            "{} is now another kind of file ({}); open it in a tab of its own", path, model->description);
+    const bool isAttached = old.stored && attached.contains(old.stored->path());
+    return withStepsOf(old, isAttached ? withCheckpoint(model, old.stored->path(), progress) : model);
+}
+
+}  // namespace
 
 Editor::Editor(Document& document)
     : document_(document),
@@ -50,23 +65,32 @@ void Editor::travel(Direction direction) {
     });
 }
 
-void Editor::reload(Edit read) {
-    enqueue([this, read = std::move(read)] {
+void Editor::reload() {
+    enqueue([this] {
+        const auto read = [path = path(), attached = attached_](const Snapshot& old, Progress& progress) {
+            return reopened(*old, path, attached, progress);
+        };
         replaceModel(read, [this](Snapshot replaced) {
             undoable_.push_back({{}, std::move(replaced)});
             forget(undoable_);
             forget(redoable_);
-            markSaved(current_, path_);
+            saved_ = current_;
+            settleAt(path());
         });
     });
 }
 
 void Editor::markSaved(Snapshot model, std::string path) {
     saved_ = std::move(model);
+    attached_.clear();
+    settleAt(std::move(path));
+    emit changed();
+}
+
+void Editor::settleAt(std::string path) {
     path_ = std::move(path);
     stamping_.start([path = path_](Progress&) { return diskStamp(path); },
                     [this](const Result<std::string>& stamp) { stamp_ = stamp.value_or(""); });
-    emit changed();
 }
 
 void Editor::forget(std::vector<Step>& steps) {
@@ -121,6 +145,9 @@ void Editor::followDocument() {
     } else {
         forget(undoable_);
         markSaved(model, model->path == replaced->path ? path_ : model->path);
+    }
+    if (!model->metaGraphs.empty()) {
+        attached_.insert(model->stored->path());
     }
 }
 

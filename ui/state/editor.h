@@ -5,6 +5,7 @@
 #include <QObject>
 
 #include <deque>
+#include <set>
 
 namespace tensorscope::ui {
 
@@ -24,8 +25,8 @@ public:
     /// The title of the edit that travel() would undo or redo; empty if there is none.
     QString next(Direction direction) const;
     void travel(Direction direction);
-    /// Starts afresh, without edits or history, from what `read` finds on disk.
-    void reload(Edit read);
+    /// Starts afresh, without edits or history, from what is on disk. An attached checkpoint stays so.
+    void reload();
 
     bool isBusy() const { return task_.isRunning(); }
     bool isModified() const { return current_ != saved_ || isBusy(); }
@@ -45,6 +46,7 @@ private:
     };
 
     std::vector<Step>& history(Direction direction) { return direction == Direction::Undo ? undoable_ : redoable_; }
+    void settleAt(std::string path);
     /// Frees its models on a worker.
     void forget(std::vector<Step>& steps);
     void enqueue(std::function<void()> request);
@@ -58,6 +60,8 @@ private:
     Snapshot saved_;
     std::string path_;
     std::string stamp_;
+    /// The checkpoints that the user has attached since the last save, which made the current one the model's own.
+    std::set<std::string> attached_;
     std::vector<Step> undoable_;
     std::vector<Step> redoable_;
     std::deque<std::function<void()>> waiting_;
