@@ -139,6 +139,22 @@ private slots:
         QCOMPARE(user.cell(variables, "line/slope", "Mean"), "4");
     }
 
+    void savingWritesEachStepToItsOwnFiles() {
+        User user;
+        writeLine(user, "run/step-1.ckpt", 4);
+        writeLine(user, "run/step-2.ckpt", 5);
+        user.open(user.write("run/checkpoint", "model_checkpoint_path: \"step-2.ckpt\"\n"));
+        Editor& editor = user.window().currentPage()->editor();
+        editor.apply("Copy", [](const Snapshot& model, Progress&) { return std::make_shared<Model>(*model); });
+        user.window().finishWork();
+        user.choose("Checkpoint", "step-1.ckpt");
+        user.press(QKeySequence::Save);
+        QVERIFY(user.message().startsWith("Wrote") && user.message().endsWith("step-1.ckpt"));
+        QCOMPARE(reopen(user.pathOf("run/step-2.ckpt"))->stored->find("line/slope")->source->read().toDouble(), 5.0);
+        user.press(QKeySequence::Undo);
+        QVERIFY(editor.isModified() && editor.path().ends_with("step-2.ckpt"));
+    }
+
     void choosesAmongTagSets() {
         const auto graph = [](const QByteArray& tag) {
             return "meta_graphs { meta_info_def { tags: '" + tag + "' } graph_def { node { name: 'for_" + tag +

@@ -56,12 +56,17 @@ void Editor::travel(Direction direction) {
             return;
         }
         const Step step = history(direction).back();
-        replaceModel([model = step.model](const Snapshot&, Progress&) { return model; },
-                     [this, direction, title = step.title](Snapshot replaced) {
-                         history(direction).pop_back();
-                         history(direction == Direction::Undo ? Direction::Redo : Direction::Undo)
-                             .push_back({title, std::move(replaced)});
-                     });
+        replaceModel(
+            [model = step.model](const Snapshot&, Progress&) { return model; },
+            [this, direction, title = step.title, home = step.home](Snapshot replaced) {
+                Step back{title, std::move(replaced)};
+                if (home) {
+                    stamping_.abandon();
+                    back.home = std::exchange(home_, *home);
+                }
+                history(direction).pop_back();
+                history(direction == Direction::Undo ? Direction::Redo : Direction::Undo).push_back(std::move(back));
+            });
     });
 }
 
@@ -82,15 +87,18 @@ void Editor::reload() {
 
 void Editor::markSaved(Snapshot model, std::string path) {
     saved_ = std::move(model);
-    attached_.clear();
-    settleAt(std::move(path));
+    // Another step may have been chosen while this one was written.
+    if (saved_->path == current_->path) {
+        attached_.clear();
+        settleAt(std::move(path));
+    }
     emit changed();
 }
 
 void Editor::settleAt(std::string path) {
-    path_ = std::move(path);
-    stamping_.start([path = path_](Progress&) { return diskStamp(path); },
-                    [this](const Result<std::string>& stamp) { stamp_ = stamp.value_or(""); });
+    home_.path = std::move(path);
+    stamping_.start([path = home_.path](Progress&) { return diskStamp(path); },
+                    [this](const Result<std::string>& stamp) { home_.stamp = stamp.value_or(""); });
 }
 
 void Editor::forget(std::vector<Step>& steps) {
@@ -138,17 +146,20 @@ void Editor::followDocument() {
     waiting_.clear();
     forget(redoable_);
     const bool wasModified = isModified();
-    const Snapshot replaced = std::exchange(current_, model);
-    if (wasModified) {
-        undoable_.push_back({"Attach Checkpoint", replaced});
-        emit changed();
+    Step replaced{"Attach Checkpoint", std::exchange(current_, model)};
+    if (model->metaGraphs.empty()) {
+        // It is another file, and Save must not write it over the one before.
+        replaced.home = home_;
+        settleAt(model->path);
     } else {
-        forget(undoable_);
-        markSaved(model, model->path == replaced->path ? path_ : model->path);
-    }
-    if (!model->metaGraphs.empty()) {
         attached_.insert(model->stored->path());
     }
+    undoable_.push_back(std::move(replaced));
+    if (!wasModified) {
+        forget(undoable_);
+        saved_ = model;
+    }
+    emit changed();
 }
 
 }  // namespace tensorscope::ui

@@ -31,8 +31,8 @@ public:
     bool isBusy() const { return task_.isRunning(); }
     bool isModified() const { return current_ != saved_ || isBusy(); }
     /// Where Save writes, and its diskStamp() when it was last read or written.
-    const std::string& path() const { return path_; }
-    const std::string& stamp() const { return stamp_; }
+    const std::string& path() const { return home_.path; }
+    const std::string& stamp() const { return home_.stamp; }
     void markSaved(Snapshot model, std::string path);
 
 signals:
@@ -40,9 +40,15 @@ signals:
     void refused(const QString& message);
 
 private:
+    struct Home {
+        std::string path;
+        std::string stamp;
+    };
     struct Step {
         QString title;
         Snapshot model;
+        /// Set where the step leads to another file.
+        std::optional<Home> home = {};
     };
 
     std::vector<Step>& history(Direction direction) { return direction == Direction::Undo ? undoable_ : redoable_; }
@@ -58,8 +64,7 @@ private:
     Document& document_;
     Snapshot current_;
     Snapshot saved_;
-    std::string path_;
-    std::string stamp_;
+    Home home_;
     /// The checkpoints that the user has attached since the last save, which made the current one the model's own.
     std::set<std::string> attached_;
     std::vector<Step> undoable_;
