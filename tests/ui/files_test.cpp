@@ -3,6 +3,7 @@
 #include "tests/ui/support/user.h"
 
 #include <QDropEvent>
+#include <QFileDialog>
 #include <QMimeData>
 
 using namespace tensorscope;
@@ -78,6 +79,19 @@ private slots:
         user.press(QKeySequence("Ctrl+Shift+E"));
         user.answerDialog(user.pathOf("all.npz"));
         QCOMPARE(reopen(user.pathOf("all.npz"))->stored->tensors().size(), reopen(digits)->stored->tensors().size());
+    }
+
+    void theWindowStaysWhileAFileIsWritten() {
+        User user;
+        user.open(digits);
+        user.press(QKeySequence("Ctrl+Shift+E"));
+        auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+        QVERIFY(dialog != nullptr);
+        dialog->hide();
+        emit dialog->fileSelected(user.pathOf("all.npz"));
+        QVERIFY(!user.window().close());
+        user.window().finishWork();
+        QVERIFY(QFile::exists(user.pathOf("all.npz")) && user.window().close());
     }
 
     void savesAsTextAndReportsWhatCannotBeSaved() {

@@ -168,6 +168,10 @@ bool MainWindow::focusNextPrevChild(bool next) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    if (files_.isWriting()) {
+        event->ignore();
+        return banner_->say(Tone::Warning, "A file is being written. Quit when that is done, or cancel it.");
+    }
     for (int index = 0; index < tabs_->count(); ++index) {
         if (tabs_->pageAt(index)->editor().isModified()) {
             event->ignore();

@@ -72,7 +72,7 @@ void WindowMenus::addOpeningActions(QMenu& menu) {
     for (const Sample& sample : samples()) {
         sampleMenu->addAction(sample.title, this, [this, sample] { files_.open(sample.path.toStdString()); });
     }
-    menu.addAction("&New VariableDef…", this, [this] { files_.newVariableDef(); });
+    newVariableDef_ = menu.addAction("&New VariableDef…", this, [this] { files_.newVariableDef(); });
     services_.attachCheckpoint = addPageAction(
         menu, "Attach &Checkpoint…", {},
         [](ModelPage& page) {
@@ -257,6 +257,7 @@ void WindowMenus::refresh() {
     };
     undo_->setText(("&Undo " + next(Editor::Direction::Undo)).trimmed());
     redo_->setText(("&Redo " + next(Editor::Direction::Redo)).trimmed());
+    newVariableDef_->setEnabled(!files_.isWriting());
     for (const auto& [action, isPossible] : pageActions_) {
         action->setEnabled(page != nullptr && (!isPossible || isPossible(*page)));
     }

@@ -46,6 +46,7 @@ private:
     WindowServices services_;
     QMenu* recentMenu_ = nullptr;
     QMenu* runMenu_ = nullptr;
+    QAction* newVariableDef_ = nullptr;
     QAction* undo_ = nullptr;
     QAction* redo_ = nullptr;
     WelcomePage* welcome_ = nullptr;
