@@ -32,6 +32,13 @@ constexpr auto pipeline = R"(
            attr { key: "component_types" value { list { type: DT_FLOAT } } } }
     node { name: "squares" op: "Square" input: "batch" attr { key: "T" value { type: DT_FLOAT } } })";
 
+constexpr auto soundAndKey = R"(
+    node { name: "key" op: "Placeholder" attr { key: "dtype" value { type: DT_STRING } } }
+    node { name: "length" op: "StringLength" input: "key" }
+    node { name: "wav" op: "Placeholder" attr { key: "dtype" value { type: DT_STRING } } }
+    node { name: "decoded" op: "DecodeWav" input: "wav" }
+    node { name: "negated" op: "Neg" input: "decoded" attr { key: "T" value { type: DT_FLOAT } } })";
+
 }  // namespace
 
 class RunningTest : public QObject {
@@ -140,6 +147,15 @@ private slots:
         user.type("Value of batch", "[3, 4]");
         user.click("Run");
         QCOMPARE(user.cell("Outputs", "squares", "Values"), "9, 16");
+    }
+
+    void anInputThatIsDecodedAsksForAFile() {
+        User user;
+        user.open(user.write("sound.pbtxt", soundAndKey));
+        QCOMPARE(user.find<QComboBox>("Source of key").currentText(), "Random");
+        QCOMPARE(user.find<QComboBox>("Source of wav").currentText(), "File");
+        user.click("Run");
+        QVERIFY(user.message("Run error").contains("'wav' needs a file"));
     }
 
     void aRunThatFailsSaysWhy() {

@@ -4,7 +4,9 @@
 #include "core/base/result.h"
 #include "core/base/side_by_side.h"
 #include "core/formats/open.h"
+#include "core/model/graph_view.h"
 #include "core/model/initializer_text.h"
+#include "core/model/tracing.h"
 
 #include <algorithm>
 #include <cstring>
@@ -72,6 +74,38 @@ std::size_t nodeOrderOf(const Graph& graph) {
     return hash;
 }
 
+bool decodesMedia(const Network& network, NodeId id) {
+    bool decodes = false;
+    const auto check = [&](const Node& node) {
+        decodes = decodes || isOneOf(node, {"DecodeAndCropJpeg", "DecodeBmp", "DecodeGif", "DecodeImage", "DecodeJpeg",
+                                            "DecodePng", "DecodeWav"});
+    };
+    check(network.graph()[id]);
+    forEachCalledNode(network.graph(), std::span(&id, 1), network.library(), check);
+    return decodes;
+}
+
+std::set<Output> mediaInputsOf(const Network& network) {
+    std::vector<Output> decoded;
+    for (const EntryPoint& entry : network.entryPoints()) {
+        if (std::ranges::count(entry.inputs, DType::String, &Endpoint::dtype) == 0) {
+            continue;
+        }
+        for (const NodeId id : pathOf(network, entry)) {
+            if (decodesMedia(network, id)) {
+                decoded.push_back({id, 0});
+            }
+        }
+    }
+    std::set<Output> found;
+    for (const Endpoint& input : network.inputsOf(decoded)) {
+        if (input.dtype == DType::String) {
+            found.insert(input.tensor);
+        }
+    }
+    return found;
+}
+
 TensorStorePointer exampleBeside(const Model& model) {
     Progress progress;
     return attempt([&] { return openModel(model.folder + "/example.npz", progress)->stored; }).value_or(nullptr);
@@ -93,7 +127,8 @@ Contents::Contents(Snapshot snapshot, const MetaGraph* metaGraph) : model(std::m
             },
             [&] {
                 weights = weightsOf(*model, network.get());
-                network->entryPoints();
+                mediaInputs = mediaInputsOf(*network);
+                exampleForms = exampleFormsOf(network->graph());
             });
     }
     for (int index = 0; index < std::ssize(weights); ++index) {

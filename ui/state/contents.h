@@ -1,10 +1,12 @@
 #pragma once
 
 #include "core/analysis/query.h"
+#include "core/formats/example_input.h"
 #include "core/model/tensor_rows.h"
 #include "ui/state/selection.h"
 
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -45,6 +47,9 @@ struct Contents {
     std::unordered_map<NodeId, int> weightOfNode;
     /// The tensors in the example.npz beside the model, with which its inputs are prefilled; null if there is none.
     TensorStorePointer example;
+    std::map<Output, ExampleForm> exampleForms;
+    /// The string inputs that the graph decodes as a picture or a sound.
+    std::set<Output> mediaInputs;
 };
 
 /// What a Query sees of a weight.

@@ -9,31 +9,37 @@ namespace tensorscope::ui {
 
 using Source = InputChoice::Source;
 
-InputChoices::InputChoices(GraphPointer graph, TensorStorePointer example)
-    : graph_(std::move(graph)), example_(std::move(example)) {
-    for (auto& [tensor, form] : exampleFormsOf(*graph_)) {
-        forms_[tensor] = std::make_shared<ExampleForm>(std::move(form));
-    }
-}
-
 InputChoice InputChoices::of(const Endpoint& input) const {
     const auto chosen = chosen_.find(input.tensor);
-    const auto form = forms_.find(input.tensor);
-    InputChoice choice = chosen != chosen_.end() ? chosen->second : firstChoice(input, form != forms_.end());
-    choice.form = form != forms_.end() ? form->second : nullptr;
-    choice.media.graph = graph_;
+    InputChoice choice = chosen != chosen_.end() ? chosen->second : firstChoice(input);
+    if (const auto form = contents_->exampleForms.find(input.tensor); form != contents_->exampleForms.end()) {
+        choice.form = std::shared_ptr<const ExampleForm>(contents_, &form->second);
+    } else if (choice.source == Source::Features) {
+        choice = firstChoice(input);  // a reload took the form away
+    }
+    choice.media.graph = contents_->network->graphPointer();
     return choice;
 }
 
-InputChoice InputChoices::firstChoice(const Endpoint& input, bool hasForm) const {
-    if (example_ && example_->find(input.name) != nullptr) {
-        return {.source = Source::File, .path = example_->path()};
+void InputChoices::choose(const Endpoint& input, InputChoice choice) {
+    // These would keep this version of the model alive, and of() adds them again.
+    choice.form = nullptr;
+    choice.media.graph = nullptr;
+    chosen_[input.tensor] = std::move(choice);
+}
+
+InputChoice InputChoices::firstChoice(const Endpoint& input) const {
+    if (const TensorStorePointer& example = contents_->example; example && example->find(input.name) != nullptr) {
+        return {.source = Source::File, .path = example->path()};
     }
-    if (hasForm) {
+    if (contents_->exampleForms.contains(input.tensor)) {
         return {Source::Features};
     }
     if (input.hasDefault) {
         return {Source::Default};
+    }
+    if (contents_->mediaInputs.contains(input.tensor)) {
+        return {Source::File};
     }
     // Such inputs are mostly switches: whether to train, and how much dropout keeps.
     if (input.dtype == DType::Bool) {
@@ -55,7 +61,7 @@ Tensor valueFor(const Endpoint& input, const InputChoice& choice, const Snapshot
             return withSubject(fmt::format("input '{}'", input.name),
                                [&] { return typedValue(choice.typed, input, progress, model); });
         case Source::File:
-            require(!choice.path.empty(), "no file is chosen for input '{}'", input.name);
+            require(!choice.path.empty(), "input '{}' needs a file: choose one, or drop it on the input", input.name);
             return fileValue(choice.path, input, progress, choice.media);
         case Source::Features:
             return choice.form->filledIn(choice.features, input);

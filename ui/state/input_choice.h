@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/formats/example_input.h"
 #include "core/formats/media_input.h"
-#include "core/model/model.h"
+#include "ui/state/contents.h"
 
 #include <QString>
 
@@ -28,19 +27,16 @@ struct InputChoice {
 /// The choices for all inputs. One that the user has left alone gets a value with which a run is likely to work.
 class InputChoices {
 public:
-    InputChoices() = default;
-    /// `example` may be null.
-    InputChoices(GraphPointer graph, TensorStorePointer example);
+    /// What was chosen stays.
+    void follow(ContentsPointer contents) { contents_ = std::move(contents); }
 
     InputChoice of(const Endpoint& input) const;
-    void choose(const Endpoint& input, InputChoice choice) { chosen_[input.tensor] = std::move(choice); }
+    void choose(const Endpoint& input, InputChoice choice);
 
 private:
-    InputChoice firstChoice(const Endpoint& input, bool hasForm) const;
+    InputChoice firstChoice(const Endpoint& input) const;
 
-    GraphPointer graph_;
-    TensorStorePointer example_;
-    std::map<Output, std::shared_ptr<const ExampleForm>> forms_;
+    ContentsPointer contents_;
     std::map<Output, InputChoice> chosen_;
 };
 

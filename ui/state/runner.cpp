@@ -92,10 +92,6 @@ Runner::Runner(Document& document)
     reset();
 }
 
-Runner::~Runner() {
-    document_.workers().discard(std::make_shared<InputChoices>(std::move(choices_)));
-}
-
 void Runner::reset() {
     const NetworkPointer& network = document_.contents().network;
     task_.abandon();
@@ -111,10 +107,10 @@ void Runner::reset() {
                                              [](const Variable& variable) { return variable.initializer != noNode; });
         // An edit that removes no node keeps the ids.
         if (std::exchange(chosenFor_, document_.contents().nodeOrder) != document_.contents().nodeOrder) {
-            document_.workers().discard(std::make_shared<InputChoices>(std::move(choices_)));
-            choices_ = InputChoices(network->graphPointer(), document_.contents().example);
+            choices_ = {};
             overrides_.clear();
         }
+        choices_.follow(document_.scene().contents);
     }
     emit stateChanged();
 }

@@ -48,7 +48,6 @@ public:
     using Rehearsal = std::function<void(Progress&, Callback<void(Session&, const Job&)>)>;
 
     explicit Runner(Document& document);
-    ~Runner() override;
 
     bool can(Command command) const;
     void perform(Command command);

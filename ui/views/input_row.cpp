@@ -168,7 +168,7 @@ void InputRow::refresh() {
         hints << "in place of the input pipeline";
     }
     hint_->setText(hints.join(", "));
-    fileName_->setText(fileNameOf(choice.path));
+    fileName_->setText(choice.path.empty() ? QString("Choose or drop a file") : fileNameOf(choice.path));
     source_->setCurrentIndex(source_->findData(static_cast<int>(choice.source)));
     fileForm_->setFile(choice.source == Source::File ? choice.path : std::string(), shaped, choice.media);
     if (featureForm_ != nullptr) {
