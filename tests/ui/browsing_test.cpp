@@ -104,6 +104,16 @@ private slots:
         QCOMPARE(QGuiApplication::clipboard()->text(), "1\t2\n7\t8");
     }
 
+    void aWideFilterIsNotTakenForABatch() {
+        User user;
+        user.open(user.write("c.pbtxt",
+                             constant("dim { size: 3 } dim { size: 39 } dim { size: 2 } dim { size: 8 }", "[1, 2]")));
+        user.clickRow("Outline", "Raw graph");
+        user.clickRow(ops, "c");
+        user.showTab("Values");
+        QCOMPARE(user.find<QComboBox>("Row axis").currentText(), "Axis 0 (3)");
+    }
+
     void theLastOfAHundredMillionValuesIsOneKeyAway() {
         User user;
         user.open(user.write("c.pbtxt", constant("dim { size: 100000000 }", "[1, 2.5]")));

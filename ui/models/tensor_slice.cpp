@@ -43,7 +43,7 @@ void copyBlock(Tensor& result, const TensorSource& source, const Indices& stride
 }
 
 /// The first of the two neighbouring axes that look like a height and a width.
-int heightAxisOf(const Shape& shape) {
+int heightAxisOf(const Shape& shape, bool isWeight) {
     constexpr Index widestFilter = 11;
     constexpr Index smallestPicture = 8;
     if (shape.rank() == 3) {
@@ -52,8 +52,9 @@ int heightAxisOf(const Shape& shape) {
     if (shape.rank() != 4 || shape[1] == 1) {
         return TensorSlice::noAxis;
     }
-    if (shape[0] > 1 && shape[1] <= widestFilter &&
-        (shape[0] == shape[1] || (shape[1] != shape[2] && shape[2] != shape[3]))) {
+    const bool looksLikeFilter =
+        shape[1] <= widestFilter && (shape[0] == shape[1] || (shape[1] != shape[2] && shape[2] != shape[3]));
+    if (shape[0] > 1 && (isWeight || looksLikeFilter)) {
         return 0;
     }
     return shape[2] > 1 && (shape[1] == shape[2] || shape[2] != shape[3]) ? 1 : TensorSlice::noAxis;
@@ -121,13 +122,13 @@ GridRange GridRange::grown(Index byRows, Index byColumns, GridPoint limit) const
             {std::min(end.row + byRows, limit.row), std::min(end.column + byColumns, limit.column)}};
 }
 
-TensorSlice::TensorSlice(const Shape& whole) : shape(whole), fixed(whole.rank()) {
+TensorSlice::TensorSlice(const Shape& whole, bool isWeight) : shape(whole), fixed(whole.rank()) {
     std::vector<int> axes(shape.rank());
     std::iota(axes.begin(), axes.end(), 0);
     std::ranges::stable_partition(axes, [&](int axis) { return shape[axis] == 1; });
     if (shape.rank() == 1) {
         rowAxis = 0;
-    } else if (const int height = heightAxisOf(shape); height != noAxis) {
+    } else if (const int height = heightAxisOf(shape, isWeight); height != noAxis) {
         rowAxis = height;
         columnAxis = height + 1;
     } else if (shape.rank() > 1) {

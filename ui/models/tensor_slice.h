@@ -49,7 +49,7 @@ struct TensorSlice {
 
     /// The height and width of what looks like images or convolution filters; else the last two axes that are longer
     /// than 1.
-    explicit TensorSlice(const Shape& whole = {});
+    explicit TensorSlice(const Shape& whole = {}, bool isWeight = false);
 
     /// Rows and columns.
     GridPoint size() const;

@@ -74,7 +74,8 @@ void Probe::refresh() {
         readOp(item.tensor());
     } else if (item.kind == Item::Kind::Weight) {
         const Weight& weight = document_.contents().weights[item.index];
-        present(weight.label, state_->valueOf(weight), noValueYet);
+        present(weight.label, state_->valueOf(weight), noValueYet,
+                document_.contents().model->format != Format::Tensors);
     } else {
         present({}, nullptr, "Select an op or a variable to see its values.");
     }
@@ -84,7 +85,7 @@ void Probe::readOp(Output tensor) {
     const ShownGraph& graph = *document_.scene().shown;
     const std::string name = titleOf(document_.scene(), tensor);
     if (TensorSourcePointer constant = constantOf((*graph.graph)[tensor.node])) {
-        return present(name, std::move(constant), {});
+        return present(name, std::move(constant), {}, /*isWeight=*/true);
     }
     if ((*graph.facts)[tensor.node].outputs.empty()) {
         return present(name, nullptr, "This op has no output. It can be run as a target.");
@@ -94,7 +95,7 @@ void Probe::readOp(Output tensor) {
     }
     const std::vector<Variable>& variables = document_.contents().network->variables();
     if (const auto variable = std::ranges::find(variables, tensor.node, &Variable::node); variable != variables.end()) {
-        return present(name, state_->valueOf(*variable), noValueYet);
+        return present(name, state_->valueOf(*variable), noValueYet, /*isWeight=*/true);
     }
     if (!state_->canLook) {
         return present(name, nullptr, "Run the model, or run to this op, to see its value.");
@@ -109,12 +110,12 @@ void Probe::readOp(Output tensor) {
     });
 }
 
-void Probe::present(std::string name, TensorSourcePointer source, const QString& whyNone) {
+void Probe::present(std::string name, TensorSourcePointer source, const QString& whyNone, bool isWeight) {
     measuring_.abandon();
     if (const std::string damage = source ? source->knownDamage() : std::string(); !damage.empty()) {
         return presentFailure(std::move(name), {damage});
     }
-    reading_ = {std::move(name), std::move(source)};
+    reading_ = {.name = std::move(name), .source = std::move(source), .isWeight = isWeight};
     if (reading_.source) {
         measuring_.start([values = reading_.source](Progress& progress) { return measure(*values, progress); },
                          [this](const Result<Measurements>& result) {

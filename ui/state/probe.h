@@ -30,6 +30,8 @@ struct Reading {
     std::optional<Measurements> measurements = {};
     QString message = {};
     bool isError = false;
+    /// It is a variable or a constant of a model, so that four axes are more likely a filter than a batch.
+    bool isWeight = false;
 };
 
 /// Follows the selection and the runs, and finds the selected tensor's value, stored or computed.
@@ -41,7 +43,7 @@ public:
 
     const Reading& reading() const { return reading_; }
     /// Shows a value, or with a null source why there is none, until the selection changes or a run ends.
-    void present(std::string name, TensorSourcePointer source, const QString& whyNone);
+    void present(std::string name, TensorSourcePointer source, const QString& whyNone, bool isWeight = false);
 
 signals:
     void changed();

@@ -51,7 +51,7 @@ TensorPane::TensorPane(Workers& workers, std::initializer_list<QWidget*> buttons
 
 TensorLook TensorPane::lookFor(const Reading& reading) const {
     const Shape& shape = reading.source->shape();
-    TensorLook look{.slice = TensorSlice(shape)};
+    TensorLook look{.slice = TensorSlice(shape, reading.isWeight)};
     if (const auto known = looks_.find(reading.name); known != looks_.end() && known->second.slice.shape == shape) {
         look = known->second;
     } else if (state_.look.slice.shape == shape) {
