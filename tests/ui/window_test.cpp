@@ -279,15 +279,20 @@ private slots:
 
     void anInputOfUnknownRankGetsTheShapeThatItsOpAsksFor() {
         User user;
-        user.open(user.write("a.pbtxt", chain({}) + R"(
+        const QByteArray product = R"(
             node { name: 'w' op: 'Const' attr { key: 'dtype' value { type: DT_FLOAT } } attr { key: 'value' value {
                    tensor { dtype: DT_FLOAT tensor_shape { dim { size: 2 } dim { size: 5 } } float_val: 1 } } } }
             node { name: 'y' op: 'MatMul' input: ['x', 'w'] attr { key: 'T' value { type: DT_FLOAT } }
-                   attr { key: 'transpose_b' value { b: true } } })"));
+                   attr { key: 'transpose_b' value { b: true } } })";
+        user.open(user.write("a.pbtxt", chain({}) + product));
         QCOMPARE(user.find<QLineEdit>("Shape of x").text(), "[?, 5]");
         user.choose("Source of x", "Ones");
         user.click("Run");
         QCOMPARE(user.cell("Outputs", "y", "Values"), "5, 5");
+
+        user.write("a.pbtxt", chain({"new"}) + product);
+        user.press(QKeySequence("Ctrl+R"));
+        QCOMPARE(user.find<QLineEdit>("Shape of x").text(), "[?, 5]");
     }
 
     void aWatchHasItsOwnHeading() {

@@ -155,14 +155,17 @@ Scene Scene::of(ContentsPointer contents, Viewpoint viewpoint) {
     return Scene{std::move(contents), {}, nullptr, nullptr}.seenFrom(std::move(viewpoint));
 }
 
-Scene Scene::open(const std::string& path, Progress& progress) {
-    const Snapshot model = openModel(path, progress);
-    const auto contents = std::make_shared<const Contents>(model, defaultMetaGraph(*model));
+Scene Scene::of(const ContentsPointer& contents) {
     Viewpoint first;
     if (const NetworkPointer& network = contents->network) {
         first.givenShapes = impliedShapes(*network, network->entryPoints().front().inputs);
     }
     return of(contents, std::move(first));
+}
+
+Scene Scene::open(const std::string& path, Progress& progress) {
+    const Snapshot model = openModel(path, progress);
+    return of(std::make_shared<const Contents>(model, defaultMetaGraph(*model)));
 }
 
 Scene Scene::seenFrom(Viewpoint next) const {
@@ -190,9 +193,11 @@ Scene Scene::withModel(const Snapshot& model) const {
     const Network& after = *next->network;
     const std::vector<EntryPoint>& entries = after.entryPoints();
     const auto entry = std::ranges::find(entries, analysis->entry.key, &EntryPoint::key);
-    Viewpoint same{.graph = viewpoint.graph,
-                   .entry = entry != entries.end() ? static_cast<int>(entry - entries.begin()) : 0,
-                   .givenShapes = next->sharesNodeIdsWith(*contents) ? viewpoint.givenShapes : GivenShapes{}};
+    Viewpoint same = viewpoint;
+    same.entry = entry != entries.end() ? static_cast<int>(entry - entries.begin()) : 0;
+    if (!next->sharesNodeIdsWith(*contents)) {
+        same.givenShapes = impliedShapes(after, entries[same.entry].inputs);
+    }
     if (same.graph.kind != GraphChoice::Kind::Raw) {
         same.graph = {GraphChoice::Kind::Signature, same.entry};
     }

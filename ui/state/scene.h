@@ -72,7 +72,9 @@ struct Scene {
     std::shared_ptr<const ShownGraph> shown;
 
     /// Works everything out, so it belongs on a worker, as does seenFrom().
-    static Scene of(ContentsPointer contents, Viewpoint viewpoint = {});
+    static Scene of(ContentsPointer contents, Viewpoint viewpoint);
+    /// At the first entry point, whose inputs have the shapes that their ops ask for.
+    static Scene of(const ContentsPointer& contents);
     static Scene open(const std::string& path, Progress& progress);
     Scene seenFrom(Viewpoint next) const;
     /// The same view of another version of the model, as far as that has the same tags, signature and function.
