@@ -66,7 +66,7 @@ TablePointer costsTable(const QString& title, std::vector<NamedCost> costs, cons
 }
 
 /// The outermost scopes, but for one that wraps most of the network, which gives way to those inside it.
-std::vector<NamedCost> tellingScopes(const Summary& summary, std::string_view commonScope) {
+std::vector<NamedCost> tellingScopes(const Summary& summary, const ShownGraph& graph) {
     const auto inside = [&](const std::string& prefix) {
         std::vector<NamedCost> scopes;
         auto scope = std::ranges::lower_bound(summary.byScope, prefix, {}, &NamedCost::name);
@@ -90,8 +90,7 @@ std::vector<NamedCost> tellingScopes(const Summary& summary, std::string_view co
         scopes.insert(scopes.end(), inner.begin(), inner.end());
     }
     for (NamedCost& scope : scopes) {
-        const std::string_view name = withoutWrappers(scope.name);
-        scope.name = name.substr(name.starts_with(commonScope) ? commonScope.size() : 0);
+        scope.name = std::string(graph.shortName(scope.name));
     }
     return scopes;
 }
@@ -154,8 +153,7 @@ void describeNetwork(Overview& overview, const Scene& scene) {
         overview.sections.push_back({"Ops that cannot run", unrunnableTable(summary)});
     }
     overview.sections.push_back({"Inputs and outputs", endpointsTable(scene)});
-    overview.sections.push_back(
-        {"By scope", costsTable("Scope", tellingScopes(summary, scene.shown->commonScope), total), true});
+    overview.sections.push_back({"By scope", costsTable("Scope", tellingScopes(summary, *scene.shown), total), true});
     overview.sections.push_back({"By op type", costsTable("Op type", summary.byOpType, total), true});
 }
 

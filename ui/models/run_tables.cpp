@@ -90,9 +90,7 @@ TablePointer profileTable(const Scene& scene, Grouping grouping, const std::vect
 }  // namespace
 
 QString runName(const Scene& scene, std::string_view name) {
-    const std::string& scope = scene.shown->commonScope;
-    name = withoutWrappers(name);
-    return shown(name.substr(name.starts_with(scope) ? scope.size() : 0));
+    return shown(scene.shown->shortName(name));
 }
 
 TablePointer activationsTable(const Scene& scene, const std::vector<Activation>& activations,

@@ -120,12 +120,14 @@ std::string_view withoutWrappers(std::string_view name) {
     return name;
 }
 
-std::string_view ShownGraph::nodeName(NodeId id) const {
-    if (choice.kind != GraphChoice::Kind::Signature) {
-        return (*graph)[id].name;
-    }
-    const std::string_view name = withoutWrappers((*graph)[id].name);
+std::string_view ShownGraph::shortName(std::string_view name) const {
+    name = withoutWrappers(name);
     return name.starts_with(commonScope) ? name.substr(commonScope.size()) : name;
+}
+
+std::string_view ShownGraph::nodeName(NodeId id) const {
+    const std::string_view name = (*graph)[id].name;
+    return choice.kind == GraphChoice::Kind::Signature ? shortName(name) : name;
 }
 
 std::string ShownGraph::tensorName(Output tensor) const {

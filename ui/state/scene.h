@@ -53,7 +53,9 @@ struct ShownGraph {
     std::string commonScope;
 
     bool isFunction() const { return choice.kind == GraphChoice::Kind::Function; }
-    /// In a signature, these are withoutWrappers() and without the common scope.
+    /// Any name withoutWrappers() and without the common scope.
+    std::string_view shortName(std::string_view name) const;
+    /// In a signature, these are short names.
     std::string_view nodeName(NodeId id) const;
     std::string tensorName(Output tensor) const;
     /// Unknown where the node has no such output.
