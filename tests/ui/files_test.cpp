@@ -165,7 +165,8 @@ private slots:
         user.press(QKeySequence::Save);
         QVERIFY(user.message().startsWith("Wrote") && user.message().endsWith("step-1.ckpt"));
         QCOMPARE(reopen(user.pathOf("run/step-2.ckpt"))->stored->find("line/slope")->source->read().toDouble(), 5.0);
-        user.press(QKeySequence::Undo);
+        editor.travel(Editor::Direction::Undo);
+        user.window().finishWork();
         QVERIFY(editor.isModified() && editor.path().ends_with("step-2.ckpt"));
     }
 
