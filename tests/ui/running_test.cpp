@@ -1,3 +1,4 @@
+#include "core/model/session.h"
 #include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 
@@ -156,6 +157,16 @@ private slots:
         QCOMPARE(user.find<QComboBox>("Source of wav").currentText(), "File");
         user.click("Run");
         QVERIFY(user.message("Run error").contains("'wav' needs a file"));
+    }
+
+    void aGraphWithoutOutputsIsRehearsedWithoutATarget() {
+        User user;
+        user.open(user.write("idle.pbtxt", "node { name: 'idle' op: 'NoOp' }"));
+        Progress progress;
+        bool isEmpty = false;
+        user.window().currentPage()->runner().rehearsal()(
+            progress, [&](Session&, const Job& job) { isEmpty = job.fetches.empty() && job.targets.empty(); });
+        QVERIFY(isEmpty);
     }
 
     void aRunThatFailsSaysWhy() {

@@ -247,7 +247,7 @@ std::function<Job(Progress&)> Runner::jobMaker(std::vector<Endpoint> fetches, st
             require(fetch.tensor.node != noNode, "the graph lacks the tensor for output '{}'", fetch.name);
             job.fetches.push_back(fetch.tensor);
         }
-        if (fetches.empty()) {
+        if (op && fetches.empty()) {
             job.targets = {*op};
         }
         return job;
