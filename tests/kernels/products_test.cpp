@@ -141,6 +141,8 @@ private slots:
                     return completed({pick({15, 16}), 0, size, 1, dilation, size / 2 * dilation});
                 };
                 compareConvolutions({pick({1, 2}), {}, axis(), axis()}, 1, 19, 17);
+                const WindowAxis line = completed({pick({70, 73}), 0, 3, 1, size * dilation / 2, dilation});
+                compareConvolutions({pick({1, 2}), {}, completed({dilation, 0, 1, 1, 1, 0}), line}, 1, 49, 51);
             }
         }
     }

@@ -13,7 +13,7 @@ bool suitsDepthwise(Index inputChannels, const Tensor& filter);
 std::unique_ptr<Convolution> depthwiseConvolution(const Window& window, Index inputChannels, const Tensor& filter,
                                                   const ChannelAffine& affine);
 
-/// Winograd's method needs a quarter of the multiplications, but four times the weights and two transforms.
+/// Winograd's method needs a half to a quarter of the multiplications, but more weights and two transforms.
 bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filter);
 std::unique_ptr<Convolution> winogradConvolution(const Window& window, const Tensor& filter,
                                                  const ChannelAffine& affine);

@@ -9,12 +9,12 @@
 #include <atomic>
 
 // A patch of 6 x 6 inputs gives a tile of 4 x 4 outputs of a 3 x 3 filter, or 2 x 2 of a 5 x 5 one, in 36 products.
+// For a filter of 1 x 3, as along a sequence, 6 inputs give 4 outputs in 6 products.
 namespace tensorscope::kernels {
 namespace {
 
 using namespace winograd;
 
-constexpr Index points = Index{patchSide} * patchSide;
 /// Keeps the patches of a product's rows out of each other's cache sets.
 constexpr Index patchGap = 16;
 
@@ -46,7 +46,7 @@ template <class Visit>
 
 /// The first output of each tile along an axis. A tile's outputs lie a dilation apart.
 Indices tileStarts(const WindowAxis& axis) {
-    const Index side = patchSide + 1 - axis.size;
+    const Index side = tileSideFor(axis.size);
     Indices starts;
     for (Index position = 0; position < axis.output; ++position) {
         if (position / axis.dilation % side == 0) {
@@ -56,7 +56,7 @@ Indices tileStarts(const WindowAxis& axis) {
     return starts;
 }
 
-template <int Taps>
+template <int TapsDown, int TapsAcross>
 class WinogradConvolution final : public Convolution {
 public:
     WinogradConvolution(const Window& window, const Tensor& filter, const ChannelAffine& affine)
@@ -71,12 +71,12 @@ public:
           lefts_(tileStarts(window.width)),
           bias_(affine.bias ? affine.bias : Tensor::zeros(DType::Float32, {outputs_})),
           zeros_(inputs_) {
-        parallelFor(patchSide, heavyItem, [&](Index begin, Index end) {
-            Tensor transformed(DType::Float32, {patchSide, inputs_, outputs_});
+        parallelFor(patchHeight, heavyItem, [&](Index begin, Index end) {
+            Tensor transformed(DType::Float32, {patchWidth, inputs_, outputs_});
             for (Index row = begin; row < end; ++row) {
                 transformFilterRow(row, transformed.mutableData<float>());
-                for (Index column = 0; column < patchSide; ++column) {
-                    weights_[row * patchSide + column] = {
+                for (Index column = 0; column < patchWidth; ++column) {
+                    weights_[row * patchWidth + column] = {
                         transformed, {column * inputs_ * outputs_, inputs_, outputs_, outputs_}, {affine.scale}};
                 }
             }
@@ -113,7 +113,11 @@ public:
     }
 
 private:
-    static constexpr int tileSide = patchSide + 1 - Taps;
+    static constexpr int patchHeight = patchSideFor(TapsDown);
+    static constexpr int patchWidth = patchSideFor(TapsAcross);
+    static constexpr int tileHeight = tileSideFor(TapsDown);
+    static constexpr int tileWidth = tileSideFor(TapsAcross);
+    static constexpr Index points = Index{patchHeight} * patchWidth;
 
     struct Corner {
         Index image;
@@ -158,10 +162,10 @@ private:
         const Index size = inputs_ * outputs_;
         const float* taps = filter_.data<float>();
         forEachPacket(size, [&](Index at) {
-            std::array<Packet, Taps> down;
+            std::array<Packet, TapsAcross> down;
 #pragma GCC unroll 5
-            for (Index x = 0; x < Taps; ++x) {
-                down[x] = transformFilter(loadAll<Taps>(taps + x * size + at, Taps * size))[row];
+            for (Index x = 0; x < TapsAcross; ++x) {
+                down[x] = transformFilter(loadAll<TapsDown>(taps + x * size + at, TapsAcross * size))[row];
             }
             storeAll(target + at, size, transformFilter(down));
         });
@@ -172,9 +176,9 @@ private:
         const WindowAxis& height = window_.height;
         const WindowAxis& width = window_.width;
         const Index channels = inputs_;
-        const float* pixels[patchSide][patchSide];
-        for (int row = 0; row < patchSide; ++row) {
-            for (int column = 0; column < patchSide; ++column) {
+        const float* pixels[patchHeight][patchWidth];
+        for (int row = 0; row < patchHeight; ++row) {
+            for (int column = 0; column < patchWidth; ++column) {
                 const Index y = height.source(corner.y, row);
                 const Index x = width.source(corner.x, column);
                 pixels[row][column] = height.contains(y) && width.contains(x)
@@ -183,14 +187,15 @@ private:
             }
         }
         forEachPacket(channels, [&](Index channel) {
-            float across[patchSide][patchSide * lanes<float>];
-            for (int row = 0; row < patchSide; ++row) {
+            float across[patchHeight][patchWidth * lanes<float>];
+            for (int row = 0; row < patchHeight; ++row) {
                 const auto at = [&](int column) { return simd::ploadu<Packet>(pixels[row][column] + channel); };
-                storeAll(across[row], lanes<float>, transformInput({at(0), at(1), at(2), at(3), at(4), at(5)}));
+                storeAll(across[row], lanes<float>, transformInput(Six{at(0), at(1), at(2), at(3), at(4), at(5)}));
             }
-            for (Index column = 0; column < patchSide; ++column) {
-                const Six down = loadAll<patchSide>(&across[0][0] + column * lanes<float>, patchSide * lanes<float>);
-                storeAll(patch + column * channels + channel, patchSide * channels, transformInput(down));
+            for (Index column = 0; column < patchWidth; ++column) {
+                const auto down =
+                    loadAll<patchHeight>(&across[0][0] + column * lanes<float>, patchWidth * lanes<float>);
+                storeAll(patch + column * channels + channel, patchWidth * channels, transformInput(down));
             }
         });
     }
@@ -201,8 +206,8 @@ private:
         const WindowAxis& height = window_.height;
         const WindowAxis& width = window_.width;
         const Index channels = outputs_;
-        const Index rows = std::min<Index>(tileSide, divideRoundingUp(height.output - corner.y, height.dilation));
-        const Index columns = std::min<Index>(tileSide, divideRoundingUp(width.output - corner.x, width.dilation));
+        const Index rows = std::min<Index>(tileHeight, divideRoundingUp(height.output - corner.y, height.dilation));
+        const Index columns = std::min<Index>(tileWidth, divideRoundingUp(width.output - corner.x, width.dilation));
         const Index rowStep = height.dilation * width.output * channels;
         const Index columnStep = width.dilation * channels;
         const Index start = ((corner.image * height.output + corner.y) * width.output + corner.x) * channels;
@@ -211,18 +216,18 @@ private:
         const float* const biases = bias_.data<float>();
         Packet total = simd::pset1<Packet>(0);
         forEachPacket(channels, [&](Index channel) {
-            float down[tileSide][patchSide * lanes<float>];
-            for (Index column = 0; column < patchSide; ++column) {
-                const Six sums = loadAll<patchSide>(product + column * channels + channel, patchSide * channels);
-                storeAll(&down[0][0] + column * lanes<float>, patchSide * lanes<float>,
-                         transformOutput<tileSide>(sums));
+            float down[tileHeight][patchWidth * lanes<float>];
+            for (Index column = 0; column < patchWidth; ++column) {
+                const auto sums = loadAll<patchHeight>(product + column * channels + channel, patchWidth * channels);
+                storeAll(&down[0][0] + column * lanes<float>, patchWidth * lanes<float>,
+                         transformOutput<tileHeight>(sums));
             }
             const Packet bias = simd::ploadu<Packet>(biases + channel);
             for (Index row = 0; row < rows; ++row) {
-                const auto sums = transformOutput<tileSide>(loadAll<patchSide>(down[row], lanes<float>));
+                const auto sums = transformOutput<tileWidth>(loadAll<patchWidth>(down[row], lanes<float>));
                 total = simd::padd(total, simd::padd(sums.front(), sums.back()));
 #pragma GCC unroll 4
-                for (Index column = 0; column < tileSide; ++column) {
+                for (Index column = 0; column < tileWidth; ++column) {
                     if (column < columns) {
                         float* const place = results + row * rowStep + column * columnStep + channel;
                         Packet sum = simd::padd(sums[column], bias);
@@ -252,26 +257,32 @@ private:
 }  // namespace
 
 bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filter) {
-    constexpr Index fewestChannels = 16;
     const auto& [batch, depth, height, width] = window;
     const bool isFlat = depth.input == 1 && depth.output == 1 && depth.size == 1 && depth.padBefore == 0;
-    if (filter.dtype() != DType::Float32 || !isFlat || height.size != width.size ||
-        (width.size != 3 && width.size != 5) || height.stride != 1 || width.stride != 1 ||
-        filter.dim(-2) != inputChannels || std::min(inputChannels, filter.dim(-1)) < fewestChannels) {
+    const bool isLine = height.size == 1 && width.size == 3;
+    const bool isSquare = height.size == width.size && (width.size == 3 || width.size == 5);
+    const Index fewestChannels = isLine ? 48 : 16;
+    if (filter.dtype() != DType::Float32 || !isFlat || !(isLine || isSquare) || height.stride != 1 ||
+        width.stride != 1 || filter.dim(-2) != inputChannels ||
+        std::min(inputChannels, filter.dim(-1)) < fewestChannels) {
         return false;
     }
     // Fewer tiles than this take as long, since they wait for the weights.
     constexpr Index fewestTiles = 16;
     const Index tiles = batch * std::ssize(tileStarts(height)) * std::ssize(tileStarts(width));
-    return 2 * points * std::max(tiles, fewestTiles) <= batch * window.outputPixels() * window.taps();
+    const Index products = std::max(tiles, fewestTiles) * patchSideFor(height.size) * patchSideFor(width.size);
+    return products + products / (isLine ? 2 : 1) <= batch * window.outputPixels() * window.taps();
 }
 
 std::unique_ptr<Convolution> winogradConvolution(const Window& window, const Tensor& filter,
                                                  const ChannelAffine& affine) {
-    if (window.width.size == 3) {
-        return std::make_unique<WinogradConvolution<3>>(window, filter, affine);
+    if (window.height.size == 1) {
+        return std::make_unique<WinogradConvolution<1, 3>>(window, filter, affine);
     }
-    return std::make_unique<WinogradConvolution<5>>(window, filter, affine);
+    if (window.height.size == 3) {
+        return std::make_unique<WinogradConvolution<3, 3>>(window, filter, affine);
+    }
+    return std::make_unique<WinogradConvolution<5, 5>>(window, filter, affine);
 }
 
 }  // namespace tensorscope::kernels

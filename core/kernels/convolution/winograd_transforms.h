@@ -8,12 +8,21 @@
 /// It evaluates polynomials at 0, a, -a, b, -b and infinity.
 namespace tensorscope::kernels::winograd {
 
-inline constexpr int patchSide = 6;
+/// An axis with one tap is left as it is.
+constexpr int patchSideFor(std::ptrdiff_t taps) {
+    return taps == 1 ? 1 : 6;
+}
+
+constexpr int tileSideFor(std::ptrdiff_t taps) {
+    return patchSideFor(taps) + 1 - static_cast<int>(taps);
+}
+
 /// These two values lose less precision than 1 and 2.
 inline constexpr float a = 0.625F;
 inline constexpr float b = 1.5F;
 
-using Six = std::array<Packet, patchSide>;
+using One = std::array<Packet, 1>;
+using Six = std::array<Packet, 6>;
 
 inline Packet times(float factor, Packet x) {
     return simd::pmul(simd::pset1<Packet>(factor), x);
@@ -62,6 +71,19 @@ template <std::size_t Outputs>
         return {first, timesPlus(a, differenceA, times(b, differenceB)), timesPlus(a * a, sumA, times(b * b, sumB)),
                 timesPlus(a * a * a, differenceA, timesPlus(b * b * b, differenceB, m[5]))};
     }
+}
+
+inline One transformInput(const One& d) {
+    return d;
+}
+
+inline One transformFilter(const One& taps) {
+    return taps;
+}
+
+template <std::size_t Outputs>
+One transformOutput(const One& m) {
+    return m;
 }
 
 }  // namespace tensorscope::kernels::winograd
