@@ -146,6 +146,20 @@ public:
     std::mt19937 random{4};
 };
 
+/// The ops that an optimized plan runs to get `y` from `x`.
+QString stepsOf(TestGraph& g, const Operation& x, const Operation& y) {
+    Environment environment{g.library(), true, true, &g.state};
+    const PlanRequest request{{{x.asOutput(), g.fact(x)}}, {y.asOutput()}, {}};
+    PlanGraph plan = simplify(g.graph(), request, nodesNeededBy(request, g.graph()), environment);
+    std::vector<NodeId> steps = plan.steps();
+    rewrite(plan, steps);
+    QStringList ops;
+    for (const NodeId step : steps) {
+        ops << QString::fromStdString(plan.nodes[step].opName);
+    }
+    return ops.join(' ');
+}
+
 }  // namespace
 
 class RewritesTest : public QObject {
@@ -167,6 +181,32 @@ private slots:
                     differenceBetween(optimized[i], plain[i], 1e-4) + differenceBetween(optimized[i], again[i], 0);
                 QVERIFY2(difference.empty(), fmt::format("seed {}: {}", seed, difference).c_str());
             }
+        }
+    }
+
+    void aCausalConvolutionPadsAndDilatesByItself() {
+        std::mt19937 random(5);
+        for (const Index rate : {1, 2, 5}) {
+            TestGraph g;
+            const auto pairs = [&](const Indices& values) {
+                return g.constant(Tensor::of({std::ssize(values) / 2, 2}, values));
+            };
+            const Shape shape{2, 67, 48};
+            const Operation x = g.placeholder(DType::Float32, shape);
+            const Index extra = (rate - shape[1] % rate) % rate;
+            const Operation block = g.constant(Tensor::vector<Index>({rate}));
+            Operation y = g.add("Pad", {x, pairs({0, 0, 2 * rate, 0, 0, 0})});
+            y = rate > 1 ? g.add("SpaceToBatchND", {y, block, pairs({0, extra})}) : y;
+            y = g.add("Conv2D",
+                      {g.add("ExpandDims", {y, g.scalar(-3)}), g.constant(randomTensor(random, {1, 3, 48, 50}))},
+                      {{"strides", Indices{1, 1, 1, 1}}, {"padding", std::string("VALID")}});
+            y = g.add("Squeeze", {y}, {{"squeeze_dims", Indices{-3}}});
+            y = rate > 1 ? g.add("BatchToSpaceND", {y, block, pairs({0, extra})}) : y;
+            y = g.add("Relu", {y});
+            const Feed input{x.asOutput(), randomTensor(random, shape)};
+            const Tensor plain = g.run({.feeds = {input}, .fetches = {y.asOutput()}, .optimize = false})[0];
+            QCOMPARE(differenceBetween(g.fetch(y, {input}), plain, 1e-4), "");
+            QCOMPARE(stepsOf(g, x, y), "ExpandDims Conv2D");
         }
     }
 
@@ -225,12 +265,7 @@ private slots:
             {{"is_training", false}});
         const Operation block = g.add("Relu", {g.add("AddV2", {x, normal})});
         const Operation swish = g.add("Mul", {block, g.add("Sigmoid", {block})});
-        Environment environment{g.library(), true, true, &g.state};
-        const PlanRequest request{{{x.asOutput(), g.fact(x)}}, {swish.asOutput()}, {}};
-        PlanGraph plan = simplify(g.graph(), request, nodesNeededBy(request, g.graph()), environment);
-        std::vector<NodeId> steps = plan.steps();
-        rewrite(plan, steps);
-        QCOMPARE(steps.size(), 2);
+        QCOMPARE(stepsOf(g, x, swish), "Conv2D _FusedElementwise");
     }
 
     void aNonFiniteInputReachesOnlyTheWindowsThatHoldIt() {
