@@ -34,7 +34,7 @@ std::string NodeList::freshName(const std::string& name) {
 void NodeList::become(NodeId id, std::string_view op, std::vector<Output> inputs, Attributes attributes) {
     Node& node = nodes_[id];
     node.opName = std::string(op);
-    node.op = builtinOps().find(node.opName);
+    node.op = findModelOp(node.opName);
     node.inputs = std::move(inputs);
     node.attributes = std::move(attributes);
 }

@@ -204,4 +204,8 @@ const OpRegistry& builtinOps() {
     return registry;
 }
 
+const Op* findModelOp(std::string_view name) {
+    return name.starts_with("_Fused") || name == "_ReadRef" ? nullptr : builtinOps().find(name);
+}
+
 }  // namespace tensorscope

@@ -139,6 +139,14 @@ private slots:
         QCOMPARE(Network(open(folder.write("g", text + "}"))).graph().size(), 2);
     }
 
+    void aFileCannotNameAnOpThatOnlyAPlanMakes() {
+        const ScratchFolder folder;
+        for (const char* op : {"_FusedConv2D", "_FusedDense", "_FusedElementwise", "_ReadRef"}) {
+            const Snapshot model = open(folder.write("g", fmt::format("node {{ name: 'y' op: '{}' }}", op)));
+            QCOMPARE(Network(model).graph()[0].op, nullptr);
+        }
+    }
+
     void aNameOfEndlessScopesCostsLittle() {
         const std::string name = repeated("a/", 100'000);
         const ScratchFolder folder;

@@ -150,7 +150,7 @@ std::size_t NodeNames::positionOf(std::string_view name) const {
 Node nodeFromProto(const tensorflow::NodeDef& proto, const NodeContext& context) {
     return {.name = proto.name(),
             .opName = proto.op(),
-            .op = context.functions.contains(proto.op()) ? nullptr : builtinOps().find(proto.op()),
+            .op = context.functions.contains(proto.op()) ? nullptr : findModelOp(proto.op()),
             .attributes = AttributeReader(proto, context).readAll(proto.attr()),
             .device = proto.device()};
 }
