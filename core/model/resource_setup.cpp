@@ -181,11 +181,9 @@ void ResourceSetup::feedAssets(RunRequest& request) const {
 }
 
 std::vector<NodeId> nodesNeededBy(const Graph& graph, const RunRequest& request) {
-    std::vector<NodeId> roots = nodesOf(request.fetches);
-    roots.insert(roots.end(), request.targets.begin(), request.targets.end());
     std::vector<Output> fed(request.feeds.size());
     std::ranges::transform(request.feeds, fed.begin(), &Feed::tensor);
-    return dependencyOrder(graph.nodes(), roots, fed);
+    return nodesNeededFor(graph, request.fetches, fed, request.targets);
 }
 
 }  // namespace tensorscope

@@ -4,6 +4,7 @@
 #include "core/base/paths.h"
 #include "core/base/result.h"
 #include "core/base/text.h"
+#include "core/formats/checkpoint/tensor_roles.h"
 #include "core/formats/graphs/graph_def.h"
 #include "core/formats/graphs/nodes.h"
 #include "core/formats/graphs/saved_model_folder.h"
@@ -171,7 +172,7 @@ std::vector<std::string> readTrainableKeys(std::string_view objectGraph, const T
     constexpr int storedValuesField = 2;
     constexpr int checkpointKeyField = 3;
 
-    const StoredTensor* entry = checkpoint != nullptr ? checkpoint->find("_CHECKPOINTABLE_OBJECT_GRAPH") : nullptr;
+    const StoredTensor* entry = checkpoint != nullptr ? checkpoint->find(objectGraphKey) : nullptr;
     if (entry == nullptr || objectGraph.empty()) {
         return {};
     }
