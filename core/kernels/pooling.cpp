@@ -78,7 +78,7 @@ struct Average {
 /// Combines the values at `first`, and at each offset from it, as `Count` vectors or numbers side by side.
 template <class Pool, class Vector, int Count, class T>
 [[gnu::always_inline]] inline void combineAt(T* target, const T* first, std::span<const Index> offsets, T count) {
-    using namespace Eigen::internal;
+    using namespace simd;
     constexpr Index step = unpacket_traits<Vector>::size;
     Vector results[Count];
     std::fill_n(results, Count, pset1<Vector>(Pool::ofNothing));

@@ -8,7 +8,6 @@
 namespace tensorscope::kernels::element {
 namespace {
 
-namespace packet = Eigen::internal;
 namespace special = Eigen::numext;
 
 /// The zeta series takes a step for each whole number between its offset and 0.
@@ -27,7 +26,7 @@ double checkedZetaOffset(double offset) {
 }
 
 double normalQuantile(double probability) {
-    return probability < 0 || probability > 1 ? NAN : packet::pndtri(probability);
+    return probability < 0 || probability > 1 ? NAN : simd::pndtri(probability);
 }
 
 /// Minimax fits in w = -log(4p(1 - p)), after Giles.
@@ -36,7 +35,7 @@ Packet normalQuantile(Packet p) {
     const Packet middle =
         polynomial(w - 2.f, 1.94767644f, 0.353225518f, -0.0027834427f, -0.0023934959f, 0.000305455512f, 1.11274235e-05f,
                    -6.91473439e-06f, 3.05688339e-07f, 9.75832021e-08f);
-    const Packet tail = polynomial(packet::psqrt(w) - 3.f, 4.00643418f, 1.41658231f, 0.0133595019f, -0.0108008927f,
+    const Packet tail = polynomial(simd::psqrt(w) - 3.f, 4.00643418f, 1.41658231f, 0.0133595019f, -0.0108008927f,
                                    0.00802513329f, -0.00508385105f, 0.00215380405f, -9.50261929e-05f, -0.000497180355f,
                                    0.000179349075f, 1.70402397e-05f);
     return mended((2.f * p - 1.f) * (w < 4.f ? middle : tail), w < 16.f,
@@ -77,7 +76,7 @@ Packet logGammaSlope(Packet x) {
 
 /// erfc(x) = e^(-x^2) * t * P(1 - t) for x >= 0, where t = 1 / (1 + x / 2) and P is a minimax fit.
 Packet complementaryError(Packet x) {
-    const Packet t = 1.f / (1.f + 0.5f * packet::pabs(x));
+    const Packet t = 1.f / (1.f + 0.5f * simd::pabs(x));
     const Packet tail = exponential(-x * x) * t *
                         polynomial(1.f - t, 1.f, -1.25675266f, 0.486265484f, 0.214602078f, -0.11792718f, -0.0253986774f,
                                    -0.14622389f, 0.186072247f, -0.058550142f);
@@ -90,7 +89,7 @@ double complementaryError(double x) {
 
 }  // namespace
 
-constinit const ElementOp erf = packetOp(floatTypes, [](auto x) { return packet::perf(x); });
+constinit const ElementOp erf = packetOp(floatTypes, [](auto x) { return simd::perf(x); });
 constinit const ElementOp erfc = packetOp(floatTypes, [](auto x) { return complementaryError(x); });
 constinit const ElementOp erfinv = packetOp(
     floatTypes, []<class T>(T x) { return normalQuantile(0.5f * x + 0.5f) * constant<T>(std::numbers::sqrt2 / 2); });
@@ -109,18 +108,18 @@ constinit const ElementOp igammaGradA = doubleOp([](double a, double x) { return
 constinit const ElementOp gammaSampleGrad =
     doubleOp([](double alpha, double sample) { return special::gamma_sample_der_alpha(alpha, sample); });
 
-constinit const ElementOp besselI0 = packetOp(floatTypes, [](auto x) { return packet::pbessel_i0(x); });
-constinit const ElementOp besselI0e = packetOp(floatTypes, [](auto x) { return packet::pbessel_i0e(x); });
-constinit const ElementOp besselI1 = packetOp(floatTypes, [](auto x) { return packet::pbessel_i1(x); });
-constinit const ElementOp besselI1e = packetOp(floatTypes, [](auto x) { return packet::pbessel_i1e(x); });
-constinit const ElementOp besselJ0 = packetOp(floatTypes, [](auto x) { return packet::pbessel_j0(x); });
-constinit const ElementOp besselJ1 = packetOp(floatTypes, [](auto x) { return packet::pbessel_j1(x); });
-constinit const ElementOp besselK0 = packetOp(floatTypes, [](auto x) { return packet::pbessel_k0(x); });
-constinit const ElementOp besselK0e = packetOp(floatTypes, [](auto x) { return packet::pbessel_k0e(x); });
-constinit const ElementOp besselK1 = packetOp(floatTypes, [](auto x) { return packet::pbessel_k1(x); });
-constinit const ElementOp besselK1e = packetOp(floatTypes, [](auto x) { return packet::pbessel_k1e(x); });
-constinit const ElementOp besselY0 = packetOp(floatTypes, [](auto x) { return packet::pbessel_y0(x); });
-constinit const ElementOp besselY1 = packetOp(floatTypes, [](auto x) { return packet::pbessel_y1(x); });
+constinit const ElementOp besselI0 = packetOp(floatTypes, [](auto x) { return simd::pbessel_i0(x); });
+constinit const ElementOp besselI0e = packetOp(floatTypes, [](auto x) { return simd::pbessel_i0e(x); });
+constinit const ElementOp besselI1 = packetOp(floatTypes, [](auto x) { return simd::pbessel_i1(x); });
+constinit const ElementOp besselI1e = packetOp(floatTypes, [](auto x) { return simd::pbessel_i1e(x); });
+constinit const ElementOp besselJ0 = packetOp(floatTypes, [](auto x) { return simd::pbessel_j0(x); });
+constinit const ElementOp besselJ1 = packetOp(floatTypes, [](auto x) { return simd::pbessel_j1(x); });
+constinit const ElementOp besselK0 = packetOp(floatTypes, [](auto x) { return simd::pbessel_k0(x); });
+constinit const ElementOp besselK0e = packetOp(floatTypes, [](auto x) { return simd::pbessel_k0e(x); });
+constinit const ElementOp besselK1 = packetOp(floatTypes, [](auto x) { return simd::pbessel_k1(x); });
+constinit const ElementOp besselK1e = packetOp(floatTypes, [](auto x) { return simd::pbessel_k1e(x); });
+constinit const ElementOp besselY0 = packetOp(floatTypes, [](auto x) { return simd::pbessel_y0(x); });
+constinit const ElementOp besselY1 = packetOp(floatTypes, [](auto x) { return simd::pbessel_y1(x); });
 
 Tensor incompleteBeta(const Tensor& a, const Tensor& b, const Tensor& x) {
     const std::array wide{cast(a, DType::Float64), cast(b, DType::Float64), cast(x, DType::Float64)};

@@ -5,8 +5,6 @@
 namespace tensorscope::kernels::element {
 namespace {
 
-namespace packet = Eigen::internal;
-
 /// Which lanes have their sign bit set, as -0 has.
 inline PacketBits hasSignBit(Packet x) {
     return std::bit_cast<PacketBits>(x) < 0;
@@ -26,8 +24,8 @@ constexpr float pi = std::numbers::pi_v<float>;
 /// For a float or a Packet. Without branches or calls, so that loops over it are vectorized.
 template <class T>
 [[gnu::always_inline]] inline T angleOf(T y, T x) {
-    const T width = packet::pabs(x);
-    const T height = packet::pabs(y);
+    const T width = simd::pabs(x);
+    const T height = simd::pabs(y);
     const auto isSteep = height > width;
     const T ratio = (isSteep ? width : height) / (isSteep ? height : width);
     const T slope = width == height ? (width == 0.f ? width : constant<T>(1)) : ratio;
@@ -42,16 +40,16 @@ double angleOf(double y, double x) {
 
 /// For |x| up to 1/2, asin(|x|); beyond, half of acos(|x|).
 Packet reducedArcsine(Packet x) {
-    const Packet size = packet::pabs(x);
+    const Packet size = simd::pabs(x);
     const Packet square = size > 0.5f ? 0.5f - 0.5f * size : size * size;
-    const Packet root = size > 0.5f ? packet::psqrt(square) : size;
+    const Packet root = size > 0.5f ? simd::psqrt(square) : size;
     return root +
            root * square * polynomial(square, 0.166666725f, 0.0749885325f, 0.0450014296f, 0.0265551007f, 0.0380829248f);
 }
 
 Packet arcsine(Packet x) {
     const Packet reduced = reducedArcsine(x);
-    return oddIn<Packet>(x, packet::pabs(x) > 0.5f ? pi / 2 - 2.f * reduced : reduced);
+    return oddIn<Packet>(x, simd::pabs(x) > 0.5f ? pi / 2 - 2.f * reduced : reduced);
 }
 
 Packet arccosine(Packet x) {
@@ -61,31 +59,31 @@ Packet arccosine(Packet x) {
 
 /// (e^|x| + sign * e^-|x|) / 2, which overflows later than e^|x| does.
 Packet hyperbolic(Packet x, float sign) {
-    const Packet root = exponential(0.5f * packet::pabs(x));
+    const Packet root = exponential(0.5f * simd::pabs(x));
     return 0.5f * root * root + 0.5f * sign / (root * root);
 }
 
 Packet hyperbolicSine(Packet x) {
     const Packet series = x * polynomial(x * x, 1.f, 1.f / 6, 1.f / 120, 1.f / 5040, 1.f / 362880);
-    return packet::pabs(x) < 1.f ? series : oddIn(x, hyperbolic(x, -1));
+    return simd::pabs(x) < 1.f ? series : oddIn(x, hyperbolic(x, -1));
 }
 
 /// Past this, x^2 + 1 and x^2 - 1 are x^2, which may overflow.
 constexpr float hugeArgument = 1e9f;
 
 Packet inverseHyperbolicSine(Packet x) {
-    const Packet size = packet::pabs(x);
-    const Packet usual = logarithmOfOnePlus(size + x * x / (1.f + packet::psqrt<Packet>(x * x + 1.f)));
+    const Packet size = simd::pabs(x);
+    const Packet usual = logarithmOfOnePlus(size + x * x / (1.f + simd::psqrt<Packet>(x * x + 1.f)));
     return mended(oddIn(x, usual), size < hugeArgument, [&](int lane) { return std::asinh(x[lane]); });
 }
 
 Packet inverseHyperbolicCosine(Packet x) {
-    const Packet usual = logarithmOfOnePlus(x - 1.f + packet::psqrt<Packet>((x - 1.f) * (x + 1.f)));
+    const Packet usual = logarithmOfOnePlus(x - 1.f + simd::psqrt<Packet>((x - 1.f) * (x + 1.f)));
     return mended(usual, (x >= 1.f) & (x < hugeArgument), [&](int lane) { return std::acosh(x[lane]); });
 }
 
 Packet inverseHyperbolicTangent(Packet x) {
-    const Packet size = packet::pabs(x);
+    const Packet size = simd::pabs(x);
     return oddIn<Packet>(x, 0.5f * logarithmOfOnePlus(2.f * size / (1.f - size)));
 }
 
@@ -108,7 +106,7 @@ DoublePacket turnedSine(DoublePacket x, int quarterTurns) {
                    -2.75573143513906633035e-7, 2.08757232129817482790e-9, -1.13596475577881948265e-11);
     const Bits quadrant = std::bit_cast<Bits>(rounded) + quarterTurns;
     const DoublePacket inHalfTurn = (quadrant & 1) == 0 ? odd : even;
-    return mended((quadrant & 2) == 0 ? inHalfTurn : -inHalfTurn, packet::pabs(x) < largestReducedAngle,
+    return mended((quadrant & 2) == 0 ? inHalfTurn : -inHalfTurn, simd::pabs(x) < largestReducedAngle,
                   [&](int lane) { return quarterTurns == 0 ? std::sin(x[lane]) : std::cos(x[lane]); });
 }
 
@@ -117,7 +115,7 @@ DoublePacket sine(DoublePacket x) {
 }
 template <class T>
 T sine(T x) {
-    return packet::psin(x);
+    return simd::psin(x);
 }
 
 DoublePacket cosine(DoublePacket x) {
@@ -125,7 +123,7 @@ DoublePacket cosine(DoublePacket x) {
 }
 template <class T>
 T cosine(T x) {
-    return packet::pcos(x);
+    return simd::pcos(x);
 }
 
 /// Near 0, Lambert's continued fraction. Both ways are twice as fast as the library.
@@ -139,7 +137,7 @@ double hyperbolicTangent(double x) {
 }
 template <class T>
 T hyperbolicTangent(T x) {
-    return packet::ptanh(x);
+    return simd::ptanh(x);
 }
 
 /// The library's complex exponential spends most of its time on the care that only extreme values need.
@@ -156,7 +154,7 @@ T anyExponential(T x) {
 }  // namespace
 
 constinit const ElementOp exp = doublePacketOp(inexactTypes, [](auto x) { return anyExponential(x); });
-constinit const ElementOp expm1 = packetOp(inexactTypes, [](auto x) { return packet::pexpm1(x); });
+constinit const ElementOp expm1 = packetOp(inexactTypes, [](auto x) { return simd::pexpm1(x); });
 constinit const ElementOp log = doublePacketOp(inexactTypes, [](auto x) { return logarithm(x); });
 constinit const ElementOp log1p = packetOp(inexactTypes, [](auto x) { return logarithmOfOnePlus(x); });
 constinit const ElementOp xLogY =
@@ -173,8 +171,8 @@ constinit const ElementOp logAddExp = plainOp(
 
 constinit const ElementOp sin = doublePacketOp(inexactTypes, [](auto x) { return sine(x); });
 constinit const ElementOp cos = doublePacketOp(inexactTypes, [](auto x) { return cosine(x); });
-constinit const ElementOp tan = packetOp(
-    inexactTypes, [](Packet x) { return packet::psin(x) / packet::pcos(x); }, [](auto x) { return std::tan(x); });
+constinit const ElementOp tan =
+    packetOp(inexactTypes, [](Packet x) { return simd::psin(x) / simd::pcos(x); }, [](auto x) { return std::tan(x); });
 constinit const ElementOp asin =
     packetOp(inexactTypes, [](Packet x) { return arcsine(x); }, [](auto x) { return std::asin(x); });
 constinit const ElementOp acos =
