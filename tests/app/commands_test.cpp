@@ -208,6 +208,20 @@ private slots:
         QVERIFY(run("run part.pb --input head/MatMul=[[6]]").out.contains("[[7]]"));
     }
 
+    void keepsTheCheckpointThatTheOriginalNeeds() {
+        folder_->copyData("models/trainer");
+        QCOMPARE(run("edit trainer.meta -o other.meta --set second=[7]").error, "");
+        for (const char* line :
+             {"convert trainer.meta trainer.pb --checkpoint other", "edit trainer.meta -o trainer.pb --set second=[7]",
+              "edit trainer.meta -o trainer.pb --checkpoint other --rename loss=cost"}) {
+            QVERIFY2(run(line).error.contains("its checkpoint would replace"), line);
+        }
+        QCOMPARE(run("convert trainer.meta trainer.pb").error, "");
+        QVERIFY(run("dump trainer.meta second").out.contains("[0.5]"));
+        QCOMPARE(run("convert trainer.meta third.pb --checkpoint other").error, "");
+        QVERIFY(run("dump third.pb second").out.contains("[7]"));
+    }
+
     void namesStayText_data() {
         QTest::addColumn<QString>("line");
         for (const char* line :

@@ -107,10 +107,13 @@ void addAssets(AtomicFiles& files, const Model& model, const OwnFiles& own, cons
     }
 }
 
-/// Whether an edit has changed the graph, or the checkpoint that came with it.
-bool isEdited(const Model& model, const FileMessage& message) {
-    const TensorStorePointer own = message.openedWith.value_or(nullptr);
-    return !message.openedWith || (own != nullptr && own != model.stored && own->path() == model.stored->path());
+/// Whether writing the model's checkpoint at `prefix` changes one that the file of its message needs.
+bool spoilsOriginal(const Model& model, const FileMessage& message, const std::string& prefix) {
+    if (isSameFile(prefix, checkpointPrefixFor(message.path())) && isCheckpointPrefix(prefix)) {
+        return message.openedWith != model.stored;
+    }
+    const bool isGraphEdited = !message.openedWith;
+    return isGraphEdited && isSameFile(prefix, model.stored->path());
 }
 
 void addCheckpoint(AtomicFiles& files, const Model& model, const FileMessage& message, const fs::path& file,
@@ -127,10 +130,8 @@ void addCheckpoint(AtomicFiles& files, const Model& model, const FileMessage& me
         return;
     }
     // As model.pb beside model.meta: the original graph stays, and needs its checkpoint as it is.
-    if (!hasSavedModelName(file) && isSameFile(prefix, model.stored->path()) && !isSameFile(file, message.path())) {
-        require(!isEdited(model, message), "its checkpoint would replace {}, which {} needs; choose another name",
-                prefix, message.path());
-    }
+    require(hasSavedModelName(file) || isSameFile(file, message.path()) || !spoilsOriginal(model, message, prefix),
+            "its checkpoint would replace {}, which {} needs; choose another name", prefix, message.path());
     writeCheckpoint(files, prefix, model.stored->tensors(), progress);
 }
 
