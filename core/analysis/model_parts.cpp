@@ -1,6 +1,7 @@
 #include "core/analysis/model_parts.h"
 
 #include "core/base/parallel.h"
+#include "core/formats/checkpoint/tensor_roles.h"
 #include "core/model/tensor_rows.h"
 #include "core/model/tracing.h"
 
@@ -10,14 +11,17 @@
 namespace tensorscope {
 namespace {
 
-/// It lists the other keys, so it tells nothing that they do not.
-constexpr std::string_view objectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
 /// Bounds the names in deeply nested functions.
 constexpr std::size_t longestLabel = 1000;
 
 template <class Range>
 std::string listText(const Range& items) {
     return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+/// An underscore marks a note of TensorFlow's own, which changes no result.
+bool isNote(std::string_view attribute) {
+    return attribute.starts_with('_');
 }
 
 void describeValues(ModelPart& part, DType dtype, const Shape& shape, const TensorSourcePointer& values) {
@@ -103,6 +107,7 @@ public:
         for (; !waiting_.empty(); waiting_.pop_front()) {
             addFunction(waiting_.front());
         }
+        std::ranges::move(tensors_, std::back_inserter(parts_));
     }
 
 private:
@@ -147,18 +152,43 @@ private:
         return entry->second;
     }
 
+    /// A function or a tensor becomes a part of its own, named after the attribute that holds it.
     std::string textOf(const AttributeValue& value, std::string_view owner, std::string_view attribute) {
+        const auto label = [&] { return fmt::format("{}/{}", owner, attribute); };
         if (const auto* function = std::get_if<FunctionName>(&value)) {
-            return labelOf(function->name, fmt::format("{}/{}", owner, attribute));
+            return functionText(*function, label());
+        }
+        if (const auto* tensor = std::get_if<TensorSourcePointer>(&value)) {
+            describeValues(tensors_.emplace_back(ModelPart{label()}), (*tensor)->dtype(), (*tensor)->shape(), *tensor);
+            return label();
         }
         if (const auto* functions = std::get_if<std::vector<FunctionName>>(&value)) {
-            std::vector<std::string> labels;
-            for (const FunctionName& function : *functions) {
-                labels.push_back(labelOf(function.name, fmt::format("{}/{}/{}", owner, attribute, labels.size())));
-            }
-            return listText(labels);
+            return itemsText(*functions, label());
+        }
+        if (const auto* tensors = std::get_if<std::vector<TensorSourcePointer>>(&value)) {
+            return itemsText(*tensors, label());
         }
         return attributeText(value);
+    }
+
+    template <class T>
+    std::string itemsText(const std::vector<T>& items, const std::string& label) {
+        std::vector<std::string> texts;
+        for (const T& item : items) {
+            texts.push_back(textOf(item, label, std::to_string(texts.size())));
+        }
+        return listText(texts);
+    }
+
+    std::string functionText(const FunctionName& function, const std::string& label) {
+        const std::string text = labelOf(function.name, label);
+        std::vector<std::string> bound;
+        for (const auto& [name, value] : function.attributes.all()) {
+            if (!isNote(name)) {
+                bound.push_back(name + "=" + textOf(value, label, name));
+            }
+        }
+        return bound.empty() ? text : fmt::format("{}<{}>", text, fmt::join(bound, ", "));
     }
 
     void describeNode(ModelPart& part, const Scope& scope, const Node& node) {
@@ -186,8 +216,7 @@ private:
             part.traits["device"] = attributeText(node.device);
         }
         const auto addAttribute = [&](std::string_view name, const AttributeValue& value) {
-            // An underscore marks a note of TensorFlow's own, which changes no result.
-            if (!name.starts_with('_') && !(constant && name == "value")) {
+            if (!isNote(name) && !(constant && name == "value")) {
                 part.traits.emplace(name, textOf(value, part.name, name));
             }
         };
@@ -203,6 +232,8 @@ private:
 
     const Network& network_;
     std::vector<ModelPart>& parts_;
+    /// Those in attributes. They join `parts_` last, as a node's part must not move while it is described.
+    std::vector<ModelPart> tensors_;
     std::unordered_map<std::string, std::string> labels_;
     std::deque<std::string> waiting_;
 };
@@ -216,6 +247,7 @@ std::vector<ModelPart> partsOf(const Model& model, const Network* network, bool 
         describeDefinition(parts.back(), *model.variableDef);
     }
     for (const TensorRow& row : tensorRows(model, network)) {
+        // It lists the other keys, so it tells nothing that they do not.
         if (row.name == objectGraphKey) {
             continue;
         }

@@ -249,6 +249,27 @@ private slots:
         QCOMPARE(textOf(diffOf(before, strided)), fullName("conv2/Conv2D") + R"(: padding: "SAME" → "VALID")");
     }
 
+    void looksIntoTheTensorsAndFunctionsOfAttributes() {
+        const auto holding = [](const AttributeValue& value) {
+            return withNode(digits(), "conv2/Relu", [&](Node& node, const Network&) {
+                node.attributes = node.attributes.with("extra", value);
+            });
+        };
+        const auto changeOf = [&](const AttributeValue& a, const AttributeValue& b) {
+            return textOf(diffOf(holding(a), holding(b))).remove(fullName("conv2/Relu"));
+        };
+        const auto tensor = [](float last) { return sourceOf(Tensor::vector<float>({1, last})); };
+        QCOMPARE(changeOf(tensor(2), tensor(2)), "");
+        QCOMPARE(changeOf(tensor(2), tensor(3)), "/extra: 1 of 2 values");
+        QCOMPARE(changeOf(std::vector{tensor(2), tensor(2)}, std::vector{tensor(2), tensor(3)}),
+                 "/extra/1: 1 of 2 values");
+        const auto bound = [](const char* name, Index value) {
+            return FunctionName{"f", Attributes().with(name, value)};
+        };
+        QCOMPARE(changeOf(bound("n", 1), bound("n", 2)), ": extra: f<n=1> → f<n=2>");
+        QCOMPARE(changeOf(bound("_note", 1), bound("_note", 2)), "");
+    }
+
     void namesARewiredNode() {
         const Snapshot before = withOp(digits(), "conv2/Relu", "Relu");
         const Snapshot after = withNode(digits(), "conv2/Relu", [](Node& node, const Network& in) {
