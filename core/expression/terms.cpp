@@ -46,6 +46,9 @@ DType promoted(DType a, DType b) {
     const DType wider = sizeOf(a) > sizeOf(b) ? a : b;
     if (higher == Family::Integer) {
         const bool holdsBoth = isUnsigned(a) == isUnsigned(b) || (!isUnsigned(wider) && sizeOf(a) != sizeOf(b));
+        if (!holdsBoth && (a == DType::UInt64 || b == DType::UInt64)) {
+            return DType::Float64;
+        }
         return holdsBoth ? wider : sizeOf(wider) < 4 ? DType::Int32 : DType::Int64;
     }
     const bool isDouble = needsDoubles(a) || needsDoubles(b);
@@ -240,6 +243,13 @@ Term TermGraph::infix(std::string_view symbol, const Term& left, const Term& rig
         return matrixProduct(inputs[0], inputs[1]);
     }
     const Output result = add(dtype == DType::Bool ? row.opForBools : row.op, {inputs[0], inputs[1]}).asOutput();
+    if (dtype == DType::Float64 && typeOf(result) == DType::Bool && isInteger(typeOf(left)) &&
+        isInteger(typeOf(right))) {
+        // A uint64 and a signed integer that round to the same float are not negative, so uint64 tells them apart.
+        const auto exact = [&](const Term& term) { return apply("Cast", {term}, {{"DstT", DType::UInt64}}); };
+        return apply("SelectV2",
+                     {apply("Equal", {inputs[0], inputs[1]}), apply(row.op, {exact(left), exact(right)}), result});
+    }
     return areBare && fact(result).value ? Term(fact(result).value) : result;
 }
 

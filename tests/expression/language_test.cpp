@@ -81,6 +81,10 @@ private slots:
         row("ones(1, float64) * (1 / 3) == ones(1, float64) / 3", "bool [1] true");
         row("ones(1, uint8) + 2", "uint8 [1] 3");
         row("ones(1, uint8) + 300", "int32 [1] 301");
+        row("Cast([-1], DstT=uint64) + ones(1, int8)", "float64 [1] 1.8447e+19");
+        row("ones(1, uint64) + ones(1, uint8)", "uint64 [1] 2");
+        row("Cast([-1], DstT=uint64) > -1", "bool [1] true");
+        row("Cast([2 ** 62], DstT=uint64) < ones(2, int64) * 2 ** 62 + [0, 1]", "bool [2] false true");
         row("ones(1, uint8) / 2", "float32 [1] 0.5");
         row("ones(1, int64) * 0.5", "float64 [1] 0.5");
         row("ones(1, float16) + ones(1, bfloat16)", "float32 [1] 2");
