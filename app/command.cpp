@@ -1,9 +1,8 @@
 #include "app/command.h"
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
-
-#include <charconv>
 
 namespace tensorscope {
 
@@ -36,10 +35,8 @@ int Arguments::count(const Option& option, int byDefault, int most) const {
         return byDefault;
     }
     const std::string given = text(option);
-    int number = 0;
-    const auto parsed = std::from_chars(given.data(), given.data() + given.size(), number);
-    require(parsed.ptr == given.data() + given.size() && number >= 1 && number <= most,
-            "{} takes a whole number from 1 to {}, not '{}'", option.name, most, given);
+    const int number = parseNumber<int>(given).value_or(0);
+    require(number >= 1 && number <= most, "{} takes a whole number from 1 to {}, not '{}'", option.name, most, given);
     return number;
 }
 

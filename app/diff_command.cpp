@@ -4,9 +4,9 @@
 #include "core/analysis/divergence.h"
 #include "core/analysis/history.h"
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 
-#include <charconv>
 #include <cmath>
 
 namespace tensorscope {
@@ -24,10 +24,8 @@ constexpr Option inputsOption{"--inputs", "FILE", "Run both on this archive's te
 
 double toleranceOf(const Arguments& arguments, const Option& option) {
     const std::string given = arguments.has(option) ? arguments.text(option) : "0";
-    double number = -1;
-    const auto parsed = std::from_chars(given.data(), given.data() + given.size(), number);
-    require(parsed.ptr == given.data() + given.size() && number >= 0 && std::isfinite(number),
-            "{} takes a number from 0 up, not '{}'", option.name, given);
+    const double number = parseNumber<double>(given).value_or(-1);
+    require(number >= 0 && std::isfinite(number), "{} takes a number from 0 up, not '{}'", option.name, given);
     return number;
 }
 

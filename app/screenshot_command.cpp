@@ -1,10 +1,9 @@
 #include "app/commands.h"
 #include "app/model_options.h"
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "ui/shell/launch.h"
-
-#include <charconv>
 
 namespace tensorscope {
 namespace {
@@ -28,11 +27,8 @@ int sideOf(std::string_view size, std::size_t which) {
     constexpr int least = 200;
     constexpr int most = 8000;
     const std::vector<std::string_view> sides = split(size, 'x');
-    int side = 0;
-    const bool isNumber =
-        sides.size() == 2 && std::from_chars(sides[which].begin(), sides[which].end(), side).ptr == sides[which].end();
-    require(isNumber && side >= least && side <= most, "--size takes WxH with sides from {} to {}, not '{}'", least,
-            most, size);
+    const int side = sides.size() == 2 ? parseNumber<int>(sides[which]).value_or(0) : 0;
+    require(side >= least && side <= most, "--size takes WxH with sides from {} to {}, not '{}'", least, most, size);
     return side;
 }
 

@@ -1,11 +1,11 @@
 #include "core/edit/cells.h"
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/formats/tensors/number_text.h"
 #include "core/model/input_values.h"
 
-#include <charconv>
 #include <complex>
 #include <map>
 
@@ -15,9 +15,7 @@ namespace {
 template <class T>
 std::optional<T> numberIn(std::string_view text) {
     text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
-    T number{};
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+    return parseNumber<T>(text);
 }
 
 /// As in "1.5-2j" and "2j".

@@ -1,10 +1,10 @@
 #include "core/expression/compiler.h"
 
+#include "core/base/parse_number.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/ops/builtin_ops.h"
 
-#include <charconv>
 #include <numbers>
 
 namespace tensorscope::expression {
@@ -12,19 +12,13 @@ namespace {
 
 using Kind = Syntax::Kind;
 
-template <class T>
-bool readsWhole(std::string_view text, T& number) {
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    return error == std::errc() && end == text.end();
-}
-
 Tensor numberIn(std::string_view text) {
-    if (Index whole = 0; readsWhole(text, whole)) {
-        return Tensor::scalar(whole);
+    if (const std::optional<Index> whole = parseNumber<Index>(text)) {
+        return Tensor::scalar(*whole);
     }
-    double real = 0;
-    require(readsWhole(text, real), "'{}' is no number that float64 can hold", text);
-    return Tensor::scalar(real);
+    const std::optional<double> real = parseNumber<double>(text);
+    require(real.has_value(), "'{}' is no number that float64 can hold", text);
+    return Tensor::scalar(*real);
 }
 
 /// No tensor for any other name.
@@ -32,8 +26,8 @@ Tensor constantNamed(std::string_view name) {
     if (name == "true" || name == "True" || name == "false" || name == "False") {
         return Tensor::scalar(name == "true" || name == "True");
     }
-    double real = std::numbers::pi;
-    return name == "pi" || readsWhole(name, real) ? Tensor::scalar(real) : Tensor();  // reads inf and nan
+    const std::optional<double> real = name == "pi" ? std::numbers::pi : parseNumber<double>(name);  // inf and nan
+    return real ? Tensor::scalar(*real) : Tensor();
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "core/formats/example_input.h"
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/base/result.h"
 #include "core/base/text.h"
 #include "core/formats/tensors/number_text.h"
@@ -9,7 +10,6 @@
 #include "proto/example.pb.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace tensorscope {
 namespace {
@@ -95,10 +95,9 @@ void append(tensorflow::Feature& feature, DType dtype, std::string_view value) {
         require(number.has_value(), "'{}' is no number", value);
         feature.mutable_float_list()->add_value(*number);
     } else {
-        Index number = 0;
-        const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), number);
-        require(error == std::errc() && end == value.data() + value.size(), "'{}' is no whole number", value);
-        feature.mutable_int64_list()->add_value(number);
+        const std::optional<Index> number = parseNumber<Index>(value);
+        require(number.has_value(), "'{}' is no whole number", value);
+        feature.mutable_int64_list()->add_value(*number);
     }
 }
 

@@ -1,10 +1,10 @@
 #include "core/graph/graph.h"
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/graph/routing.h"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 
 namespace tensorscope {
@@ -56,9 +56,7 @@ std::vector<std::string> Graph::inputNames(NodeId id) const {
 TensorName parseTensorName(std::string_view name) {
     const std::size_t colon = name.rfind(':');
     if (colon != std::string_view::npos) {
-        int index = 0;
-        const auto [end, error] = std::from_chars(name.data() + colon + 1, name.data() + name.size(), index);
-        if (error == std::errc() && end == name.data() + name.size() && index >= 0) {
+        if (const int index = parseNumber<int>(name.substr(colon + 1)).value_or(-1); index >= 0) {
             return {name.substr(0, colon), index};
         }
     }

@@ -1,12 +1,12 @@
 #include "core/model/input_values.h"
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/strided.h"
 #include "core/tensor/value_text.h"
 
-#include <charconv>
 #include <cmath>
 #include <random>
 
@@ -64,12 +64,10 @@ Shape shapeFromText(std::string text) {
     std::ranges::replace_if(text, [&](char byte) { return separators.find(byte) != std::string_view::npos; }, ' ');
     Indices sizes;
     for (const std::string_view word : split(text, ' ')) {
-        Index size = unknownSize;
-        const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), size);
-        const bool isSize = error == std::errc() && end == word.data() + word.size() && size >= unknownSize;
         if (!word.empty()) {
-            require(isSize || word == "?" || word == "None", "a shape has '{}' where a size or ? should be", word);
-            sizes.push_back(size);
+            const std::optional<Index> size = word == "?" || word == "None" ? unknownSize : parseNumber<Index>(word);
+            require(size && *size >= unknownSize, "a shape has '{}' where a size or ? should be", word);
+            sizes.push_back(*size);
         }
     }
     return Shape(sizes);

@@ -1,13 +1,13 @@
 #include "core/model/restoring.h"
 
 #include "core/base/lazy.h"
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/kernels/strided.h"
 #include "core/model/tracing.h"
 #include "core/model/unreadable_source.h"
 #include "core/model/variable_search.h"
 
-#include <charconv>
 #include <unordered_set>
 
 namespace tensorscope {
@@ -72,9 +72,8 @@ struct Block {
 };
 
 Index sliceNumber(std::string_view text) {
-    Index number = -1;
-    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-    require(parsed.ptr == text.data() + text.size() && number >= 0, "its slice has '{}' for a size", text);
+    const Index number = parseNumber<Index>(text).value_or(-1);
+    require(number >= 0, "its slice has '{}' for a size", text);
     return number;
 }
 

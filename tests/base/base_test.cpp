@@ -3,6 +3,7 @@
 #include "core/base/input_file.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/base/parse_number.h"
 #include "core/base/progress.h"
 #include "core/base/result.h"
 #include "core/base/text.h"
@@ -95,6 +96,14 @@ private slots:
 
     void printableEscapesWhatCouldSteerATerminal() {
         QCOMPARE(printable("caf\xc3\xa9 \x1b[2J\n\xff"), "caf\xc3\xa9 \\x1b[2J\\x0a\\xff");
+    }
+
+    void parsesOnlyAWholeTextAsANumber() {
+        QVERIFY(parseNumber<int>("-12") == -12);
+        QVERIFY(parseNumber<double>("2.5e1") == 25.0);
+        for (const char* text : {"", "1 ", " 1", "+1", "1.5", "2147483648"}) {
+            QVERIFY2(!parseNumber<int>(text), text);
+        }
     }
 
     void suggestsNearNamesOnly() {

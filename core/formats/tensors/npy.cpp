@@ -1,6 +1,7 @@
 #include "core/formats/tensors/npy.h"
 
 #include "core/base/checked_math.h"
+#include "core/base/parse_number.h"
 #include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/base/text_encoding.h"
@@ -8,7 +9,6 @@
 #include "core/formats/stored_sources.h"
 #include "core/kernels/strided.h"
 
-#include <charconv>
 #include <numeric>
 #include <utility>
 
@@ -43,11 +43,9 @@ constexpr std::array<TypeCode, 14> typeCodes{{
 }};
 
 Index sizeFromText(std::string_view text) {
-    Index size = -1;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), size);
-    const std::string_view rest(end, text.end());  // Python 2 marks long integers with an L
-    require(error == std::errc() && size >= 0 && (rest.empty() || rest == "L"),
-            "its header is damaged: '{}' is not a size", printable(text));
+    // Python 2 marks long integers with an L.
+    const Index size = parseNumber<Index>(text.substr(0, text.size() - (text.ends_with('L') ? 1 : 0))).value_or(-1);
+    require(size >= 0, "its header is damaged: '{}' is not a size", printable(text));
     return size;
 }
 

@@ -1,9 +1,8 @@
 #include "core/ops/state/vocabulary.h"
 
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/tensor/dispatch.h"
-
-#include <charconv>
 
 namespace tensorscope {
 namespace {
@@ -39,11 +38,9 @@ T parsed(const std::string& text, Index number) {
     } else {
         std::string_view digits = trimmed(text);
         digits.remove_prefix(digits.starts_with('+') ? 1 : 0);
-        T value{};
-        const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-        require(error == std::errc() && end == digits.end(), "line {} has '{}', which is no {}", number + 1, text,
-                dtypeOf<T>);
-        return value;
+        const std::optional<T> value = parseNumber<T>(digits);
+        require(value.has_value(), "line {} has '{}', which is no {}", number + 1, text, dtypeOf<T>);
+        return *value;
     }
 }
 

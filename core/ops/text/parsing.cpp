@@ -1,4 +1,5 @@
 // Ops that read numbers and fields from text.
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/ops/arguments.h"
 #include "core/ops/text/strings.h"
@@ -30,7 +31,7 @@ std::optional<T> parseMagnitude(std::string_view text) {
 }
 
 template <class T>
-T parseNumber(std::string_view spelled) {
+T numberIn(std::string_view spelled) {
     std::string_view text = trimmed(spelled);
     const bool isNegative = text.starts_with('-');
     if constexpr (std::is_floating_point_v<T>) {
@@ -39,10 +40,8 @@ T parseNumber(std::string_view spelled) {
         }
     } else {
         text.remove_prefix(text.starts_with('+') && !text.starts_with("+-"));
-        T value = 0;
-        if (const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-            error == std::errc() && end == text.end()) {
-            return value;
+        if (const std::optional<T> value = parseNumber<T>(text)) {
+            return *value;
         }
     }
     fail("the string {} cannot be converted to a number of type {}", quotedText(spelled), dtypeOf<T>);
@@ -54,7 +53,7 @@ void setParsed(Tensor& target, Index position, std::string_view text) {
         return;
     }
     dispatch(wideRealTypes + Types<std::uint32_t>{}, target.dtype(),
-             [&]<class T>() { target.mutableData<T>()[position] = parseNumber<T>(text); });
+             [&]<class T>() { target.mutableData<T>()[position] = numberIn<T>(text); });
 }
 
 void runToNumber(KernelContext& c) {
