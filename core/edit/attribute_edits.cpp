@@ -4,82 +4,11 @@
 #include "core/base/text.h"
 #include "core/edit/soundness.h"
 #include "core/formats/editing/graph_editor.h"
+#include "core/graph/attribute_parsing.h"
 #include "core/model/network.h"
-
-#include <charconv>
 
 namespace tensorscope {
 namespace {
-
-/// Without the first and last character, if they are those of `pair`.
-std::string_view unwrapped(std::string_view text, std::string_view pair) {
-    const bool isWrapped = text.size() > 1 && text.front() == pair.front() && text.back() == pair.back();
-    return isWrapped ? text.substr(1, text.size() - 2) : text;
-}
-
-template <class T>
-std::vector<T> parseList(std::string_view text);
-
-template <class T>
-T parse(std::string_view text) {
-    if constexpr (std::is_same_v<T, bool>) {
-        require(text == "true" || text == "false", "'{}' is neither true nor false", text);
-        return text == "true";
-    } else if constexpr (std::is_same_v<T, std::string>) {
-        return std::string(unwrapped(text, "\"\""));
-    } else if constexpr (std::is_same_v<T, DType>) {
-        require(dtypeNamed(text).has_value(), "'{}' is no dtype", text);
-        return *dtypeNamed(text);
-    } else if constexpr (std::is_same_v<T, Shape>) {
-        Shape shape;
-        for (const std::string& size : parseList<std::string>(text)) {
-            shape.append(size == "?" ? unknownSize : parse<Index>(size));
-        }
-        return text == "?" ? Shape::unknown() : shape;
-    } else {
-        T number{};
-        const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-        require(error == std::errc() && end == text.end(), "'{}' is no {}", text,
-                std::is_integral_v<T> ? "whole number" : "number");
-        return number;
-    }
-}
-
-template <class T>
-std::vector<T> parseList(std::string_view text) {
-    const std::string_view inside = trimmed(unwrapped(text, "[]"));
-    std::vector<T> values;
-    for (const std::string_view item : inside.empty() ? std::vector<std::string_view>() : split(inside, ',')) {
-        values.push_back(parse<T>(trimmed(item)));
-    }
-    return values;
-}
-
-struct Kind {
-    std::string_view name;
-    AttributeValue (*parse)(std::string_view);
-    bool (*holds)(const AttributeValue&);
-};
-
-template <class T, auto read>
-constexpr Kind kindOf(std::string_view name) {
-    return {name, [](std::string_view text) { return AttributeValue(read(text)); },
-            [](const AttributeValue& value) { return std::holds_alternative<T>(value); }};
-}
-
-constexpr std::array kinds{
-    kindOf<Index, parse<Index>>("int"),
-    kindOf<float, parse<float>>("float"),
-    kindOf<bool, parse<bool>>("bool"),
-    kindOf<std::string, parse<std::string>>("string"),
-    kindOf<DType, parse<DType>>("type"),
-    kindOf<Shape, parse<Shape>>("shape"),
-    kindOf<Indices, parseList<Index>>("list(int)"),
-    kindOf<std::vector<float>, parseList<float>>("list(float)"),
-    kindOf<std::vector<bool>, parseList<bool>>("list(bool)"),
-    kindOf<std::vector<std::string>, parseList<std::string>>("list(string)"),
-    kindOf<std::vector<DType>, parseList<DType>>("list(type)"),
-};
 
 const AttributeDef* definitionOf(const Node& node, std::string_view attribute) {
     if (node.op == nullptr) {
@@ -98,11 +27,10 @@ std::optional<AttributeValue> valueFor(const Node& node, std::string_view attrib
         require(definition == nullptr || definition->byDefault, "'{}' has no default", attribute);
         return std::nullopt;
     }
-    const auto* kind = std::ranges::find_if(kinds, [&](const Kind& each) {
-        return definition != nullptr ? each.name == definition->kind : each.holds(*present);
-    });
-    require(kind != kinds.end(), "'{}' is of a kind that cannot be typed", attribute);
-    return kind->parse(text);
+    const AttributeKind* kind =
+        definition != nullptr ? attributeKindNamed(definition->kind) : attributeKindOf(*present);
+    require(kind != nullptr, "'{}' is of a kind that cannot be typed", attribute);
+    return kind->parse(text, '"');
 }
 
 /// Inference takes these dtypes from the inputs, where TensorFlow insists that both agree.

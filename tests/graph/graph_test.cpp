@@ -1,3 +1,4 @@
+#include "core/graph/attribute_parsing.h"
 #include "core/graph/kernel_runner.h"
 #include "core/graph/shape_inference.h"
 #include "core/ops/builtin_ops.h"
@@ -135,6 +136,18 @@ private slots:
         QCOMPARE(state.readAsset(root / "model/words"), "inside");
         VERIFY_ERROR(state.readAsset(root / "model/../secret"), "refused");
         VERIFY_ERROR(state.readAsset(root / "model/link"), "refused");
+    }
+
+    void readsAttributesFromText() {
+        const auto read = [](std::string_view kind, std::string_view text) {
+            return QString::fromStdString(attributeText(attributeKindNamed(kind)->parse(text, '"')));
+        };
+        QCOMPARE(read("list(int)", "[1, 2,3]"), "[1, 2, 3]");
+        QCOMPARE(read("list(string)", "[\"a,b\", c]"), "[\"a,b\", \"c\"]");
+        QCOMPARE(read("shape", "[?, 2]"), "[?, 2]");
+        VERIFY_ERROR(read("int", "1.5"), "'1.5' is no whole number");
+        VERIFY_ERROR(read("bool", "yes"), "neither true nor false");
+        QVERIFY(attributeKindNamed("func") == nullptr);
     }
 };
 
