@@ -52,7 +52,7 @@ EditableTensor editableOf(const RowFinder& finder, const TensorRow& row) {
     const SaveSliceInfo* slice = sliceOf(*row.variable);
     const Shape shape = slice != nullptr ? Shape(slice->fullShape) : row.shape;
     return {shape.isComplete() ? finder.keyOf(*row.variable) : "",
-            std::make_shared<UnreadableSource>(row.dtype, shape, fmt::format("'{}' has no value yet", row.name))};
+            unreadableValue(row.dtype, shape, fmt::format("'{}' has no value yet", row.name))};
 }
 
 std::vector<EditableTensor> editablesMatching(const RowFinder& finder, const std::string& name) {

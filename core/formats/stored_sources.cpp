@@ -5,6 +5,7 @@
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/formats/bytes.h"
+#include "core/model/unreadable_source.h"
 
 #include <mutex>
 
@@ -33,18 +34,6 @@ public:
 private:
     std::function<Tensor()> decode_;
     RangeCache cache_;
-};
-
-class DamagedSource final : public TensorSource {
-public:
-    DamagedSource(DType dtype, const Shape& shape, std::string message)
-        : TensorSource(dtype, shape), message_(std::move(message)) {}
-
-    Tensor read() const override { throw Error(message_); }
-    std::string knownDamage() const override { return message_; }
-
-private:
-    std::string message_;
 };
 
 }  // namespace
@@ -219,7 +208,7 @@ TensorSourcePointer decodedSource(DType dtype, const Shape& shape, std::function
 }
 
 TensorSourcePointer damagedSource(DType dtype, const Shape& shape, std::string message) {
-    return std::make_shared<DamagedSource>(dtype, shape, std::move(message));
+    return std::make_shared<UnreadableSource>(dtype, shape, std::move(message));
 }
 
 TensorSourcePointer unsupportedSource(DType dtype, const Shape& shape, const FileRegion& region) {

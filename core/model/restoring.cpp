@@ -129,10 +129,9 @@ public:
             variable.restored = valueFor(variable, request);
             variable.shape = variable.restored->shape();
         } catch (const Error& error) {
-            variable.restored =
-                std::make_shared<UnreadableSource>(variable.dtype, variable.shape,
-                                                   fmt::format("variable '{}' cannot be restored from {}: {}",
-                                                               variable.name, store_.path(), error.what()));
+            variable.restored = unreadableValue(variable.dtype, variable.shape,
+                                                fmt::format("variable '{}' cannot be restored from {}: {}",
+                                                            variable.name, store_.path(), error.what()));
         }
     }
 

@@ -100,8 +100,7 @@ std::vector<std::string> Session::initialize(Progress& progress, const std::vect
         for (const Variable* variable : group) {
             if (const std::string problem = runInitializers(std::array{variable}); !problem.empty()) {
                 problems.push_back(fmt::format("variable '{}' cannot be initialized: {}", variable->name, problem));
-                next.state.restore(variable->name, std::make_shared<UnreadableSource>(variable->dtype, variable->shape,
-                                                                                      problems.back()));
+                next.state.restore(variable->name, unreadableValue(variable->dtype, variable->shape, problems.back()));
             }
         }
     }

@@ -11,7 +11,7 @@ namespace tensorscope {
 class UnreadableSource final : public TensorSource {
 public:
     UnreadableSource(DType dtype, const Shape& shape, std::string reason)
-        : TensorSource(dtype, shape.isComplete() ? shape : Shape{}), reason_(std::move(reason)) {}
+        : TensorSource(dtype, shape), reason_(std::move(reason)) {}
 
     Tensor read() const override { throw Error(reason_); }
     std::string knownDamage() const override { return reason_; }
@@ -19,5 +19,10 @@ public:
 private:
     std::string reason_;
 };
+
+/// For a variable, whose value always has a complete shape: a scalar's stands in for any other.
+inline TensorSourcePointer unreadableValue(DType dtype, const Shape& shape, std::string reason) {
+    return std::make_shared<UnreadableSource>(dtype, shape.isComplete() ? shape : Shape{}, std::move(reason));
+}
 
 }  // namespace tensorscope
