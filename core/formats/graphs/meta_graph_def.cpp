@@ -10,6 +10,7 @@
 #include "core/formats/graphs/saved_model_folder.h"
 #include "core/formats/wire.h"
 #include "core/graph/tensor_proto.h"
+#include "proto/checkpoint.pb.h"
 #include "proto/model.pb.h"
 
 namespace tensorscope {
@@ -168,9 +169,10 @@ std::vector<std::string> readInitOps(const LazyMetaGraph& proto) {
 /// Object i of the SavedModel is object i of its checkpoint. The first knows what is trainable, the second the keys.
 std::vector<std::string> readTrainableKeys(std::string_view objectGraph, const TensorStore* checkpoint) {
     using tensorflow::SavedObject;
+    using tensorflow::TrackableObjectGraph;
     constexpr int nodesField = tensorflow::SavedObjectGraph::kNodesFieldNumber;
-    constexpr int storedValuesField = 2;
-    constexpr int checkpointKeyField = 3;
+    constexpr int storedValuesField = TrackableObjectGraph::TrackableObject::kAttributesFieldNumber;
+    constexpr int checkpointKeyField = TrackableObjectGraph::SerializedTensor::kCheckpointKeyFieldNumber;
 
     const StoredTensor* entry = checkpoint != nullptr ? checkpoint->find(objectGraphKey) : nullptr;
     if (entry == nullptr || objectGraph.empty()) {
