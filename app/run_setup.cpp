@@ -26,7 +26,7 @@ EntryPoint entryPointFor(const Network& network, const RunDescription& descripti
     const bool hasDefault =
         signatures.size() == 1 || std::ranges::find(signatures, "serving_default", &Signature::key) != signatures.end();
     if (!description.signature.empty() || hasDefault || wantsDefaultFetches(description)) {
-        return network.entryPoint(description.signature);
+        return network.entryPointToRun(description.signature);
     }
     return {};
 }
@@ -214,7 +214,11 @@ void RunSetup::addFetches(const RunDescription& description) {
 }
 
 const EntryPoint& RunSetup::usualEntry() const {
-    return entry_.inputs.empty() ? session_.network().entryPoints().front() : entry_;
+    if (!entry_.inputs.empty()) {
+        return entry_;
+    }
+    const Network& network = session_.network();
+    return network.metaGraph().signatures.empty() ? network.entryPointToRun() : network.entryPoints().front();
 }
 
 Endpoint RunSetup::inputNamed(const std::string& name) const {

@@ -108,7 +108,7 @@ private:
 ComparedRun::ComparedRun(const NetworkPointer& network, std::span<const StoredTensor> inputs,
                          std::string_view signature, const State& blank, Progress& progress)
     : session_(network, Session::Replay::Off, blank),
-      entry_(network->entryPoint(signature)),
+      entry_(network->entryPointToRun(signature)),
       job_{.inputs = inputsFrom(inputs, *network, entry_), .allowDeadFetches = true, .optimize = false} {
     if (!network->model()->stored && !network->variables().empty()) {
         session_.initialize(progress, job_.inputs);

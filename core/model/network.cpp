@@ -134,7 +134,7 @@ EntryPoint likelyEntryPoint(const Network& network) {
     const std::vector<Output> outputs = likelyOutputs(*network.metaGraph().graph);
     EntryPoint entry{"", network.inputsOf(outputs), {}};
     for (const Output output : outputs) {
-        entry.outputs.push_back(inferredEndpoint(network, output));
+        entry.outputs.push_back({network.graph().tensorName(output), output});
     }
     return entry;
 }
@@ -156,6 +156,7 @@ Resources resourcesOf(const Network& network) {
 
 struct Network::Derived {
     Lazy<std::vector<EntryPoint>> entryPoints;
+    Lazy<EntryPoint> likelyEntryPoint;
     Lazy<Resources> resources;
     Lazy<std::vector<NodeFacts>> facts;
 };
@@ -179,7 +180,9 @@ const std::vector<EntryPoint>& Network::entryPoints() const {
                            entryPointOf(*this, signature));
         }
         if (entries.empty()) {
-            entries.push_back(likelyEntryPoint(*this));
+            for (Endpoint& output : entries.emplace_back(entryPointToRun()).outputs) {
+                output = inferredEndpoint(*this, output.tensor);
+            }
         }
         return entries;
     });
@@ -201,6 +204,13 @@ const EntryPoint& Network::entryPoint(std::string_view key) const {
         keys.push_back(entry.key);
     }
     fail("there is no signature '{}'; choose one of '{}'", wanted, fmt::to_string(fmt::join(keys, "', '")));
+}
+
+const EntryPoint& Network::entryPointToRun(std::string_view key) const {
+    if (!key.empty() || !metaGraph_.signatures.empty()) {
+        return entryPoint(key);
+    }
+    return derived_->likelyEntryPoint.get([&] { return likelyEntryPoint(*this); });
 }
 
 NodeId Network::findNode(std::string_view name, std::span<const Endpoint> endpoints) const {

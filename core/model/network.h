@@ -37,6 +37,8 @@ public:
     const std::vector<EntryPoint>& entryPoints() const;
     /// With no key: `serving_default`, or the only one. Throws, listing the keys, if that does not decide.
     const EntryPoint& entryPoint(std::string_view key = {}) const;
+    /// The same, but likely outputs have no dtype or shape, which would take an inference of the whole graph.
+    const EntryPoint& entryPointToRun(std::string_view key = {}) const;
 
     /// One of `endpoints` by its name, else a tensor by its full name, else by a unique ending that starts after
     /// a `/`. Throws, suggesting near names, if there is none or several.

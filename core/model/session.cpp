@@ -195,6 +195,9 @@ Tensors Session::runStep(RunRequest& step, Moment& moment, Progress& progress) {
 
 /// What a State has loaded, its copies share; what they load, each reads from the disk again.
 void Session::preload(const RunRequest& step, State& state, Progress& progress) const {
+    if (network_->variables().empty()) {
+        return;
+    }
     for (const NodeId id : nodesNeededBy(network_->graph(), step)) {
         if (const Node& node = network_->graph()[id]; isVariable(node)) {
             progress.check();

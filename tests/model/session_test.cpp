@@ -111,6 +111,9 @@ private slots:
         QCOMPARE(namesOf(entry.outputs), "dense/prediction loss");
         QVERIFY(entry.inputs[0].replacesPipeline);
         QCOMPARE(entry.inputs[0].shape, (Shape{1, 2}));
+        QCOMPARE(entry.outputs[0].shape, (Shape{1, 1}));
+        QCOMPARE(namesOf(network->entryPointToRun().outputs), "dense/prediction loss");
+        QVERIFY(!network->entryPointToRun().outputs[0].shape.hasRank());
     }
 
     void showsASignatureWithoutItsPackaging() {
