@@ -123,7 +123,7 @@ void ComparedRun::fetchOutputs() {
         return;
     }
     for (const Endpoint& output : entry_.outputs) {
-        fetch(output.name, network().findTensor(output.name, entry_.outputs));
+        fetch(output.name, network().findTensor(output.name, std::span(&output, 1)));
     }
 }
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 namespace tensorscope {
 namespace {
@@ -93,9 +94,24 @@ Endpoint findInput(const Network& network, std::string_view name, const EntryPoi
 }
 
 std::vector<Input> inputsFrom(std::span<const StoredTensor> tensors, const Network& network, const EntryPoint& entry) {
+    // Spares each tensor a search of the endpoints. An output's name is null here: it only hides a node's.
+    std::unordered_map<std::string_view, const Endpoint*> byName;
+    for (const Endpoint& input : entry.inputs) {
+        byName.emplace(input.name, &input);
+    }
+    for (const Endpoint& output : entry.outputs) {
+        byName.emplace(output.name, nullptr);
+    }
+    const auto inputNamed = [&](const std::string& name) {
+        if (const auto known = byName.find(name); known != byName.end()) {
+            return known->second != nullptr ? *known->second : findInput(network, name, entry);
+        }
+        const bool isFullName = network.graph().find(parseTensorName(name).node) != noNode;
+        return isFullName ? findInput(network, name, {}) : findInput(network, name, entry);
+    };
     std::vector<Input> inputs;
     for (const StoredTensor& stored : tensors) {
-        const Result<Endpoint> named = attempt([&] { return findInput(network, stored.name, entry); });
+        const Result<Endpoint> named = attempt([&] { return inputNamed(stored.name); });
         if (!named && (tensors.size() > 1 || entry.inputs.size() != 1)) {
             fail("{}", named.error().message);
         }

@@ -6,6 +6,7 @@
 #include "core/formats/save.h"
 #include "core/model/graph_view.h"
 #include "core/model/initializer_text.h"
+#include "core/model/input_search.h"
 #include "core/model/input_values.h"
 #include "core/model/tensor_rows.h"
 #include "core/tensor/value_text.h"
@@ -114,6 +115,18 @@ private slots:
         QCOMPARE(entry.outputs[0].shape, (Shape{1, 1}));
         QCOMPARE(namesOf(network->entryPointToRun().outputs), "dense/prediction loss");
         QVERIFY(!network->entryPointToRun().outputs[0].shape.hasRank());
+    }
+
+    void findsTheInputsOfAnArchiveByAnyKindOfName() {
+        const NetworkPointer network = networkOf("models/trainer.meta");
+        std::vector<StoredTensor> tensors;
+        for (const char* name : {"batch:1", "batch:0", "loss", "prediction"}) {
+            tensors.push_back({name, sourceOf(Tensor::scalar(1.0F))});
+        }
+        std::vector<Endpoint> found;
+        std::ranges::transform(inputsFrom(tensors, *network, network->entryPoint()), std::back_inserter(found),
+                               &Input::endpoint);
+        QCOMPARE(namesOf(found), "batch:1 batch loss dense/prediction");
     }
 
     void showsASignatureWithoutItsPackaging() {
