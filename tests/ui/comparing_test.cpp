@@ -1,6 +1,7 @@
 #include "core/formats/open.h"
 #include "core/formats/save.h"
 #include "core/formats/tensors/tensor_files.h"
+#include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 
 #include <cmath>
@@ -10,7 +11,6 @@ using namespace tensorscope::ui;
 
 namespace {
 
-constexpr auto digits = "resources/samples/digits/saved_model.pb";
 constexpr auto differences = "Table of differences";
 
 /// Saves the digit classifier's weights with `amount` added to one value of its second convolution.

@@ -1,3 +1,4 @@
+#include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 #include "ui/views/graph_view.h"
 
@@ -8,7 +9,6 @@ using namespace tensorscope::ui;
 
 namespace {
 
-constexpr auto digits = "resources/samples/digits/saved_model.pb";
 constexpr auto activations = "Table of activations";
 constexpr auto finding = "Message about activations";
 constexpr auto timings = "Table of timings";

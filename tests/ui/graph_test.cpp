@@ -1,3 +1,4 @@
+#include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 #include "ui/widgets/graph_canvas.h"
 
@@ -43,7 +44,7 @@ QByteArray chain() {
 /// A user who has the Graph tab of a model in front of them.
 class Viewer : public User {
 public:
-    explicit Viewer(const QString& model = "resources/samples/digits/saved_model.pb") {
+    explicit Viewer(const QString& model = digits) {
         open(model.startsWith("node {") ? write("graph.pbtxt", model.toUtf8()) : model);
         showTab("Graph");
         canvas().setFocus();
@@ -145,7 +146,7 @@ private slots:
 
         user.press(Qt::Key_C);
         user.showTab("Ops");
-        user.clickRow("Table of ops", "hidden/MatMul");
+        user.clickRow(ops, "hidden/MatMul");
         user.showTab("Graph");
         QCOMPARE(user.marked(), "hidden/MatMul");
         QVERIFY(user.isInSight("hidden/MatMul"));
@@ -190,7 +191,7 @@ private slots:
     }
 
     void machineryShowsWhenAskedFor() {
-        Viewer user("resources/samples/initializers.meta");
+        Viewer user(initializersSample);
         user.choose("Graph", "Raw graph");
         const int without = (*user.picture().parts)[0].ops;
         user.click("Machinery");
