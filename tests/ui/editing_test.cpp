@@ -6,6 +6,7 @@
 #include "core/edit/tensor_edits.h"
 #include "core/edit/variable_def_edits.h"
 #include "core/formats/open.h"
+#include "core/tensor/value_text.h"
 #include "tests/support/file_size_limit.h"
 #include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
@@ -227,6 +228,36 @@ private slots:
         QCOMPARE(user.column("Watched expressions", "Values"), QStringList{"42"});
         user.press(QKeySequence::Undo);
         QCOMPARE(user.column("Watched expressions", "Values"), QStringList{"3"});
+    }
+
+    void aStringIsEditedExactlyOrNotAtAll_data() {
+        QTest::addColumn<QByteArray>("bytes");
+        QTest::addColumn<QString>("refusal");
+        QTest::newRow("text") << QByteArray(" caf\xc3\xa9 \\x00") << "";
+        QTest::newRow("long") << QByteArray(2001, 'a') << "longer than 2,000 bytes";
+        QTest::newRow("binary") << QByteArray("a\xff") << "not plain text";
+        QTest::newRow("two lines") << QByteArray("a\nb") << "not plain text";
+    }
+
+    void aStringIsEditedExactlyOrNotAtAll() {
+        QFETCH(QByteArray, bytes);
+        QFETCH(QString, refusal);
+        User user;
+        user.open(user.write("s.pbtxt", "dtype: DT_STRING tensor_shape { dim { size: 1 } } string_val: '\\x" +
+                                            bytes.toHex(' ').replace(" ", "\\x") + '\''));
+        const auto stored = [&] { return elementText(modelOf(user)->stored->tensors()[0].source->read(), 0); };
+        QTest::keyClick(&user.find<ValueGrid>("Values"), Qt::Key_F2);
+        if (refusal.isEmpty()) {
+            QTest::keyClick(&user.find<QLineEdit>("New value"), Qt::Key_End);
+            QTest::keyClick(&user.find<QLineEdit>("New value"), Qt::Key_Z);
+        } else {
+            QVERIFY(user.tryFind<QLineEdit>("New value") == nullptr);
+            QVERIFY(user.label("Current value").contains(refusal));
+            QTest::keyClick(&user.find<ValueGrid>("Values"), Qt::Key_Z);
+        }
+        QTest::keyClick(&user.find<QLineEdit>("New value"), Qt::Key_Return);
+        user.window().finishWork();
+        QCOMPARE(stored(), refusal.isEmpty() ? bytes.toStdString() + 'z' : "z");
     }
 
     void selectedRowsAreResetTogether() {

@@ -31,6 +31,14 @@ QString ValueBlock::exactText(GridPoint point) const {
     return shown(elementText(values, range.positionOf(point)));
 }
 
+QString ValueBlock::whyInexact(GridPoint point) const {
+    const std::string bytes = elementText(values, range.positionOf(point));
+    if (bytes.size() > mostShownBytes) {
+        return "is longer than " + countText(mostShownBytes, "byte");
+    }
+    return shown(bytes).toStdString() == bytes ? "" : "has bytes that are not plain text";
+}
+
 QString spreadsheetText(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
                         const Progress& progress) {
     require(range.rows() * range.columns() <= mostCopiedValues,

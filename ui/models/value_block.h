@@ -16,6 +16,8 @@ struct ValueBlock {
 
     /// With all the digits that tell it from its neighbours.
     QString exactText(GridPoint point) const;
+    /// Why exactText() is not the value itself, for a string that it cuts or escapes; else empty.
+    QString whyInexact(GridPoint point) const;
 
     GridRange range;
     Tensor values;

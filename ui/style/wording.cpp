@@ -9,16 +9,10 @@
 #include <cmath>
 
 namespace tensorscope::ui {
-namespace {
-
-/// Laying out a megabyte of text would stall the window.
-constexpr std::size_t longestText = 2000;
-
-}  // namespace
 
 QString shown(std::string_view bytes) {
-    const QString text = QString::fromStdString(printable(bytes.substr(0, longestText)));
-    return bytes.size() > longestText ? text + "…" : text;
+    const QString text = QString::fromStdString(printable(bytes.substr(0, mostShownBytes)));
+    return bytes.size() > mostShownBytes ? text + "…" : text;
 }
 
 QString shown(DType dtype) {
@@ -35,7 +29,7 @@ QString shown(DType dtype, const Shape& shape) {
 
 QString sentence(std::string_view message) {
     QStringList lines;
-    for (const std::string_view line : split(message.substr(0, longestText + 1), '\n')) {
+    for (const std::string_view line : split(message.substr(0, mostShownBytes + 1), '\n')) {
         lines << shown(line);
     }
     QString text = lines.join('\n').replace("(--init)", "(Run > Initialize Variables)");

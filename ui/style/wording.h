@@ -8,6 +8,9 @@
 
 namespace tensorscope::ui {
 
+/// Laying out a megabyte of text would stall the window.
+constexpr std::size_t mostShownBytes = 2000;
+
 /// Bytes from a model as one line of bounded length, with whatever cannot be shown escaped.
 QString shown(std::string_view bytes);
 QString shown(DType dtype);

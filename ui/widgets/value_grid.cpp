@@ -12,6 +12,7 @@
 #include <QSignalBlocker>
 
 #include <algorithm>
+#include <limits>
 
 namespace tensorscope::ui {
 namespace {
@@ -54,6 +55,8 @@ ValueGrid::ValueGrid(Workers& workers, std::function<void(const QString&)> descr
 
     editor_->setAccessibleName("New value");
     editor_->setFont(font());
+    // By default, it would cut what is pasted.
+    editor_->setMaxLength(std::numeric_limits<int>::max());
     editor_->setStyleSheet("padding: 0 3px; border-radius: 0");
     editor_->hide();
     connect(editor_, &QLineEdit::editingFinished, this, [this] {
@@ -235,10 +238,10 @@ bool ValueGrid::handleEditingKey(const QKeyEvent& event) {
     } else if (event.matches(QKeySequence::Paste)) {
         paste();
     } else if (confirms || event.key() == Qt::Key_F2) {
-        openEditor();
+        editCurrent();
     } else if (!event.text().isEmpty() && event.text().at(0).isPrint() &&
                !event.modifiers().testFlag(Qt::ControlModifier)) {
-        openEditor();
+        openEditor({});
         editor_->insert(event.text());
     } else {
         return false;
@@ -246,13 +249,23 @@ bool ValueGrid::handleEditingKey(const QKeyEvent& event) {
     return true;
 }
 
-void ValueGrid::openEditor() {
+void ValueGrid::editCurrent() {
+    if (!block_.range.contains(current_)) {
+        return openEditor({});
+    }
+    if (const QString why = block_.whyInexact(current_); !why.isEmpty()) {
+        return describe_("This string " + why + ", so it can only be replaced: type or paste over it.");
+    }
+    openEditor(block_.exactText(current_));
+}
+
+void ValueGrid::openEditor(const QString& text) {
     reveal();
     QRect area = rectOf(current_);
     area.setWidth(std::max(area.width(), 110));
     area.moveRight(std::min(area.right(), viewport()->width() - 1));
     editor_->setGeometry(area);
-    editor_->setText(block_.range.contains(current_) ? block_.exactText(current_) : QString());
+    editor_->setText(text);
     editor_->selectAll();
     editor_->show();
     editor_->setFocus();
@@ -332,7 +345,7 @@ void ValueGrid::mouseMoveEvent(QMouseEvent* event) {
 void ValueGrid::mouseDoubleClickEvent(QMouseEvent* event) {
     mousePressEvent(event);
     if (isEditable_ && pointAt(event->pos()) == current_) {
-        openEditor();
+        editCurrent();
     }
 }
 

@@ -76,7 +76,8 @@ private:
     void copySelection();
     void paste();
     bool handleEditingKey(const QKeyEvent& event);
-    void openEditor();
+    void editCurrent();
+    void openEditor(const QString& text);
     void closeEditor();
     void paintCell(QPainter& painter, GridPoint point) const;
     void paintHeaders(QPainter& painter, const GridRange& visible) const;
