@@ -15,6 +15,7 @@
 #include <QClipboard>
 #include <QDialog>
 #include <QMenuBar>
+#include <QMessageBox>
 #include <QPlainTextEdit>
 
 #include <random>
@@ -214,6 +215,23 @@ private slots:
         QVERIFY(user.window().currentPage() != nullptr);
         user.click("Overwrite");
         QCOMPARE(user.window().currentPage(), nullptr);
+        QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 8.0);
+    }
+
+    void savingAsksBeforeAnAttachedCheckpointReplacesTheOwn() {
+        User user;
+        openTrainer(user);
+        pick(user, "Attach Checkpoint…");
+        user.answerDialog("tests/data/models/trainer.index");
+        paste(user, "7");
+        user.press(QKeySequence::Save);
+        const auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+        QVERIFY(question != nullptr && question->text().contains("own checkpoint, " + user.pathOf("m,")));
+        QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 1.0);
+        answer(user, "Overwrite");
+        QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 7.0);
+        paste(user, "8");
+        user.press(QKeySequence::Save);
         QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 8.0);
     }
 

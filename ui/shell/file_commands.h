@@ -17,7 +17,7 @@ public:
     void open(const std::string& path);
 
     bool isWriting() const { return writing_.isRunning(); }
-    /// Asks first if the files have changed on disk.
+    /// Asks first if the files have changed on disk, or an attached checkpoint would replace the model's own.
     void save(ModelPage& page, const std::function<void()>& saved = {});
     void saveAs(ModelPage& page);
     /// Calls `close` once the page has no unsaved edits, or the user discards them.
@@ -35,8 +35,8 @@ private:
     using Saver = void (*)(const Model&, const std::string& path, Progress&);
 
     void openNext();
-    /// Calls `overwrite`, but asks first if `replacesAny`, which runs on a worker.
-    void askBeforeReplacing(ModelPage& page, const std::function<bool()>& replacesAny, const QString& question,
+    /// Calls `overwrite`, but asks first if `findLoss`, which runs on a worker, gives a text.
+    void askBeforeReplacing(ModelPage& page, const std::function<QString()>& findLoss,
                             const std::function<void()>& overwrite);
     void saveTo(ModelPage& page, const std::string& path, Saver saver, const std::function<void()>& saved);
     void write(const std::string& path, const Writer& writer, const std::function<void()>& written = {});

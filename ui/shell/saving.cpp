@@ -1,11 +1,14 @@
 #include "core/base/paths.h"
 #include "core/edit/packaging.h"
+#include "core/formats/checkpoint/checkpoint.h"
 #include "core/formats/disk_stamp.h"
 #include "core/formats/editing/variable_def_editor.h"
+#include "core/formats/graphs/saved_model_folder.h"
 #include "ui/shell/edit_commands.h"
 #include "ui/shell/file_commands.h"
 #include "ui/style/wording.h"
 
+#include <QFileInfo>
 #include <QMessageBox>
 #include <QPointer>
 #include <QPushButton>
@@ -31,6 +34,30 @@ void askQuestion(ModelPage& page, const QString& question, const std::vector<Ans
                          Qt::QueuedConnection);
     }
     box->open();
+}
+
+QString lossBySaving(const std::string& path, const std::string& knownStamp, const std::string& attached) {
+    QStringList losses;
+    if (diskStamp(path) != knownStamp) {
+        losses << modelTitle(path) + " has changed on disk since it was opened. Saving would replace those changes.";
+    }
+    const auto absolute = [](const std::string& name) {
+        return QFileInfo(QString::fromStdString(name)).absoluteFilePath();
+    };
+    const std::string own =
+        checkpointPrefixFor(isFolder(path) ? findSavedModelFile(path).value_or(path).native() : path);
+    if (!attached.empty() && isCheckpointPrefix(own) && absolute(own) != absolute(attached)) {
+        losses << "Saving would replace the model's own checkpoint, " + shown(own) + ", with the values of " +
+                      shown(attached) + '.';
+    }
+    return losses.join("\n\n");
+}
+
+QString lossBySavingAs(const std::string& path) {
+    // The file dialog asks about a file of that very name, which a checkpoint does not have.
+    return !isFile(path) && !diskStamp(path).empty()
+               ? "There is a checkpoint or a model under the name " + fileNameOf(path) + " already."
+               : QString();
 }
 
 Proposal proposeExtraction(const Network& network, const std::string& signature, const EditDialog::Texts& texts,
@@ -65,34 +92,29 @@ std::vector<SaveType> typesFor(const Part& part) {
 
 void FileCommands::save(ModelPage& page, const std::function<void()>& saved) {
     const std::string path = page.editor().path();
-    askBeforeReplacing(
-        page, [path, known = page.editor().stamp()] { return diskStamp(path) != known; },
-        modelTitle(path) + " has changed on disk since it was opened. Saving would replace those changes.",
-        [this, &page, path, saved] { saveTo(page, path, saveAsOwnKind, saved); });
+    askBeforeReplacing(page, std::bind_front(lossBySaving, path, page.editor().stamp(), page.editor().attachedPath()),
+                       [this, &page, path, saved] { saveTo(page, path, saveAsOwnKind, saved); });
 }
 
 void FileCommands::saveAs(ModelPage& page) {
     const Snapshot model = page.document().contents().model;
     askWhereToSave(&page, "Save As", modelTitle(model->path).section('.', 0, 0), saveTypes(*model),
                    [this, &page](const std::string& path) {
-                       // The file dialog asks about a file of that very name, which a checkpoint does not have.
-                       askBeforeReplacing(
-                           page, [path] { return !isFile(path) && !diskStamp(path).empty(); },
-                           "There is a checkpoint or a model under the name " + fileNameOf(path) + " already.",
-                           [this, &page, path] { saveTo(page, path, saveModel, {}); });
+                       askBeforeReplacing(page, std::bind_front(lossBySavingAs, path),
+                                          [this, &page, path] { saveTo(page, path, saveModel, {}); });
                    });
 }
 
-void FileCommands::askBeforeReplacing(ModelPage& page, const std::function<bool()>& replacesAny,
-                                      const QString& question, const std::function<void()>& overwrite) {
+void FileCommands::askBeforeReplacing(ModelPage& page, const std::function<QString()>& findLoss,
+                                      const std::function<void()>& overwrite) {
     if (isWriting()) {
         return banner_.say(Tone::Warning, "Another file is being written. Save when that is done.");
     }
-    writing_.start([replacesAny](Progress&) { return replacesAny(); },
-                   [question, overwrite, page = QPointer(&page)](const Result<bool>& replaces) {
-                       if (page && replaces && *replaces) {
-                           askQuestion(*page, question, {{"Overwrite", QMessageBox::DestructiveRole, overwrite}});
-                       } else if (page && replaces) {
+    writing_.start([findLoss](Progress&) { return findLoss(); },
+                   [overwrite, page = QPointer(&page)](const Result<QString>& loss) {
+                       if (page && loss && !loss->isEmpty()) {
+                           askQuestion(*page, *loss, {{"Overwrite", QMessageBox::DestructiveRole, overwrite}});
+                       } else if (page && loss) {
                            overwrite();
                        }
                    });

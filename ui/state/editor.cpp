@@ -85,11 +85,17 @@ void Editor::reload() {
     });
 }
 
+std::string Editor::attachedPath() const {
+    return current_->stored && attached_.contains(current_->stored->path()) ? current_->stored->path() : "";
+}
+
 void Editor::markSaved(Snapshot model, std::string path) {
     saved_ = std::move(model);
     // Another step may have been chosen while this one was written.
     if (saved_->path == current_->path) {
-        attached_.clear();
+        if (saved_->stored) {
+            attached_.erase(saved_->stored->path());
+        }
         settleAt(std::move(path));
     }
     emit changed();

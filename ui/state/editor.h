@@ -33,6 +33,8 @@ public:
     /// Where Save writes, and its diskStamp() when it was last read or written.
     const std::string& path() const { return home_.path; }
     const std::string& stamp() const { return home_.stamp; }
+    /// The checkpoint that the user has put in place of the graph's own; empty if there is none.
+    std::string attachedPath() const;
     void markSaved(Snapshot model, std::string path);
 
 signals:
@@ -65,7 +67,7 @@ private:
     Snapshot current_;
     Snapshot saved_;
     Home home_;
-    /// The checkpoints that the user has attached since the last save, which made the current one the model's own.
+    /// The checkpoints that the user has attached, but for those that a save has made the model's own.
     std::set<std::string> attached_;
     std::vector<Step> undoable_;
     std::vector<Step> redoable_;
