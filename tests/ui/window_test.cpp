@@ -127,6 +127,31 @@ private slots:
         QCOMPARE(user.column(ops, "Name").size(), 4);
     }
 
+    void aReloadDropsTheShapesAndOverridesThatNoLongerFit() {
+        User user;
+        const auto write = [&](const QByteArray& width) {
+            const QByteArray shape =
+                "attr { key: 'shape' value { shape { dim { size: -1 } dim { size: " + width + " } } } }";
+            return user.write("a.pbtxt", chain({"one", "two"}).replace("'Placeholder'", "'Placeholder' " + shape));
+        };
+        user.open(write("2"));
+        user.type("Shape of x", "[2, 2]");
+        user.choose("Source of x", "Ones");
+        user.showTab("Ops");
+        user.clickRow(ops, "one");
+        user.press(QKeySequence("F9"));
+        user.press(QKeySequence("Ctrl+R"));
+        user.click("Run");
+        QCOMPARE(user.find<QLineEdit>("Shape of x").text(), "[2, 2]");
+        QCOMPARE(user.cell("Outputs", "two", "Values"), "0, 0, 0, 0");
+
+        write("3");
+        user.press(QKeySequence("Ctrl+R"));
+        user.click("Run");
+        QCOMPARE(user.find<QLineEdit>("Shape of x").text(), "[?, 3]");
+        QCOMPARE(user.cell("Outputs", "two", "Values"), "1, 1, 1");
+    }
+
     void aReloadAsksBeforeItLosesEdits() {
         User user;
         user.open(user.write("a.csv", "1,2\n3,4\n"));

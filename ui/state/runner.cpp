@@ -37,6 +37,16 @@ const EntryPoint& declaredEntry(const Scene& scene) {
     return scene.contents->network->entryPoints()[scene.viewpoint.entry];
 }
 
+/// Whether an overridden tensor now has another dtype or shape. For one inside a function, the run finds that out.
+bool isOutdated(const Endpoint& overridden, const Scene& scene) {
+    if (overridden.tensor.node == noNode) {
+        return false;
+    }
+    const Facts& outputs = (*scene.analysis->facts)[overridden.tensor.node].outputs;
+    const Fact fact = overridden.tensor.index < std::ssize(outputs) ? outputs[overridden.tensor.index] : Fact{};
+    return fact.dtype != overridden.dtype || !compatible(fact.shape, overridden.shape);
+}
+
 QString initializeVariables(Session& session, RunState& /*state*/, Progress& progress) {
     const std::vector<std::string> problems = session.initialize(progress);
     if (!problems.empty()) {
@@ -110,6 +120,7 @@ void Runner::reset() {
             choices_ = {};
             overrides_.clear();
         }
+        std::erase_if(overrides_, [&](const Endpoint& input) { return isOutdated(input, document_.scene()); });
         choices_.follow(document_.scene().contents);
     }
     emit stateChanged();

@@ -100,6 +100,18 @@ const MetaGraph* counterpartOf(const Contents& old, const Model& model) {
     return isStillThere ? &model.metaGraphs[old.metaGraphIndex()] : defaultMetaGraph(model);
 }
 
+/// Whether the inputs that were given shapes still ask for what they did. The networks share their NodeIds.
+bool asksForSameShapes(const Scene& old, const Network& after, const EntryPoint& entry) {
+    const Network& before = *old.contents->network;
+    const std::vector<Endpoint>& inputs = before.entryPoints()[old.viewpoint.entry].inputs;
+    const auto isSame = [&](const GivenShapes::value_type& given) {
+        return given.first.node == noNode || before.asInput(given.first).shape == after.asInput(given.first).shape;
+    };
+    return std::ranges::equal(inputs, entry.inputs, {}, &Endpoint::shape, &Endpoint::shape) &&
+           std::ranges::all_of(old.viewpoint.givenShapes, isSame) &&
+           impliedShapes(before, inputs) == impliedShapes(after, entry.inputs);
+}
+
 }  // namespace
 
 Endpoint withGivenShape(Endpoint input, const GivenShapes& shapes) {
@@ -197,7 +209,7 @@ Scene Scene::withModel(const Snapshot& model) const {
     const auto entry = std::ranges::find(entries, analysis->entry.key, &EntryPoint::key);
     Viewpoint same = viewpoint;
     same.entry = entry != entries.end() ? static_cast<int>(entry - entries.begin()) : 0;
-    if (!next->sharesNodeIdsWith(*contents)) {
+    if (!next->sharesNodeIdsWith(*contents) || !asksForSameShapes(*this, after, entries[same.entry])) {
         same.givenShapes = impliedShapes(after, entries[same.entry].inputs);
     }
     if (same.graph.kind != GraphChoice::Kind::Raw) {
