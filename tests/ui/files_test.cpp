@@ -2,6 +2,7 @@
 #include "tests/ui/support/fixtures.h"
 #include "tests/ui/support/user.h"
 
+#include <QComboBox>
 #include <QDropEvent>
 #include <QFileDialog>
 #include <QMimeData>
@@ -130,7 +131,8 @@ private slots:
         user.window().finishWork();
         for (const float slope : {5.0F, 6.0F}) {
             writeLine(user, "other.ckpt", slope);
-            user.press(QKeySequence("Ctrl+R"));
+            QTRY_COMPARE(user.message("Offer to reload"), "other.ckpt has changed on disk.");
+            user.click("Reload");
             QCOMPARE(user.cell(variables, "line/slope", "Mean"), QString::number(slope));
         }
     }
@@ -151,6 +153,24 @@ private slots:
         user.click("Open Its Graph");
         user.showTab("Variables");
         QCOMPARE(user.cell(variables, "line/slope", "Mean"), "4");
+    }
+
+    void aReloadFindsNewStepsAndLeavesOneThatIsGone() {
+        User user;
+        writeLine(user, "run/step-1.ckpt", 4);
+        user.open(user.write("run/checkpoint", "model_checkpoint_path: \"step-1.ckpt\"\n"));
+        user.clickRow("Largest tensors", "line/slope");
+        writeLine(user, "run/step-2.ckpt", 5);
+        user.write("run/checkpoint", "model_checkpoint_path: \"step-2.ckpt\"\n");
+        user.press(QKeySequence("Ctrl+R"));
+        QCOMPARE(user.find<QComboBox>("Checkpoint").count(), 2);
+        QCOMPARE(user.label("First values"), "4");
+
+        QVERIFY(QFile::remove(user.pathOf("run/step-1.ckpt.index")));
+        QVERIFY(QFile::remove(user.pathOf("run/step-1.ckpt.data-00000-of-00001")));
+        user.press(QKeySequence("Ctrl+R"));
+        QCOMPARE(user.label("First values"), "5");
+        QVERIFY(user.window().currentPage()->editor().path().ends_with("step-2.ckpt"));
     }
 
     void savingWritesEachStepToItsOwnFiles() {

@@ -6,6 +6,8 @@
 
 #include <QAction>
 
+#include <algorithm>
+
 namespace tensorscope::ui {
 namespace {
 
@@ -41,17 +43,25 @@ void ReloadOffer::reloadOrAsk() {
 
 void ReloadOffer::poll() {
     if (parentWidget()->isVisible() && !polling_.isRunning() && !editor_.isBusy()) {
-        polling_.start([path = editor_.path()](Progress&) { return diskStamp(path); },
-                       [this](const Result<std::string>& stamp) { follow(stamp.value_or("")); });
+        polling_.start(
+            [path = editor_.path(), attached = editor_.attachedPath()](Progress&) {
+                return attached.empty() ? Stamps{diskStamp(path)} : Stamps{diskStamp(path), diskStamp(attached)};
+            },
+            [this](const Result<Stamps>& stamps) { follow(stamps.value_or(Stamps(1))); });
     }
 }
 
-void ReloadOffer::follow(const std::string& stamp) {
+void ReloadOffer::follow(const Stamps& stamps) {
+    Stamps known{editor_.stamp()};
+    if (!editor_.attachedPath().empty()) {
+        known.push_back(editor_.attachedStamp());
+    }
     // Files that are still being written, or are gone, cannot be read.
-    const bool hasSettled = std::exchange(seen_, stamp) == stamp && !stamp.empty();
-    if (stamp == editor_.stamp() && !std::exchange(offered_, {}).empty()) {
+    const bool hasSettled = std::exchange(seen_, stamps) == stamps && std::ranges::none_of(stamps, std::ranges::empty);
+    if (stamps == known && !std::exchange(offered_, {}).empty()) {
         hide();
-    } else if (hasSettled && stamp != editor_.stamp() && std::exchange(offered_, stamp) != stamp) {
+    } else if (hasSettled && stamps.size() == known.size() && stamps != known &&
+               std::exchange(offered_, stamps) != stamps) {
         word();
     }
 }
@@ -59,7 +69,8 @@ void ReloadOffer::follow(const std::string& stamp) {
 void ReloadOffer::word() {
     QStringList sentences;
     if (!offered_.empty()) {
-        sentences << modelTitle(editor_.path()) + " has changed on disk.";
+        const bool isOwn = offered_.front() != editor_.stamp() || editor_.attachedPath().empty();
+        sentences << modelTitle(isOwn ? editor_.path() : editor_.attachedPath()) + " has changed on disk.";
     }
     if (editor_.isModified()) {
         sentences << "Reloading discards the edits that you have not saved.";

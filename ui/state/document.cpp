@@ -45,8 +45,7 @@ Item counterpartOf(const Item& item, const Scene& old, const Scene& next) {
     return id != noNode ? Item::ofOp(choice, {id, item.output}) : Item{};
 }
 
-}  // namespace
-
+/// `next` with the choice of steps that `old` has, if its checkpoint is one of them.
 Snapshot withStepsOf(const Model& old, const Snapshot& next) {
     if (!next->stored || std::ranges::count(old.checkpointChoices, next->stored->path()) == 0) {
         return next;
@@ -55,6 +54,8 @@ Snapshot withStepsOf(const Model& old, const Snapshot& next) {
     model->checkpointChoices = old.checkpointChoices;
     return model;
 }
+
+}  // namespace
 
 Document::Document(Workers& workers, Scene scene)
     : workers_(workers),

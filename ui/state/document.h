@@ -9,9 +9,6 @@
 
 namespace tensorscope::ui {
 
-/// `next` with the choice of steps that `old` has, if its checkpoint is one of them.
-Snapshot withStepsOf(const Model& old, const Snapshot& next);
-
 /// One open model: its Scene and what is selected in it. A change is worked out on a worker and takes effect all at
 /// once, so the selection is always valid in the scene; if it fails, nothing changes.
 class Document : public QObject {

@@ -1,21 +1,44 @@
 #include "ui/state/editor.h"
 
 #include "core/base/error.h"
+#include "core/base/paths.h"
+#include "core/formats/checkpoint/checkpoint.h"
 #include "core/formats/disk_stamp.h"
 #include "core/formats/open.h"
 #include "ui/style/wording.h"
 
+#include <algorithm>
+
 namespace tensorscope::ui {
 namespace {
 
-Snapshot reopened(const Model& old, const std::string& path, const std::set<std::string>& attached,
-                  Progress& progress) {
-    const Snapshot model = openModel(path, progress);
+/// Training deletes its older steps, and then the folder leads to the newest.
+std::string stillThere(const std::string& path, const Model& old) {
+    const bool isGone = std::ranges::count(old.checkpointChoices, path) > 0 && !isCheckpointPrefix(path);
+    return isGone ? folderOf(path) : path;
+}
+
+/// With the steps that its checkpoint's folder has now.
+Snapshot withPresentSteps(const Snapshot& model) {
+    if (!model->stored || !isCheckpointPrefix(model->stored->path())) {
+        return model;
+    }
+    const auto next = std::make_shared<Model>(*model);
+    if (const auto found = attempt([&] { return findCheckpoint(folderOf(model->stored->path())); }); found && *found) {
+        next->checkpointChoices = (*found)->choices;
+    }
+    return next;
+}
+
+Snapshot reopened(const Model& old, const std::string& path, const std::string& attached, Progress& progress) {
+    const Snapshot model = openModel(stillThere(path, old), progress);
     require(model->metaGraphs.empty() == old.metaGraphs.empty() &&
                 (model->stored || !old.stored || !old.metaGraphs.empty()),
             "{} is now another kind of file ({}); open it in a tab of its own", path, model->description);
-    const bool isAttached = old.stored && attached.contains(old.stored->path());
-    return withStepsOf(old, isAttached ? withCheckpoint(model, old.stored->path(), progress) : model);
+    if (!attached.empty()) {
+        return withPresentSteps(withCheckpoint(model, stillThere(attached, old), progress));
+    }
+    return model->metaGraphs.empty() ? withPresentSteps(model) : model;
 }
 
 }  // namespace
@@ -24,7 +47,8 @@ Editor::Editor(Document& document)
     : document_(document),
       current_(document.contents().model),
       task_(document.workers(), "Editing"),
-      stamping_(document.workers()) {
+      stamping_(document.workers()),
+      stampingAttached_(document.workers()) {
     connect(&document, &Document::contentsChanged, this, &Editor::followDocument);
     markSaved(current_, current_->path);
 }
@@ -72,21 +96,30 @@ void Editor::travel(Direction direction) {
 
 void Editor::reload() {
     enqueue([this] {
-        const auto read = [path = path(), attached = attached_](const Snapshot& old, Progress& progress) {
+        const auto read = [path = path(), attached = attachedPath()](const Snapshot& old, Progress& progress) {
             return reopened(*old, path, attached, progress);
         };
-        replaceModel(read, [this](Snapshot replaced) {
+        replaceModel(read, [this, isAttached = !attachedPath().empty()](Snapshot replaced) {
             undoable_.push_back({{}, std::move(replaced)});
             forget(undoable_);
             forget(redoable_);
             saved_ = current_;
-            settleAt(path());
+            settleAt(current_->format == Format::Checkpoint ? current_->path : path());
+            attached_.clear();
+            if (isAttached) {
+                noteAttached();
+            }
         });
     });
 }
 
 std::string Editor::attachedPath() const {
     return current_->stored && attached_.contains(current_->stored->path()) ? current_->stored->path() : "";
+}
+
+std::string Editor::attachedStamp() const {
+    const auto found = attached_.find(attachedPath());
+    return found != attached_.end() ? found->second : "";
 }
 
 void Editor::markSaved(Snapshot model, std::string path) {
@@ -105,6 +138,17 @@ void Editor::settleAt(std::string path) {
     home_.path = std::move(path);
     stamping_.start([path = home_.path](Progress&) { return diskStamp(path); },
                     [this](const Result<std::string>& stamp) { home_.stamp = stamp.value_or(""); });
+}
+
+void Editor::noteAttached() {
+    const std::string path = current_->stored->path();
+    attached_.try_emplace(path);
+    stampingAttached_.start([path](Progress&) { return diskStamp(path); },
+                            [this, path](const Result<std::string>& stamp) {
+                                if (attached_.contains(path)) {
+                                    attached_[path] = stamp.value_or("");
+                                }
+                            });
 }
 
 void Editor::forget(std::vector<Step>& steps) {
@@ -158,7 +202,7 @@ void Editor::followDocument() {
         replaced.home = home_;
         settleAt(model->path);
     } else {
-        attached_.insert(model->stored->path());
+        noteAttached();
     }
     undoable_.push_back(std::move(replaced));
     if (!wasModified) {

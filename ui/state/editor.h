@@ -5,7 +5,7 @@
 #include <QObject>
 
 #include <deque>
-#include <set>
+#include <map>
 
 namespace tensorscope::ui {
 
@@ -33,8 +33,9 @@ public:
     /// Where Save writes, and its diskStamp() when it was last read or written.
     const std::string& path() const { return home_.path; }
     const std::string& stamp() const { return home_.stamp; }
-    /// The checkpoint that the user has put in place of the graph's own; empty if there is none.
+    /// The checkpoint that the user has put in place of the graph's own, and its diskStamp(); else empty.
     std::string attachedPath() const;
+    std::string attachedStamp() const;
     void markSaved(Snapshot model, std::string path);
 
 signals:
@@ -55,6 +56,7 @@ private:
 
     std::vector<Step>& history(Direction direction) { return direction == Direction::Undo ? undoable_ : redoable_; }
     void settleAt(std::string path);
+    void noteAttached();
     /// Frees its models on a worker.
     void forget(std::vector<Step>& steps);
     void enqueue(std::function<void()> request);
@@ -67,13 +69,14 @@ private:
     Snapshot current_;
     Snapshot saved_;
     Home home_;
-    /// The checkpoints that the user has attached, but for those that a save has made the model's own.
-    std::set<std::string> attached_;
+    /// The stamps of the checkpoints that the user has attached, but for those that a save has made the model's own.
+    std::map<std::string, std::string> attached_;
     std::vector<Step> undoable_;
     std::vector<Step> redoable_;
     std::deque<std::function<void()>> waiting_;
     Task task_;
     Task stamping_;
+    Task stampingAttached_;
 };
 
 }  // namespace tensorscope::ui
