@@ -54,6 +54,30 @@ private slots:
         QVERIFY(user.message("Verdict").contains("not 'much'"));
     }
 
+    void aHiddenComparisonWaitsUntilItShows() {
+        User user;
+        user.open(saveChanged(user, "this.ckpt", 0));
+        user.showTab("Compare");
+        user.click("Compare With…");
+        user.answerDialog(saveChanged(user, "other.ckpt", 2));
+        QVERIFY(user.message("Verdict").startsWith("1 difference"));
+        user.showTab("Overview");
+        user.press(QKeySequence("Ctrl+R"));
+        saveChanged(user, "other.ckpt", 0);
+        user.showTab("Compare");
+        QVERIFY(user.message("Verdict").startsWith("No differences"));
+    }
+
+    void aGraphWithoutOutputsCannotBeRun() {
+        User user;
+        const QString graph = user.write("a.pbtxt", "node { name: 'idle' op: 'NoOp' }");
+        user.open(graph);
+        user.showTab("Compare");
+        user.click("Compare With…");
+        user.answerDialog(graph);
+        QVERIFY(!user.button("Run Both").isEnabled());
+    }
+
     void sortingKeepsTheRowWhoseValuesShow() {
         User user;
         const auto save = [&](const QString& name, float value) {

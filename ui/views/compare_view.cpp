@@ -87,7 +87,14 @@ CompareView::CompareView(Document& document, Runner& runner)
     setLayout(column);
     setMinimumWidth(1);
 
-    connect(&document, &Document::contentsChanged, this, &CompareView::askAgain);
+    connect(&document, &Document::contentsChanged, this, &CompareView::outdate);
+    const auto enableRuns = [this] {
+        const Analysis* analysis = document_.scene().analysis.get();
+        questions_[static_cast<int>(Question::Computed)]->setEnabled(analysis != nullptr &&
+                                                                     !analysis->entry.outputs.empty());
+    };
+    connect(&document, &Document::sceneChanged, this, enableRuns);
+    enableRuns();
     for (const QLineEdit* box : {relative_, absolute_}) {
         connect(box, &QLineEdit::returnPressed, this, &CompareView::askAgain);
     }
@@ -126,9 +133,23 @@ QWidget* CompareView::makeBar() {
     return makeFrame("", row);
 }
 
+void CompareView::showEvent(QShowEvent* /*event*/) {
+    if (std::exchange(isOutdated_, false)) {
+        askAgain();
+    }
+}
+
+void CompareView::outdate() {
+    isOutdated_ = !isVisible();
+    if (isVisible()) {
+        return askAgain();
+    }
+    comparing_.abandon();
+    present(nullptr);
+}
+
 void CompareView::askAgain() {
     const bool hasSteps = !document_.contents().model->checkpointChoices.empty();
-    questions_[static_cast<int>(Question::Computed)]->setEnabled(document_.contents().network != nullptr);
     questions_[static_cast<int>(Question::Steps)]->setEnabled(hasSteps);
     if (question_ && (question_ != Question::Steps || hasSteps)) {
         return ask(*question_);

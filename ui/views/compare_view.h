@@ -26,11 +26,15 @@ public:
 
     void compareWith(const std::string& path);
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     enum class Question { Stored, Computed, Steps };
 
     QWidget* makeBar();
     void ask(Question question);
+    void outdate();
     void askAgain();
     std::function<Comparison(Progress&)> workFor(Question question) const;
     Tolerance tolerance() const;
@@ -41,6 +45,8 @@ private:
     Runner& runner_;
     std::string otherPath_;
     std::optional<Question> question_;
+    /// The model changed while this was hidden.
+    bool isOutdated_ = false;
     std::shared_ptr<const Comparison> comparison_;
 
     /// In the order of Question.
