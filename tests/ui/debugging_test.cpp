@@ -116,6 +116,11 @@ private slots:
         QCOMPARE(user.cell(timings, "conv2/Conv2D", "FLOPs"), "452 K");
         user.choose("Grouping", "By op type");
         QCOMPARE(user.cell(timings, "BiasAdd", "Runs"), "4");
+        user.cancelNext("Writing");
+        user.click("Save Trace…");
+        user.answerDialog(user.pathOf("trace.json"));
+        QVERIFY(!QFile::exists(user.pathOf("trace.json")));
+        QVERIFY(user.message("Message about timings").startsWith("A warm run"));
         user.click("Save Trace…");
         user.answerDialog(user.pathOf("trace.json"));
         QVERIFY(QFile::exists(user.pathOf("trace.json")));

@@ -303,6 +303,14 @@ private slots:
         QCOMPARE(shading.heatOf(user.part("conv2/Conv2D")), 1);
     }
 
+    void aCancelledExportIsNoError() {
+        Viewer user;
+        user.cancelNext("Exporting the graph");
+        user.click("Export Picture…");
+        user.answerDialog(user.pathOf("graph.svg"));
+        QVERIFY(user.message().isEmpty() && !QFile::exists(user.pathOf("graph.svg")));
+    }
+
     void itExportsSvgAndPngInWhichNamesStayText() {
         const QByteArray markup = "<a>&amp;]]><!--";
         Viewer user(placeholder(markup, {}) + op("y\\001\\357\\277\\277", "Neg", '\'' + markup + '\''));

@@ -313,16 +313,17 @@ std::string GraphView::svg() const {
 }
 
 void GraphView::exportPicture() {
-    const auto write = [this](const std::string& path) {
-        GraphLook look = canvas_->look();
-        look.marked = noPart;
-        const auto work = [picture = canvas_->picture(), look, path](Progress&) {
+    GraphLook look = canvas_->look();
+    look.marked = noPart;
+    const auto write = [this, picture = canvas_->picture(), look](const std::string& path) {
+        const auto work = [picture, look, path](Progress& progress) {
             const bool isPng = QString::fromStdString(path).endsWith(".png", Qt::CaseInsensitive);
-            writeAtomically(path, isPng ? pngOf(*picture, look) : svgOf(*picture, look));
-            return true;
+            const std::string contents = isPng ? pngOf(*picture, look) : svgOf(*picture, look);
+            progress.check();
+            writeAtomically(path, std::string_view(contents));
         };
-        exporting_.start(work, [this](const Result<bool>& outcome) {
-            if (!outcome) {
+        exporting_.start(work, [this](const Result<void>& outcome) {
+            if (!outcome && !outcome.error().cancelled) {
                 emit document_.failed(sentence(outcome.error().message));
             }
         });

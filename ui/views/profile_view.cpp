@@ -67,12 +67,17 @@ void ProfileView::measure() {
 
 void ProfileView::saveTrace() {
     const auto write = [this, profile = profile_](const std::string& path) {
-        writing_.start([profile, path](Progress&) { writeTrace(path, *profile); },
-                       [this, path](const Result<void>& outcome) {
-                           banner().say(outcome ? Tone::Good : Tone::Danger,
-                                        outcome ? "Wrote " + fileNameOf(path) + ", which Perfetto opens."
-                                                : sentence(outcome.error().message));
-                       });
+        const auto work = [profile, path](Progress& progress) {
+            progress.check();
+            writeTrace(path, *profile);
+        };
+        writing_.start(work, [this, path](const Result<void>& outcome) {
+            if (outcome) {
+                banner().say(Tone::Good, "Wrote " + fileNameOf(path) + ", which Perfetto opens.");
+            } else {
+                showFailure(outcome.error());
+            }
+        });
     };
     askWhereToSave(this, "Save Trace", "trace", {{".json", "Trace events"}}, write);
 }

@@ -143,6 +143,16 @@ void User::clickHeader(const QString& table, const QString& title) {
     window_.finishWork();
 }
 
+void User::cancelNext(const QString& title) {
+    Workers& workers = window_.currentPage()->document().workers();
+    QObject::connect(&workers, &Workers::changed, &workers, [&workers, title, isDone = false]() mutable {
+        if (Task* task = workers.foreground(); !isDone && task != nullptr && task->title() == title) {
+            task->cancel();
+            isDone = true;
+        }
+    });
+}
+
 QString User::message(const QString& banner) const {
     const Banner* shown = tryFind<Banner>(banner);
     return shown != nullptr ? shown->message() : QString();

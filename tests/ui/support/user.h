@@ -53,6 +53,8 @@ public:
     /// The first row, at any depth, with a cell of that text.
     void clickRow(const QString& view, const QString& text);
     void clickHeader(const QString& table, const QString& title);
+    /// Cancels the next work of that title as it starts, long before the Cancel button would show.
+    void cancelNext(const QString& title);
 
     QString label(const QString& name) const { return find<QLabel>(name).text(); }
     /// The text of a banner; empty while it is hidden.
