@@ -206,6 +206,18 @@ private slots:
         QCOMPARE(user.column(ops, "Name"), QStringList{"for_train"});
     }
 
+    void aCancelBetweenBatchesStopsTheStatistics() {
+        User user;
+        writeLine(user, "line.ckpt", 4);
+        user.open(user.pathOf("line.ckpt.index"));
+        user.cancelNext("Reading the variables");
+        user.showTab("Variables");
+        QCOMPARE(user.cell(variables, "line/slope", "Mean"), "…");
+        user.showTab("Overview");
+        user.showTab("Variables");
+        QCOMPARE(user.cell(variables, "line/slope", "Mean"), "4");
+    }
+
     void aDamagedTensorIsMarkedAndTheRestShow() {
         User user;
         writeLine(user, "line.ckpt", 4);

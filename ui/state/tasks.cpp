@@ -54,6 +54,7 @@ Task::~Task() {
 void Task::cancel() {
     if (progress_) {
         progress_->cancel();
+        wasCancelled_ = true;
     }
 }
 
@@ -72,6 +73,7 @@ void Task::launch(std::function<void(Progress&)> work, std::function<void()> don
     abandon();
     progress_ = std::make_shared<Progress>();
     done_ = std::move(done);
+    wasCancelled_ = false;
     workers_.running_.push_back(this);
 
     // The result is wanted only if its Progress still belongs to a running Task.

@@ -64,6 +64,8 @@ public:
     void abandon();
 
     bool isRunning() const { return progress_ != nullptr; }
+    /// Whether cancel() was called for the latest work, even if that finished all the same.
+    bool wasCancelled() const { return wasCancelled_; }
     const QString& title() const { return title_; }
     Progress::Status status() const;
 
@@ -75,6 +77,7 @@ private:
     QString title_;
     std::shared_ptr<Progress> progress_;
     std::function<void()> done_;
+    bool wasCancelled_ = false;
 };
 
 }  // namespace tensorscope::ui

@@ -27,7 +27,7 @@ void VariablesView::advance(std::function<std::shared_ptr<const WeightsTable>(Pr
         }
         document().workers().discard(std::exchange(weights_, *table));
         setRows(weights_, "This model has no variables or constants.");
-        if (isVisible() && !weights_->isComplete()) {
+        if (isVisible() && !weights_->isComplete() && !measuring_.wasCancelled()) {
             advance([weights = weights_](Progress& progress) { return weights->measuredFurther(progress); });
         }
     });
