@@ -4,6 +4,7 @@
 
 #include <QClipboard>
 #include <QMenu>
+#include <QSignalSpy>
 #include <QTextDocumentFragment>
 #include <QToolTip>
 #include <QXmlStreamReader>
@@ -246,6 +247,29 @@ private slots:
         QVERIFY(std::ranges::count(user.picture().cards, true, &Card::isEnd) >= 2);
         user.press(QKeySequence::Back);
         QVERIFY(!user.picture().parts->scene.shown->isFunction());
+    }
+
+    void aCancelledLayoutLeavesNoOtherGraphsDrawing() {
+        Viewer user;
+        user.cancelNext("Laying out the graph");
+        user.choose("Graph", "Raw graph");
+        QVERIFY(user.canvas().picture() == nullptr && user.message().isEmpty());
+        user.choose("Graph", "Raw graph");
+        QVERIFY(user.canvas().picture() != nullptr);
+    }
+
+    void aSelectionDoesNotRestartTheLayout() {
+        User user;
+        user.open(digits);
+        ModelPage& page = *user.window().currentPage();
+        page.showView(ModelPage::View::Graph);
+        const Task* layout = page.document().workers().foreground();
+        QVERIFY(layout != nullptr && layout->title() == "Laying out the graph");
+        const QSignalSpy starts(&page.document().workers(), &Workers::changed);
+        page.document().select({});
+        QVERIFY(starts.isEmpty());
+        user.window().finishWork();
+        QVERIFY(user.find<GraphCanvas>("Graph drawing").picture() != nullptr);
     }
 
     void theWheelPansAndZoomsAroundThePointer() {

@@ -158,7 +158,8 @@ const GraphPicture* GraphView::currentPicture() const {
 }
 
 void GraphView::followSelection() {
-    if (!isVisible()) {
+    // A layout that is under way comes back here when it is done.
+    if (!isVisible() || (arranging_.isRunning() && arranged_.lock() == document_.scene().shown)) {
         return;
     }
     const Item item = document_.selected();
@@ -206,6 +207,7 @@ void GraphView::rebuild() {
         return std::make_shared<const GraphPicture>(std::move(parts), std::move(isOpen), progress);
     };
     canvas_->setExcuse({});
+    arranged_ = scene.shown;
     arranging_.start(work, [this, isLike, item](Result<GraphPicturePointer>& picture) {
         followed_ = item;
         const bool isSame = picture && isLike(canvas_->picture(), *(*picture)->parts);
@@ -228,6 +230,11 @@ void GraphView::present(Result<GraphPicturePointer>& picture, PartId anchor, Par
         if (!picture.error().cancelled) {
             emit document_.failed(sentence(picture.error().message));
         }
+        if (currentPicture() != nullptr) {
+            return followSelection();
+        }
+        workers_.discard(canvas_->takePicture());
+        canvas_->mark(noPart, {});
         return;
     }
     GraphPicturePointer old = canvas_->picture();

@@ -54,6 +54,8 @@ private:
     QList<QAction*> offered_;
     /// The selection that the mark already stands for.
     std::optional<Item> followed_;
+    /// The graph that the latest layout was for.
+    std::weak_ptr<const ShownGraph> arranged_;
     Task arranging_;
     Task exporting_;
 };
