@@ -40,13 +40,14 @@ protected:
             [this, done](auto& result) { result ? done(*result) : showFailure(result.error()); });
     }
 
+    /// Unless the work was cancelled.
+    void showFailure(const Failure& failure);
     /// In place of those that this view offered before.
     void offer(std::vector<NodeMeasure> measures);
     /// What was found no longer holds, since the model or its variables have changed.
     virtual void forget() = 0;
 
 private:
-    void showFailure(const Failure& failure);
     void outdate();
 
     RehearsalServices services_;
