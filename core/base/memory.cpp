@@ -16,11 +16,12 @@
 namespace tensorscope {
 namespace {
 
-constexpr std::int64_t vectorAlignment = 64;
 #ifdef TENSORSCOPE_SANITIZED
-/// The address sanitizer sees the end only of a block that stands alone.
+/// The address sanitizer sees the ends only of a block that stands alone.
 constexpr std::int64_t smallRequest = -1;
+constexpr std::size_t vectorAlignment = 1;
 #else
+constexpr std::size_t vectorAlignment = 64;
 constexpr std::int64_t smallRequest = 960;
 #endif
 constexpr std::int64_t hugePageSize = std::int64_t{2} << 20;
@@ -92,7 +93,6 @@ void avoidHeapPauses() {
 void tuneHeap() {
     constexpr int reserve = 256 << 20;
     constexpr int step = 1 << 20;
-    mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, reserve + reserve / 4);
     // One request grows the heap by the whole reserve, which costs nothing until it is used.
@@ -151,15 +151,19 @@ std::shared_ptr<std::byte> allocateBytes(std::int64_t size) {
         return {memory, reinterpret_cast<std::byte*>(memory.get())};
     }
     requireMemory(size);
-    void* memory = nullptr;
-    if (posix_memalign(&memory, vectorAlignment, size) != 0) {
+    // The blocks that posix_memalign gives are too small for the same request once they are free again.
+    std::size_t space = size + vectorAlignment - 1;
+    void* const block = std::malloc(space);
+    if (block == nullptr) {
         fail("{} of memory are needed, but not available", byteCountText(size));
     }
     if (size >= hugePageSize) {
-        preferHugePages(memory, size);
+        preferHugePages(block, space);
     }
     tensorBytes.fetch_add(size, std::memory_order_relaxed);
-    return {static_cast<std::byte*>(memory), [size](void* block) {
+    void* memory = block;
+    return {static_cast<std::byte*>(std::align(vectorAlignment, size, memory, space)),
+            [block, size](void* /*aligned*/) {
                 tensorBytes.fetch_sub(size, std::memory_order_relaxed);
                 std::free(block);
             }};

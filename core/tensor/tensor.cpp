@@ -1,6 +1,8 @@
 #include "core/tensor/tensor.h"
 
+#include "core/base/checked_math.h"
 #include "core/base/memory.h"
+#include "core/base/parallel.h"
 #include "core/tensor/dispatch.h"
 #include "core/tensor/half.h"
 
@@ -31,6 +33,14 @@ std::shared_ptr<void> allocate(DType dtype, Index count) {
         return allocateBytes(count * sizeOf(dtype));
     }
     return dtype == DType::String ? allocateElements<std::string>(count) : allocateElements<ObjectPointer>(count);
+}
+
+/// Shares work on so many bytes, if they are more than a core's cache holds.
+void forEachStretch(Index bytes, Callback<void(Index at, Index size)> work) {
+    constexpr Index stretch = 256 << 10;
+    parallelFor(divideRoundingUp(bytes, stretch), stretch / 16, [&](Index begin, Index end) {
+        work(begin * stretch, std::min(end * stretch, bytes) - begin * stretch);
+    });
 }
 
 void requireRange(const Tensor& tensor, Index offset, Index count) {
@@ -68,7 +78,7 @@ Tensor::Tensor(DType dtype, const Shape& shape) : dtype_(dtype), count_(checkedC
 Tensor Tensor::zeros(DType dtype, const Shape& shape) {
     Tensor tensor(dtype, shape);
     if (isPlain(dtype)) {
-        std::memset(tensor.data_, 0, tensor.byteCount());
+        forEachStretch(tensor.byteCount(), [&](Index at, Index size) { std::memset(tensor.data_ + at, 0, size); });
     }
     return tensor;
 }
@@ -152,7 +162,11 @@ Tensor Tensor::reinterpreted(DType dtype, const Shape& shape) const {
 
 Tensor Tensor::clone() const {
     Tensor copy(dtype_, shape_);
-    copyElements(copy, 0, *this, 0, count_);
+    if (isPlain(dtype_)) {
+        forEachStretch(byteCount(), [&](Index at, Index size) { std::memcpy(copy.data_ + at, data_ + at, size); });
+    } else {
+        copyElements(copy, 0, *this, 0, count_);
+    }
     return copy;
 }
 
