@@ -13,7 +13,7 @@ set(system_users "^core/base/")
 set(eigen_headers "<(unsupported/)?Eigen/")
 set(eigen_users "^core/(kernels/|tensor/half)")
 set(protobuf_headers "\"proto/|<google/protobuf/")
-set(protobuf_users "^core/(formats/|ops/text/|graph/tensor_proto)")
+set(protobuf_users "^core/(formats/|ops/text/|graph/(tensor_proto|wire))")
 
 set(allowed "")
 foreach(folder IN LISTS folders)

@@ -53,4 +53,4 @@ target_compile_options(tensorscope_engine PRIVATE -fwrapv)
 add_layer(tensorscope_core FOLDERS formats analysis expression edit USES tensorscope_engine PRECOMPILE <filesystem>)
 target_link_libraries(tensorscope_core PRIVATE
     tensorscope_proto ${LEVELDB_LIBRARY} PkgConfig::snappy PkgConfig::isal PkgConfig::zip nlohmann_json::nlohmann_json
-    PkgConfig::exif PkgConfig::samplerate)
+    PkgConfig::exif PkgConfig::re2 PkgConfig::samplerate)

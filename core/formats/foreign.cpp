@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/text_encoding.h"
 #include "core/formats/reader.h"
-#include "core/formats/wire.h"
+#include "core/graph/wire.h"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/formats/bytes.h"
 #include "core/formats/crc32c.h"
-#include "core/formats/wire.h"
+#include "core/graph/wire.h"
 
 #include <google/protobuf/io/coded_stream.h>
 

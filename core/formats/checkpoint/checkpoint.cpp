@@ -7,7 +7,7 @@
 #include "core/formats/checkpoint/file_names.h"
 #include "core/formats/checkpoint/tensor_roles.h"
 #include "core/formats/checkpoint/v1_checkpoint.h"
-#include "core/formats/wire.h"
+#include "core/graph/wire.h"
 
 #include <filesystem>
 

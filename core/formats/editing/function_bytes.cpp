@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/formats/graphs/file_message.h"
-#include "core/formats/wire.h"
+#include "core/graph/wire.h"
 
 namespace tensorscope {
 

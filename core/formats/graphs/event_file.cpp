@@ -4,7 +4,7 @@
 #include "core/base/progress.h"
 #include "core/formats/bytes.h"
 #include "core/formats/crc32c.h"
-#include "core/formats/wire.h"
+#include "core/graph/wire.h"
 
 namespace tensorscope {
 namespace {

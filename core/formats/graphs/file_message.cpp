@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/base/text_encoding.h"
 #include "core/formats/graphs/enum_names.h"
-#include "core/formats/wire.h"
+#include "core/graph/wire.h"
 
 #include <google/protobuf/empty.pb.h>
 #include <google/protobuf/io/tokenizer.h>

@@ -3,8 +3,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/formats/graphs/nodes.h"
-#include "core/formats/wire.h"
 #include "core/graph/tensor_proto.h"
+#include "core/graph/wire.h"
 #include "core/ops/builtin_ops.h"
 
 namespace tensorscope {

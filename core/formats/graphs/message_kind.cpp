@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/text_encoding.h"
-#include "core/formats/wire.h"
+#include "core/graph/wire.h"
 #include "proto/model.pb.h"
 
 #include <google/protobuf/descriptor.h>

@@ -8,8 +8,8 @@
 #include "core/formats/graphs/graph_def.h"
 #include "core/formats/graphs/nodes.h"
 #include "core/formats/graphs/saved_model_folder.h"
-#include "core/formats/wire.h"
 #include "core/graph/tensor_proto.h"
+#include "core/graph/wire.h"
 #include "proto/checkpoint.pb.h"
 #include "proto/model.pb.h"
 

@@ -59,7 +59,7 @@ void runSubstr(KernelContext& c) {
     const Tensor texts = kernels::broadcastTo(c.input(0), c.outputShape(0));
     const Indices positions = kernels::broadcastTo(c.input(1), c.outputShape(0)).toIndices();
     const Indices lengths = kernels::broadcastTo(c.input(2), c.outputShape(0)).toIndices();
-    generateStrings(c, [&](Index i) {
+    generateStrings(c.makeOutput(0), [&](Index i) {
         return std::string(substring(texts.data<std::string>()[i], positions[i], lengths[i], inCharacters));
     });
 }

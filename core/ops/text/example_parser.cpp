@@ -7,14 +7,25 @@
 #include "core/ops/text/strings.h"
 #include "proto/example.pb.h"
 
+#include <map>
+
 // The six ops differ in whether keys are inputs or attributes, in whether they take one record or a batch, and in
 // the prefixes of their names. So all are read by name, and one record is parsed as a batch of one.
 
 namespace tensorscope {
 namespace {
 
-using tensorflow::Feature;
-using tensorflow::FeatureList;
+using tensorflow::SequenceExample;
+using Entry = tensorflow::Features::Entry;
+
+/// Visits what a message holds as the field with that number.
+void forEachPart(std::string_view message, int number, Callback<void(std::string_view)> visit) {
+    forEachField(message, [&](const WireField& field) {
+        if (field.number == number && field.type == WireType::Bytes) {
+            visit(field.bytes);
+        }
+    });
+}
 
 /// The features of an Example, of a SequenceExample's context, or of its lists.
 struct Group {
@@ -93,8 +104,7 @@ void inferGroup(InferContext& c, const Group& group, const Shape& batch, int ste
     }
 }
 
-/// For each key, its value in each record, or null. Of two entries with one key, the later one counts.
-template <class Value>
+/// For each key, its value in each record. Of two entries with one key, the later one counts.
 class EntriesByKey {
 public:
     explicit EntriesByKey(Index recordCount) : recordCount_(recordCount) {}
@@ -104,32 +114,40 @@ public:
             columns_[key].resize(recordCount_);
         }
     }
-    void add(Index record, const auto& entries) {
-        for (const auto& entry : entries) {
-            if (const auto column = columns_.find(entry.key()); column != columns_.end()) {
-                column->second[record] = &entry.value();
+
+    /// Takes Features or FeatureLists, which are alike on the wire.
+    void add(Index record, std::string_view entries) {
+        forEachPart(entries, tensorflow::Features::kFeatureFieldNumber, [&](std::string_view entry) {
+            std::string_view key;
+            std::string_view value;
+            forEachField(entry, [&](const WireField& field) {
+                key = field.number == Entry::kKeyFieldNumber ? field.bytes : key;
+                value = field.number == Entry::kValueFieldNumber ? field.bytes : value;
+            });
+            if (const auto column = columns_.find(key); column != columns_.end()) {
+                column->second[record] = value;
             }
-        }
+        });
     }
-    std::span<const Value* const> operator[](const std::string& key) const { return columns_.at(key); }
+
+    FeatureRows operator[](const std::string& key) const { return columns_.at(key); }
 
 private:
     Index recordCount_;
-    std::unordered_map<std::string, std::vector<const Value*>> columns_;
+    std::map<std::string, std::vector<Serialized>, std::less<>> columns_;
 };
 
 /// The steps of one list in all records, one after the other.
 struct Steps {
-    explicit Steps(std::span<const FeatureList* const> lists) {
-        for (const FeatureList* list : lists) {
-            for (const Feature& step : (list != nullptr ? *list : FeatureList::default_instance()).feature()) {
-                features.push_back(&step);
-            }
+    explicit Steps(std::span<const Serialized> lists) {
+        for (const Serialized& list : lists) {
+            forEachPart(list.value_or(""), tensorflow::FeatureList::kFeatureFieldNumber,
+                        [&](std::string_view step) { features.emplace_back(step); });
             splits.push_back(std::ssize(features));
         }
     }
 
-    std::vector<const Feature*> features;
+    std::vector<Serialized> features;
     Indices splits = {0};
 };
 
@@ -145,13 +163,6 @@ SparseLayout nestedLayout(const SparseLayout& steps, const SparseLayout& values)
     Indices shape = steps.denseShape.toIndices();
     shape.push_back(values.denseShape.data<Index>()[1]);
     return {indices, Tensor::vector(shape)};
-}
-
-/// Small ones would make the workers wait for the heap's lock.
-google::protobuf::ArenaOptions withLargeBlocks() {
-    google::protobuf::ArenaOptions options;
-    options.max_block_size = 1 << 20;
-    return options;
 }
 
 class ExampleParser {
@@ -204,15 +215,20 @@ private:
 
     void parseRecords() {
         const std::span<const std::string> records = c_.input(0).values<std::string>();
-        constexpr Index recordCost = 20 * stringCost;
+        constexpr Index recordCost = 5 * stringCost;
         parallelFor(std::ssize(records), recordCost, [&](Index begin, Index end) {
             for (Index i = begin; i < end; ++i) {
-                auto& example = *google::protobuf::Arena::CreateMessage<tensorflow::SequenceExample>(&arena_);
-                if (!example.ParseFromString(records[i])) {
+                try {
+                    forEachField(records[i], [&](const WireField& field) {
+                        if (field.number == SequenceExample::kContextFieldNumber) {
+                            features_.add(i, field.bytes);
+                        } else if (field.number == SequenceExample::kFeatureListsFieldNumber) {
+                            lists_.add(i, field.bytes);
+                        }
+                    });
+                } catch (const Error&) {
                     fail("record {}, {}, cannot be parsed as an example", i, quotedText(records[i]));
                 }
-                features_.add(i, example.context().feature());
-                lists_.add(i, example.feature_lists().feature_list());
             }
         });
     }
@@ -257,7 +273,7 @@ private:
                       ragged.values);
         });
         forFeatures(keys.dense, [&](int i, const std::string& key) {
-            const bool isMissing = std::ranges::count(lists_[key], nullptr) > 0;
+            const bool isMissing = std::ranges::count(lists_[key], Serialized()) > 0;
             require(!isMissing || mayBeMissing(i, key), "the list is required, but missing");
             makeDenseList(group, i, Steps(lists_[key]));
         });
@@ -332,9 +348,8 @@ private:
 
     KernelContext& c_;
     bool isBatch_;
-    google::protobuf::Arena arena_{withLargeBlocks()};
-    EntriesByKey<Feature> features_;
-    EntriesByKey<FeatureList> lists_;
+    EntriesByKey features_;
+    EntriesByKey lists_;
 };
 
 }  // namespace

@@ -1,58 +1,115 @@
 #include "core/ops/text/features.h"
 
 #include "core/base/error.h"
+#include "core/base/parallel.h"
 #include "core/kernels/strided.h"
 #include "proto/example.pb.h"
+
+#include <cstring>
 
 namespace tensorscope {
 namespace {
 
 using tensorflow::Feature;
 
-/// Invalid for a feature that is absent, or has no list at all.
-DType dtypeOfFeature(const Feature* feature) {
-    switch (feature != nullptr ? feature->kind_case() : Feature::KIND_NOT_SET) {
-        case Feature::kBytesList:
-            return DType::String;
-        case Feature::kFloatList:
-            return DType::Float32;
-        case Feature::kInt64List:
-            return DType::Int64;
-        default:
-            return DType::Invalid;
+constexpr Index rowCost = 200;
+
+struct ValueList {
+    /// Invalid for a feature that is absent, or has no list at all.
+    DType dtype = DType::Invalid;
+    std::string_view bytes = {};
+};
+
+ValueList listOf(const Serialized& feature) {
+    ValueList list;
+    forEachField(feature.value_or(""), [&](const WireField& field) {
+        const DType dtype = field.number == Feature::kBytesListFieldNumber   ? DType::String
+                            : field.number == Feature::kFloatListFieldNumber ? DType::Float32
+                            : field.number == Feature::kInt64ListFieldNumber ? DType::Int64
+                                                                             : DType::Invalid;
+        list = dtype != DType::Invalid && field.type == WireType::Bytes ? ValueList{dtype, field.bytes} : list;
+    });
+    return list;
+}
+
+/// Numbers come packed into one field, or each in its own.
+Index countIn(const WireField& field, DType dtype) {
+    const bool isBytes = field.type == WireType::Bytes;
+    if (field.number != tensorflow::FloatList::kValueFieldNumber) {
+        return 0;
+    }
+    if (dtype == DType::String) {
+        return isBytes ? 1 : 0;
+    }
+    if (dtype == DType::Float32) {
+        require(field.bytes.size() % sizeof(float) == 0, "its list of floats is damaged");
+        return isBytes || field.type == WireType::Fixed32 ? std::ssize(field.bytes) / Index{sizeof(float)} : 0;
+    }
+    const auto endsNumber = [](char byte) { return (byte & 0x80) == 0; };
+    require(!isBytes || field.bytes.empty() || endsNumber(field.bytes.back()), "its list of integers is damaged");
+    return isBytes ? std::ranges::count_if(field.bytes, endsNumber) : Index{field.type == WireType::Varint};
+}
+
+void readIntegers(const WireField& field, std::span<std::int64_t> target) {
+    google::protobuf::io::CodedInputStream packed(reinterpret_cast<const std::uint8_t*>(field.bytes.data()),
+                                                  static_cast<int>(field.bytes.size()));
+    for (std::int64_t& number : target) {
+        std::uint64_t bits = field.value;
+        require(field.type == WireType::Varint || packed.ReadVarint64(&bits), "its list of integers is damaged");
+        number = static_cast<std::int64_t>(bits);
     }
 }
 
-Index lengthOf(const Feature& feature) {
-    return feature.bytes_list().value_size() + feature.float_list().value_size() + feature.int64_list().value_size();
-}
-
-void copyValues(const Feature& feature, Tensor& target, Index offset) {
-    if (feature.has_bytes_list()) {
-        std::ranges::copy(feature.bytes_list().value(), target.mutableData<std::string>() + offset);
-    } else if (feature.has_float_list()) {
-        std::ranges::copy(feature.float_list().value(), target.mutableData<float>() + offset);
-    } else if (feature.has_int64_list()) {
-        std::ranges::copy(feature.int64_list().value(), target.mutableData<std::int64_t>() + offset);
-    }
+void copyValues(const ValueList& list, Tensor& target, Index offset) {
+    forEachField(list.bytes, [&](const WireField& field) {
+        const Index count = countIn(field, list.dtype);
+        if (count == 0) {
+            return;
+        }
+        if (list.dtype == DType::String) {
+            target.mutableData<std::string>()[offset] = field.bytes;
+        } else if (list.dtype == DType::Float32) {
+            std::memcpy(target.mutableData<float>() + offset, field.bytes.data(), field.bytes.size());
+        } else {
+            readIntegers(field, target.mutableValues<std::int64_t>().subspan(offset, count));
+        }
+        offset += count;
+    });
 }
 
 }  // namespace
 
+void forEachField(std::string_view message, Callback<void(const WireField&)> visit) {
+    for (WireReader reader(message); !reader.rest().empty();) {
+        const std::optional<WireField> field = reader.next();
+        if (!field || field->isCut()) {
+            fail("it cannot be parsed as an example");
+        }
+        visit(*field);
+    }
+}
+
 RaggedValues gatherValues(FeatureRows rows, DType dtype) {
-    Indices splits = {0};
-    for (const Feature* feature : rows) {
-        const DType found = dtypeOfFeature(feature);
+    std::vector<ValueList> lists(rows.size());
+    Indices splits(rows.size() + 1);
+    parallelFor(std::ssize(rows), rowCost, [&](Index begin, Index end) {
+        for (Index row = begin; row < end; ++row) {
+            const ValueList& list = lists[row] = listOf(rows[row]);
+            forEachField(list.bytes, [&](const WireField& field) { splits[row + 1] += countIn(field, list.dtype); });
+        }
+    });
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        const DType found = lists[row].dtype;
         require(found == dtype || found == DType::Invalid, "its data type must be {}, but is {} in row {}", dtype,
-                found, splits.size() - 1);
-        splits.push_back(splits.back() + (feature != nullptr ? lengthOf(*feature) : 0));
+                found, row);
+        splits[row + 1] += splits[row];
     }
     Tensor values(dtype, {splits.back()});
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        if (rows[row] != nullptr) {
-            copyValues(*rows[row], values, splits[row]);
+    parallelFor(std::ssize(rows), rowCost, [&](Index begin, Index end) {
+        for (Index row = begin; row < end; ++row) {
+            copyValues(lists[row], values, splits[row]);
         }
-    }
+    });
     return {values, splits};
 }
 
@@ -65,7 +122,7 @@ Tensor fixedLengthValues(FeatureRows rows, DType dtype, const Shape& shape, cons
     }
     Tensor result(dtype, Shape{ragged.rowCount()} + shape);
     for (Index row = 0; row < ragged.rowCount(); ++row) {
-        if (dtypeOfFeature(rows[row]) == DType::Invalid && size > 0) {
+        if (listOf(rows[row]).dtype == DType::Invalid && size > 0) {
             require(fallback.count() > 0, "it is required, but missing in row {}", row);
             copyElements(result, row * size, fallback, 0, size);
         } else {

@@ -1,18 +1,23 @@
 #pragma once
 
+#include "core/base/callback.h"
+#include "core/graph/wire.h"
 #include "core/tensor/tensor.h"
 
 #include <span>
 #include <vector>
 
-namespace tensorflow {
-class Feature;
-}
-
+// Examples are read where they lie: building their messages would take longer than all the rest.
 namespace tensorscope {
 
-/// One feature in each of several rows, which are examples or the steps of sequences. Null where a row lacks it.
-using FeatureRows = std::span<const tensorflow::Feature* const>;
+/// A message's bytes, or nothing where a record lacks it.
+using Serialized = std::optional<std::string_view>;
+
+/// One Feature in each of several rows, which are examples or the steps of sequences.
+using FeatureRows = std::span<const Serialized>;
+
+/// Throws if the message is damaged.
+void forEachField(std::string_view message, Callback<void(const WireField&)> visit);
 
 /// The values of all rows one after the other, and where each row begins.
 struct RaggedValues {

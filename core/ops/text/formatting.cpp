@@ -71,7 +71,7 @@ void runAsString(KernelContext& c) {
     };
     const auto spellAll = [&]<class T>(const auto& spellOne) {
         const Tensor values = kernels::cast(c.input(0), dtypeOf<T>);
-        generateStrings(c, [&](Index i) { return spellOne(values.data<T>()[i]); });
+        generateStrings(c.makeOutput(0), [&](Index i) { return spellOne(values.data<T>()[i]); });
     };
     const Index width = std::max<Index>({c.node().integer("width"), c.node().integer("precision"), 0});
     requireMemory(checkedMultiply(c.input(0).count(), width));

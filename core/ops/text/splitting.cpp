@@ -6,8 +6,6 @@
 #include "core/ops/sparse/ragged_tensor.h"
 #include "core/ops/text/strings.h"
 
-#include <numeric>
-
 namespace tensorscope {
 namespace {
 
@@ -29,13 +27,11 @@ void runJoin(KernelContext& c) {
     for (int i = 0; i < c.inputCount(); ++i) {
         inputs[i] = c.input(i).values<std::string>();
     }
-    generateStrings(c, [&](Index position) {
-        thread_local Parts parts;
-        parts.clear();
-        for (const std::span<const std::string> texts : inputs) {
-            parts.push_back(texts[texts.size() == 1 ? 0 : position]);
-        }
-        return joined(parts, separator);
+    generateStrings(c.makeOutput(0), [&](Index position) {
+        const auto partAt = [&](Index i) -> std::string_view {
+            return inputs[i][inputs[i].size() == 1 ? 0 : position];
+        };
+        return joined(std::ssize(inputs), partAt, separator);
     });
 }
 
@@ -72,7 +68,7 @@ void runReduceJoin(KernelContext& c) {
     const Tensor texts = kernels::transpose(c.input(0), joiningOrder(c.input(0).shape(), c.input(1).toIndices()));
     const Index groupSize = texts.count() / c.outputShape(0).count();
     const std::string& separator = c.node().text("separator");
-    generateStrings(c, [&](Index i) {
+    generateStrings(c.makeOutput(0), [&](Index i) {
         const std::string* first = texts.data<std::string>() + i * groupSize;
         return joined(Parts(first, first + groupSize), separator);
     });
@@ -97,7 +93,7 @@ void runSegmentJoin(KernelContext& c) {
         rowsOfSegment[id].push_back(row++);
     }
     const std::string& separator = c.node().text("separator");
-    generateStrings(c, [&](Index i) {
+    generateStrings(c.makeOutput(0), [&](Index i) {
         Parts parts;
         for (const Index row : rowsOfSegment[i / width]) {
             parts.push_back(c.input(0).data<std::string>()[row * width + i % width]);
@@ -192,36 +188,48 @@ public:
           padWidth_(node.integer("pad_width")),
           keepsShortRows_(node.flag("preserve_short_sequences")) {}
 
-    void addRow(std::span<const std::string> tokens, std::vector<std::string>& ngrams) const {
-        const std::size_t before = ngrams.size();
+    Index count() const { return count_; }
+
+    void addRow(std::span<const std::string> tokens) {
+        const Index before = count_;
         for (const Index width : widths_) {
-            addWindows(tokens, width, ngrams);
+            addWindows(tokens, width);
         }
-        if (keepsShortRows_ && ngrams.size() == before && !tokens.empty()) {
+        if (keepsShortRows_ && count_ == before && !tokens.empty()) {
             require(padWidth_ >= 0, "its pad_width cannot be negative where a short sequence is kept whole");
-            addWindows(tokens, std::ssize(tokens) + 2 * padWidth_, ngrams);
+            addWindows(tokens, checkedAdd(std::ssize(tokens), checkedMultiply(2, padWidth_)));
         }
+    }
+
+    std::string operator[](Index number) const {
+        const Windows& own = std::ranges::upper_bound(windows_, number, {}, &Windows::firstNumber)[-1];
+        const auto partAt = [&, first = number - own.firstNumber - own.padding](Index i) {
+            return first + i < 0 ? leftPad_ : first + i < std::ssize(own.tokens) ? own.tokens[first + i] : rightPad_;
+        };
+        return joined(own.width, partAt, separator_);
     }
 
 private:
-    void addWindows(std::span<const std::string> tokens, Index width, std::vector<std::string>& ngrams) const {
+    /// All those of one width over one row.
+    struct Windows {
+        std::span<const std::string> tokens;
+        Index width;
+        Index padding;
+        Index firstNumber;
+    };
+
+    void addWindows(std::span<const std::string> tokens, Index width) {
         const Index padding = padWidth_ < 0 ? width - 1 : std::min(padWidth_, width - 1);
-        const Index length = std::ssize(tokens) + 2 * padding;
-        if (length < width) {
-            return;
+        const Index count = checkedAdd(std::ssize(tokens), checkedMultiply(2, padding)) - width + 1;
+        if (count > 0) {
+            const Index padSize = std::ssize(separator_) + std::ssize(leftPad_) + std::ssize(rightPad_) + 1;
+            requireMemory(checkedMultiply(checkedMultiply(count, width), padSize));
+            windows_.push_back({tokens, width, padding, std::exchange(count_, count_ + count)});
         }
-        const Index padSize = std::ssize(separator_) + std::ssize(leftPad_) + std::ssize(rightPad_) + 1;
-        requireMemory(checkedAdd(checkedMultiply(checkedMultiply(length - width + 1, width), padSize),
-                                 length * Index{sizeof(std::string)}));
-        Parts padded(padding, leftPad_);
-        padded.insert(padded.end(), tokens.begin(), tokens.end());
-        padded.resize(length, rightPad_);
-        for (Index first = 0; first + width <= length; ++first) {
-            ngrams.push_back(joined(std::span(padded).subspan(first, width), separator_));
-        }
-        checkCancelled();
     }
 
+    std::vector<Windows> windows_;
+    Index count_ = 0;
     std::span<const Index> widths_;
     std::string_view separator_;
     std::string_view leftPad_;
@@ -232,18 +240,16 @@ private:
 
 void runNGrams(KernelContext& c) {
     const std::span<const std::string> tokens = c.input(0).values<std::string>();
-    std::vector<std::string> ngrams;
+    NGramMaker maker(c.node());
     Indices ngramSplits(c.input(1).count());
     if (!ngramSplits.empty()) {
         const Indices splits = checkedRowSplits(c.input(1), std::ssize(tokens));
-        const NGramMaker maker(c.node());
-        ngrams.reserve(tokens.size());
         for (std::size_t row = 1; row < splits.size() && !tokens.empty(); ++row) {
-            maker.addRow(tokens.subspan(splits[row - 1], splits[row] - splits[row - 1]), ngrams);
-            ngramSplits[row] = std::ssize(ngrams);
+            maker.addRow(tokens.subspan(splits[row - 1], splits[row] - splits[row - 1]));
+            ngramSplits[row] = maker.count();
         }
     }
-    std::ranges::move(ngrams, c.makeOutput(0, {std::ssize(ngrams)}).mutableData<std::string>());
+    generateStrings(c.makeOutput(0, {maker.count()}), [&](Index i) { return maker[i]; });
     c.setOutput(1, Tensor::ofIndices(c.outputType(1), c.outputShape(1), ngramSplits));
 }
 

@@ -1,10 +1,7 @@
 #include "core/ops/text/strings.h"
 
 #include "core/base/error.h"
-#include "core/base/memory.h"
 #include "core/base/text.h"
-
-#include <mutex>
 
 namespace tensorscope {
 
@@ -19,43 +16,13 @@ OpDef perStringRow(std::string_view name, std::string_view output, std::string_v
             .kernel = kernel};
 }
 
-// Workers that allocate at the same time mostly wait for the heap's lock. So each collects its strings in one
-// buffer, and they take turns to give them memory of their own.
-void generateStrings(KernelContext& c, Callback<std::string(Index)> make) {
-    constexpr std::size_t longestCollected = 1024;
-    const std::size_t longestInline = std::string().capacity();
-    const std::span<std::string> results = c.makeOutput(0).mutableValues<std::string>();
-    std::mutex turn;
+void generateStrings(Tensor& strings, Callback<std::string(Index)> make) {
+    const std::span<std::string> results = strings.mutableValues<std::string>();
     parallelFor(std::ssize(results), stringCost, [&](Index begin, Index end) {
-        std::string buffer;
-        std::vector<std::pair<Index, std::size_t>> lengths;
         for (Index i = begin; i < end; ++i) {
             results[i] = make(i);
-            if (results[i].capacity() > longestInline && results[i].size() <= longestCollected) {
-                lengths.emplace_back(i, results[i].size());
-                buffer += std::exchange(results[i], {});
-            }
-        }
-        const std::lock_guard lock(turn);
-        for (std::size_t offset = 0; const auto& [i, length] : lengths) {
-            results[i] = buffer.substr(std::exchange(offset, offset + length), length);
         }
     });
-}
-
-std::string joined(std::span<const std::string_view> parts, std::string_view separator) {
-    Index size = 0;
-    for (const std::string_view part : parts) {
-        size += std::ssize(part) + std::ssize(separator);
-    }
-    requireMemory(size);
-    std::string text(parts.empty() ? 0 : size - separator.size(), '\0');
-    char* next = text.data();
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        next += i > 0 ? separator.copy(next, separator.size()) : 0;
-        next += parts[i].copy(next, parts[i].size());
-    }
-    return text;
 }
 
 std::string quotedText(std::string_view text) {

@@ -1,3 +1,4 @@
+#include "core/kernels/letter_case.h"
 #include "core/ops/arguments.h"
 #include "core/ops/sparse/ragged_tensor.h"
 #include "core/ops/text/strings.h"
@@ -24,9 +25,7 @@ std::int32_t checkedLength(std::string_view text) {
 void changeCase(KernelContext& c, char firstLetter, CaseMapping mapping) {
     if (choiceOf(c.node(), "encoding", {"", "utf-8"}) == 0) {
         mapStrings(c, [&](std::string text) {
-            std::ranges::transform(text, text.begin(), [firstLetter](char byte) {
-                return static_cast<char>(byte ^ (static_cast<std::uint8_t>(byte - firstLetter) < 26) * ('a' ^ 'A'));
-            });
+            kernels::flipCase(text, firstLetter);
             return text;
         });
         return;
@@ -191,7 +190,7 @@ void runEncode(KernelContext& c) {
     const Encoder encoder(c.node());
     const std::span<const CodePoint> codes = c.input(0).values<CodePoint>();
     const Indices splits = checkedRowSplits(c.input(1), std::ssize(codes));
-    generateStrings(c, [&](Index row) {
+    generateStrings(c.makeOutput(0), [&](Index row) {
         std::string text;
         for (const CodePoint code : codes.subspan(splits[row], splits[row + 1] - splits[row])) {
             require(U_IS_UNICODE_CHAR(code) || !policy.isStrict(), "{} is not a valid code point", code);

@@ -1,4 +1,4 @@
-#include "core/formats/wire.h"
+#include "core/graph/wire.h"
 
 #include <google/protobuf/io/coded_stream.h>
 
