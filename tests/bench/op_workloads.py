@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
-from ops import sample_of
+from ops import REPEATS, sample_of
 
-REPEATS = 4
 WORKLOADS = {}
 raw = tf.raw_ops
 

@@ -1,7 +1,7 @@
 """Time single ops on large tensors beside TensorFlow, and check that they agree. Prints a Markdown table.
 
-op_workloads.py defines the rows. A time is the fastest of several warm runs; TensorFlow's is the better of with and
-without oneDNN.
+op_workloads.py defines the rows. A time is the fastest of several warm runs in each of two rounds, in which the two sides take
+turns. TensorFlow has oneDNN in the second.
 """
 import argparse
 import json
@@ -25,17 +25,17 @@ def sample_of(array):
     return (np.abs(values) if values.dtype.kind == "c" else values).astype(float).tolist()
 
 
-def ask_tensorflow(root, pattern):
-    """Leaves a graph and a record of TensorFlow's run for each row."""
-    for stale in root.glob("*.json"):
-        if re.search(pattern, f"op/{stale.stem}"):
-            stale.unlink()
+def records_in(root, pattern):
+    return [path for path in sorted(root.glob("*.json")) if re.search(pattern, f"op/{path.stem}")]
+
+
+def ask_tensorflow(root, pattern, uses_onednn):
+    """Leaves a graph and a record of TensorFlow's best run for each row."""
     # Like Tensorscope, it is to keep the memory that it frees: touching new pages takes longer than most ops.
     settings = {"TF_CPP_MIN_LOG_LEVEL": "3", "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
                 "MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_TOP_PAD_": str(64 << 20)}
-    for uses_onednn in "01":
-        subprocess.run([sys.executable, Path(__file__).with_name("op_workloads.py"), root, pattern], check=True,
-                       env={**os.environ, **settings, "TF_ENABLE_ONEDNN_OPTS": uses_onednn})
+    subprocess.run([sys.executable, Path(__file__).with_name("op_workloads.py"), root, pattern], check=True,
+                   env={**os.environ, **settings, "TF_ENABLE_ONEDNN_OPTS": uses_onednn})
 
 
 def time_tensorscope(tensorscope, path, record):
@@ -59,17 +59,21 @@ def main():
     parser.add_argument("--again", action="store_true", help="keep TensorFlow's times from the last run")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
-    if not options.again:
-        ask_tensorflow(options.folder, options.pattern)
+    for stale in [] if options.again else records_in(options.folder, options.pattern):
+        stale.unlink()
+    best, wrong = {}, set()
+    for uses_onednn in "01":
+        if not options.again:
+            ask_tensorflow(options.folder, options.pattern, uses_onednn)
+        for path in records_in(options.folder, options.pattern):
+            seconds, agrees = time_tensorscope(options.tensorscope, path, json.loads(path.read_text()))
+            best[path] = min(seconds, best.get(path, seconds))
+            wrong |= set() if agrees else {path.stem}
     print("| Op | TensorFlow, ms | Tensorscope, ms | Ratio |\n|---|--:|--:|--:|")
-    wrong = []
-    for path in sorted(options.folder.glob("*.json")):
-        if re.search(options.pattern, f"op/{path.stem}"):
-            record = json.loads(path.read_text())
-            theirs, (ours, agrees) = record["seconds"], time_tensorscope(options.tensorscope, path, record)
-            print(f"| {path.stem} | {theirs * 1e3:.1f} | {ours * 1e3:.1f} | {theirs / ours:.2f} |", flush=True)
-            wrong += [] if agrees else [path.stem]
-    return f"The results differ for {', '.join(wrong)}" if wrong else None
+    for path, ours in best.items():
+        theirs = json.loads(path.read_text())["seconds"]
+        print(f"| {path.stem} | {theirs * 1e3:.1f} | {ours * 1e3:.1f} | {theirs / ours:.2f} |")
+    return f"The results differ for {', '.join(sorted(wrong))}" if wrong else None
 
 
 if __name__ == "__main__":
