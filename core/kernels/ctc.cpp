@@ -173,8 +173,15 @@ CtcPath greedyPath(const CtcScores& scores, bool mergesRepeats) {
     Index previous = none;
     for (Index time = 0; time < scores.steps; ++time) {
         const std::span step = scores.at(time);
-        const Index best = std::ranges::max_element(step) - step.begin();
-        path.score += step[best];
+        Index best = 0;
+        double highest = step[0];
+        for (Index label = 1; label < scores.classes; ++label) {
+            if (step[label] > highest) [[unlikely]] {
+                highest = step[label];
+                best = label;
+            }
+        }
+        path.score += highest;
         if (best != scores.blank && !(mergesRepeats && best == previous)) {
             path.labels.push_back(best);
         }

@@ -62,7 +62,6 @@ bool Decompositions<T>::singularValues(WholeMatrix<T> square, T* values, T* u, T
 
 template struct Decompositions<double>;
 template struct Decompositions<std::complex<double>>;
-template void Decompositions<float>::qr(WholeMatrix<float>, std::int64_t, float*, float*);
-template bool Decompositions<float>::selfAdjointEigen(WholeMatrix<float>, float*, float*);
+template struct Decompositions<float>;
 
 }  // namespace tensorscope::kernels

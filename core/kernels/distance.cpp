@@ -1,12 +1,12 @@
 #include "core/kernels/distance.h"
 
 #include "core/kernels/cast.h"
+#include "core/kernels/lane_sums.h"
 #include "core/tensor/dispatch.h"
 
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <numeric>
 #include <optional>
 
 namespace tensorscope::kernels {
@@ -24,7 +24,6 @@ struct Allowance {
 
 /// The narrowest of the dtypes with a loop here that holds the values of both.
 DType commonType(DType a, DType b) {
-    const auto fitsFloat = [](DType dtype) { return dtype == DType::Float32 || sizeOf(dtype) <= 2; };
     if (isComplex(a) || isComplex(b)) {
         return DType::Complex128;
     }
@@ -77,27 +76,6 @@ Distance measureOneByOne(std::span<const T> a, std::span<const T> b, Allowance a
         }
     }
     return distance;
-}
-
-/// Calls `add(lane, i)` for each i below `count`, so that a lane's sums can stay in a vector register.
-template <std::size_t lanes, class Add>
-void forEachInLanes(std::size_t count, Add add) {
-    std::size_t i = 0;
-    for (; i + lanes <= count; i += lanes) {
-        // Unrolled early, this loop would not be vectorized.
-#pragma GCC unroll 1
-        for (std::size_t lane = 0; lane < lanes; ++lane) {
-            add(lane, i + lane);
-        }
-    }
-    for (; i < count; ++i) {
-        add(0, i);
-    }
-}
-
-template <class Sum, std::size_t lanes>
-double total(const std::array<Sum, lanes>& parts) {
-    return std::accumulate(parts.begin(), parts.end(), 0.0);
 }
 
 /// Squares that are summed as Sum may have overflowed or vanished otherwise. No float's square does in a double.

@@ -38,11 +38,14 @@ Tensor applySteps(const Tensor& tensor, DType working, std::initializer_list<Ele
         alignas(64) std::array<std::byte, blockElements * sizeof(double)> values;
         for (Index first = begin; first < end; first += blockElements) {
             const Index count = std::min(blockElements, end - first);
-            enter(values.data(), tensor.bytes() + first * givenSize, nullptr, count);
-            for (const auto& [loop, operand] : loops) {
-                loop(values.data(), values.data(), operand.bytes(), count);
+            const std::byte* in = tensor.bytes() + first * givenSize;
+            if (tensor.dtype() != working) {
+                enter(values.data(), std::exchange(in, values.data()), nullptr, count);
             }
-            leave(output.mutableBytes() + first * resultSize, values.data(), nullptr, count);
+            for (const auto& [loop, operand] : loops) {
+                loop(values.data(), std::exchange(in, values.data()), operand.bytes(), count);
+            }
+            leave(output.mutableBytes() + first * resultSize, in, nullptr, count);
         }
     });
     return output;

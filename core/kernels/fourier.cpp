@@ -84,6 +84,11 @@ private:
         return lines;
     }
 
+    /// Whether there is one line, whose numbers are real and imaginary parts in turn, without gaps.
+    bool alternates(const Lines& lines) const {
+        return lines.width == 1 && lines.stride == 1 && (isPaired_ || lines.parts == 2);
+    }
+
     /// Where one number of all the lines lies among the signals.
     T* rowOf(Signals<T> signals, const Lines& lines, Index number) const {
         if (!isPaired_ && lines.parts == 1) {
@@ -106,6 +111,13 @@ private:
                 transposeSquare([&](int i) { return rowOf(signals, lines, done + i); },
                                 [&](int j) { return values + lines.starts[j] + done; });
             }
+        }
+        if (alternates(lines)) {
+            const T* __restrict pairs = values + lines.starts[0];
+            for (Index i = 0; i < count / 2; ++i) {
+                signals.set(i, {pairs[2 * i], pairs[2 * i + 1]});
+            }
+            done = count / 2 * 2;
         }
         for (; done < count; ++done) {
             T* row = rowOf(signals, lines, done);
@@ -181,6 +193,14 @@ private:
                 transposeSquare([&](int j) { return values + lines.starts[j] + done; },
                                 [&](int i) { return rowOf(signals, lines, done + i); });
             }
+        }
+        if (alternates(lines)) {
+            T* __restrict pairs = values + lines.starts[0];
+            for (Index i = 0; i < count / 2; ++i) {
+                pairs[2 * i] = signals.real[i];
+                pairs[2 * i + 1] = signals.imaginary[i];
+            }
+            done = count / 2 * 2;
         }
         for (; done < count; ++done) {
             const T* row = rowOf(signals, lines, done);

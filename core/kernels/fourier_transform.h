@@ -2,6 +2,7 @@
 
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
+#include "core/base/parallel.h"
 #include "core/kernels/complex_product.h"
 #include "core/tensor/shape.h"
 
@@ -79,16 +80,17 @@ template <class T, std::size_t radix>
 }
 
 /// One stage of Stockham's algorithm: `stride` interleaved signals of `length` become `radix` times as many,
-/// as much shorter.
+/// as much shorter. It does the groups from `begin` to `end`.
 template <class T, std::size_t radix>
-void runStage(Signals<T> in, Signals<T> out, std::span<const std::complex<T>> allRoots, Index length, Index stride) {
+void runStage(Signals<T> in, Signals<T> out, std::span<const std::complex<T>> allRoots, Index length, Index stride,
+              Index begin, Index end) {
     const Index groups = length / radix;
     const Index rootStep = std::ssize(allRoots) / length;
     Group<T, radix> roots;
     for (std::size_t k = 0; k < radix; ++k) {
         roots[k] = allRoots[k * groups * rootStep];
     }
-    for (Index group = 0; group < groups; ++group) {
+    for (Index group = begin; group < end; ++group) {
         Group<T, radix> twiddles;
 #pragma GCC unroll 8
         for (std::size_t k = 0; k < radix; ++k) {
@@ -191,7 +193,10 @@ private:
     void runStages(Workspace<T>& space, Index width) const {
         Index length = size();
         for (const Stage& stage : stages_) {
-            stage.run(space.signals, space.spare, roots_, length, width * (size() / length));
+            const Index stride = width * (size() / length);
+            parallelFor(length / stage.radix, stage.radix * stride, [&](Index begin, Index end) {
+                stage.run(space.signals, space.spare, roots_, length, stride, begin, end);
+            });
             std::swap(space.signals, space.spare);
             length /= stage.radix;
         }

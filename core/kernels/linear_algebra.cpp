@@ -15,8 +15,7 @@
 namespace tensorscope::kernels {
 namespace {
 
-constexpr Types<double, std::complex<double>> doubleTypes;
-constexpr auto workingTypes = Types<float>{} + doubleTypes;
+constexpr Types<float, double, std::complex<double>> workingTypes;
 constexpr Index largeSide = 16;
 
 Shape batchOf(const Tensor& matrices) {
@@ -83,7 +82,7 @@ Tensors decomposeSquare(const Tensor& matrices, bool wantsVectors) {
     Tensor values = oneForEach(matrices, {side});
     Tensor left = wantsVectors ? oneForEach(matrices, {side, side}) : Tensor();
     Tensor right = wantsVectors ? oneForEach(matrices, {side, side}) : Tensor();
-    forEachMatrix(doubleTypes, matrices, [&]<class T>(Index i) {
+    forEachMatrix(workingTypes, matrices, [&]<class T>(Index i) {
         T* s = resultAt<T>(values, i, side);
         T* u = resultAt<T>(left, i, side * side);
         T* v = resultAt<T>(right, i, side * side);
@@ -96,6 +95,15 @@ Tensors decomposeSquare(const Tensor& matrices, bool wantsVectors) {
     return wantsVectors ? Tensors{values, left, right} : Tensors{values};
 }
 
+Tensors decomposeSmallSquare(const Tensor& matrices, bool wantsVectors, Precision precision) {
+    const bool isFloat = precision == Precision::Single && !isComplex(matrices.dtype());
+    Tensors results = decomposeSquare(isFloat ? cast(matrices, DType::Float32) : matrices, wantsVectors);
+    for (Tensor& result : results) {
+        result = cast(result, matrices.dtype());
+    }
+    return results;
+}
+
 /// Jacobi's method needs many sweeps over a large matrix, but few over a nearly diagonal one. The eigenvectors of
 /// adjoint(A) * A nearly are V, so A times them is Q times such a matrix. No accuracy is lost: both are unitary.
 /// To a single precision, that matrix is diagonal already.
@@ -105,14 +113,25 @@ Tensors decomposeLargeSquare(const Tensor& matrices, bool wantsVectors, Precisio
         return decomposeSquare(matrices, wantsVectors);
     }
     const Tensor negated = apply(element::negate, gram);  // so that the strongest come first
-    if (precision == Precision::Single && !wantsVectors) {
-        const Tensor squares = apply(element::negate, cast(selfAdjointEigen(negated, false)[0], DType::Float64));
-        return {apply(element::sqrt, apply(element::maximum, squares, Tensor::scalar(0.0)))};
+    const bool isSingle = precision == Precision::Single;
+    const Tensors eigen = selfAdjointEigen(negated, wantsVectors || !isSingle);
+    const Tensor squares = apply(element::negate, cast(eigen[0], DType::Float64));
+    const Tensor values = apply(element::sqrt, apply(element::maximum, squares, Tensor::scalar(0.0)));
+    if (isSingle && !wantsVectors) {
+        return {values};
     }
-    const Tensor directions = selfAdjointEigen(negated, true)[1];
-    const Tensors qr = qrFactors(matmul(matrices, directions), false);
-    const Tensors rest = decomposeSquare(
-        precision == Precision::Single ? apply(element::multiply, qr[1], identitiesLike(qr[1])) : qr[1], wantsVectors);
+    const Tensor& directions = eigen[1];
+    const Tensor stretched = matmul(matrices, directions);
+    // A column's direction is off by a double's precision over the square of its share.
+    constexpr double leastShare = 1e-5;
+    const Tensor shares = apply(element::divide, values, leading(values, -1, 1));
+    if (isSingle && reduceAll(Reduction::Min, shares).toDouble() > leastShare) {
+        const Tensor lengths = cast(values, matrices.dtype()).reshaped(batchOf(matrices) + Shape{1, values.dim(-1)});
+        return {values, apply(element::divide, stretched, lengths), directions};
+    }
+    const Tensors qr = qrFactors(stretched, false);
+    const Tensors rest =
+        decomposeSquare(isSingle ? apply(element::multiply, qr[1], identitiesLike(qr[1])) : qr[1], wantsVectors);
     return wantsVectors ? Tensors{rest[0], matmul(qr[0], rest[1]), matmul(directions, rest[2])} : rest;
 }
 
@@ -254,8 +273,9 @@ Tensors singularValueDecomposition(const Tensor& matrices, SingularVectors vecto
     const Index columns = matrices.dim(-1);
     const bool wantsVectors = vectors != SingularVectors::None;
     if (rows == columns) {
-        return rows < largeSide || matrices.count() == 0 ? decomposeSquare(matrices, wantsVectors)
-                                                         : decomposeLargeSquare(matrices, wantsVectors, precision);
+        const Index smallestLarge = precision == Precision::Single && !wantsVectors ? 4 : largeSide;
+        return rows < smallestLarge || matrices.count() == 0 ? decomposeSmallSquare(matrices, wantsVectors, precision)
+                                                             : decomposeLargeSquare(matrices, wantsVectors, precision);
     }
     if (rows < columns) {
         Tensors results = singularValueDecomposition(adjointOf(matrices), vectors, precision);

@@ -2,11 +2,61 @@
 
 #include "core/base/checked_math.h"
 #include "core/base/parallel.h"
+#include "core/kernels/element_ops.h"
+#include "core/kernels/packet.h"
 #include "core/tensor/dispatch.h"
 
 namespace tensorscope::kernels {
+namespace {
 
-void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const ChannelScaling& scaling) {
+/// Sums `enter(value)` over each value's neighbours, lets `change` have blocks of the sums, and gives
+/// `leave(sum, value)`. Several rows, with zeros between them, are summed as one long row.
+template <class T>
+Tensor sumNeighbours(const Tensor& x, Index radius, auto enter, auto change, auto leave) {
+    constexpr int vectors = 4;
+    constexpr Index stretch = vectors * lanes<T>;
+    Tensor result(x.dtype(), x.shape());
+    const Index length = std::max<Index>(x.dim(-1), 1);
+    radius = std::min(radius, length - 1);
+    const Index spacing = length + radius;
+    const Index blockRows = divideRoundingUp(1024, spacing);
+    parallelFor(x.count() / length, length * (radius + 1), [&, radius, length, spacing](Index begin, Index end) {
+        std::vector<T> sums(divideRoundingUp(blockRows * spacing, stretch) * stretch);
+        std::vector<T> padded(sums.size() + 2 * radius);
+        for (Index first = begin; first < end; first += blockRows) {
+            const Index rows = std::min(blockRows, end - first);
+            const T* const from = x.data<T>() + first * length;
+            T* const to = result.mutableData<T>() + first * length;
+            for (Index row = 0; row < rows; ++row) {
+                std::transform(from + row * length, from + (row + 1) * length, &padded[row * spacing + radius], enter);
+            }
+            for (Index at = 0; at < rows * spacing; at += stretch) {
+                PacketOf<T> totals[vectors] = {};
+                for (Index shift = 0; shift <= 2 * radius; ++shift) {
+#pragma GCC unroll 4
+                    for (int v = 0; v < vectors; ++v) {
+                        totals[v] += simd::ploadu<PacketOf<T>>(&padded[at + shift + v * lanes<T>]);
+                    }
+                }
+#pragma GCC unroll 4
+                for (int v = 0; v < vectors; ++v) {
+                    simd::pstoreu(&sums[at + v * lanes<T>], totals[v]);
+                }
+            }
+            change(std::span(sums).first(rows * spacing));
+            for (Index row = 0; row < rows; ++row) {
+                const T* const own = &sums[row * spacing];
+                std::transform(own, own + length, from + row * length, to + row * length, leave);
+            }
+        }
+    });
+    return result;
+}
+
+}  // namespace
+
+void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const ChannelScaling& scaling,
+                   const Tensor& other) {
     if (x.count() == 0) {
         return;
     }
@@ -18,18 +68,24 @@ void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const Chann
             const T* mean = scaling.mean.data<T>();
             const T* factor = scaling.factor.data<T>();
             const T* offset = scaling.offset.data<T>();
-            const T* from = x.data<T>() + begin * rowSize;
-            T* __restrict to = target.mutableData<T>() + begin * rowSize;
-            for (Index row = begin; row < end; ++row, from += rowSize, to += rowSize) {
+            const T* otherFactor = other ? scaling.otherFactor.data<T>() : nullptr;
+            const T* others = other ? other.data<T>() : nullptr;
+            const T* from = x.data<T>();
+            T* __restrict to = target.mutableData<T>();
+            const auto scaleRow = [=](Index first, auto channelOf) {
+                for (Index i = 0; i < rowSize; ++i) {
+                    to[first + i] =
+                        (from[first + i] - mean[channelOf(i)]) * factor[channelOf(i)] + offset[channelOf(i)];
+                }
+                for (Index i = 0; i < (others != nullptr ? rowSize : 0); ++i) {
+                    to[first + i] += others[first + i] * otherFactor[channelOf(i)];
+                }
+            };
+            for (Index row = begin; row < end; ++row) {
                 if (planeSize == 1) {
-                    for (Index i = 0; i < rowSize; ++i) {
-                        to[i] = (from[i] - mean[i]) * factor[i] + offset[i];
-                    }
+                    scaleRow(row * rowSize, std::identity());
                 } else {
-                    const Index channel = row % channels;
-                    for (Index i = 0; i < rowSize; ++i) {
-                        to[i] = (from[i] - mean[channel]) * factor[channel] + offset[channel];
-                    }
+                    scaleRow(row * rowSize, [channel = row % channels](Index /*position*/) { return channel; });
                 }
             }
         });
@@ -37,35 +93,33 @@ void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const Chann
 }
 
 Tensor neighbourSums(const Tensor& x, Index radius) {
-    Tensor sums(x.dtype(), x.shape());
-    const Index length = std::max<Index>(x.dim(-1), 1);
-    radius = std::min(radius, length - 1);
-    dispatch(floatTypes, x.dtype(), [&]<class T>() {
-        // Several rows, with zeros between them, are summed as one long row.
-        const Index spacing = length + radius;
-        const Index blockRows = divideRoundingUp(1024, spacing);
-        parallelFor(x.count() / length, length * (radius + 1), [&](Index begin, Index end) {
-            std::vector<T> padded(blockRows * spacing + 2 * radius);
-            std::vector<T> totals(blockRows * spacing);
-            const T* from = x.data<T>();
-            T* to = sums.mutableData<T>();
-            for (Index first = begin; first < end; first += blockRows) {
-                const Index rows = std::min(blockRows, end - first);
-                for (Index row = 0; row < rows; ++row) {
-                    std::copy_n(from + (first + row) * length, length, &padded[row * spacing + radius]);
-                }
-                std::copy_n(padded.begin(), rows * spacing, totals.begin());
-                for (Index shift = 1; shift <= 2 * radius; ++shift) {
-                    std::transform(totals.begin(), totals.begin() + rows * spacing, &padded[shift], totals.begin(),
-                                   std::plus());
-                }
-                for (Index row = 0; row < rows; ++row) {
-                    std::copy_n(&totals[row * spacing], length, to + (first + row) * length);
-                }
-            }
-        });
+    return dispatch(floatTypes, x.dtype(), [&]<class T>() {
+        return sumNeighbours<T>(
+            x, radius, [](T value) { return value; }, [](std::span<T> /*sums*/) {},
+            [](T sum, T /*value*/) { return sum; });
     });
-    return sums;
+}
+
+Tensor dampLocally(const Tensor& x, const LocalDamping& damping) {
+    return dispatch(floatTypes, x.dtype(), [&]<class T>() {
+        const auto raise = [&](std::span<T> sums) {
+            const auto run = [&](const ElementOp& op) {
+                op.loopFor(dtypeOf<T>)(sums.data(), sums.data(), nullptr, std::ssize(sums));
+            };
+            const auto scale = [&](T factor, T term) {
+                std::ranges::transform(sums, sums.begin(), [=](T sum) { return sum * factor + term; });
+            };
+            scale(damping.alpha, damping.bias);
+            if (damping.beta == 0.5F) {
+                run(element::rsqrt);
+                return;
+            }
+            run(element::log);
+            scale(-damping.beta, 0);
+            run(element::exp);
+        };
+        return sumNeighbours<T>(x, damping.radius, [](T value) { return value * value; }, raise, std::multiplies<T>());
+    });
 }
 
 }  // namespace tensorscope::kernels

@@ -10,12 +10,24 @@ struct ChannelScaling {
     Tensor mean;
     Tensor factor;
     Tensor offset;
+    Tensor otherFactor = {};
 };
 
-/// target = (x - mean) * factor + offset, in one pass.
-void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const ChannelScaling& scaling);
+/// target = (x - mean) * factor + offset, and + other * otherFactor if given, in one pass.
+void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const ChannelScaling& scaling,
+                   const Tensor& other = {});
 
 /// Each element added to its neighbours within `radius` along the last axis.
 Tensor neighbourSums(const Tensor& x, Index radius);
+
+struct LocalDamping {
+    Index radius;
+    float alpha;
+    float bias;
+    float beta;
+};
+
+/// x / (bias + alpha * the neighbourSums of its squares) ^ beta
+Tensor dampLocally(const Tensor& x, const LocalDamping& damping);
 
 }  // namespace tensorscope::kernels

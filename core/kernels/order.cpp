@@ -157,16 +157,17 @@ public:
     Grouper(const T* values, Index length) : values_(values), length_(length) {}
 
     void add(Index row, Groups& groups) {
-        if (areEqual(row, row)) {
+        if (std::is_same_v<T, std::string> || areEqual(row, row)) {
             if (2 * groups.count() >= std::ssize(slots_)) {
-                rebuild(groups.firstRows);
+                grow(groups.count());
             }
-            Index& slot = slotFor(row);
-            if (slot != unused) {
-                groups.ofRow[row] = groups.ofRow[slot];
+            const std::uint64_t hash = hashOfRow(row);
+            Slot& slot = slotFor(hash, [&](Index other) { return areEqual(other, row); });
+            if (slot.row != unused) {
+                groups.ofRow[row] = groups.ofRow[slot.row];
                 return;
             }
-            slot = row;
+            slot = {row, hash};
         }
         groups.ofRow[row] = groups.count();
         groups.firstRows.push_back(row);
@@ -175,37 +176,45 @@ public:
 private:
     static constexpr Index unused = -1;
 
+    struct Slot {
+        Index row = unused;
+        std::uint64_t hash = 0;
+    };
+
     bool areEqual(Index a, Index b) const {
         const T* first = values_ + a * length_;
         const T* second = values_ + b * length_;
         return length_ == 1 ? *first == *second : std::equal(first, first + length_, second);
     }
 
-    Index& slotFor(Index row) {
+    std::uint64_t hashOfRow(Index row) const {
         std::uint64_t hash = 0;
         for (Index i = 0; i < length_; ++i) {
             hash ^= hashOf(values_[row * length_ + i]);
             hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
         }
+        return hash;
+    }
+
+    Slot& slotFor(std::uint64_t hash, auto isWanted) {
         std::size_t at = hash >> (64 - std::countr_zero(slots_.size()));
-        while (slots_[at] != unused && !areEqual(slots_[at], row)) {
+        while (slots_[at].row != unused && !(slots_[at].hash == hash && isWanted(slots_[at].row))) {
             at = (at + 1) & (slots_.size() - 1);
         }
         return slots_[at];
     }
 
-    void rebuild(const Indices& firstRows) {
-        slots_.assign(std::bit_ceil(4 * firstRows.size() + 16), unused);
-        for (const Index row : firstRows) {
-            if (areEqual(row, row)) {
-                slotFor(row) = row;
+    void grow(std::size_t groups) {
+        for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(std::bit_ceil(4 * groups + 16)))) {
+            if (slot.row != unused) {
+                slotFor(slot.hash, [](Index /*other*/) { return false; }) = slot;
             }
         }
     }
 
     const T* values_;
     Index length_;
-    Indices slots_;
+    std::vector<Slot> slots_;
 };
 
 }  // namespace
@@ -217,8 +226,10 @@ Tensor orderKeys(const Tensor& tensor) {
     } else {
         const Tensor wide = widen(tensor);
         dispatch(wideRealTypes, wide.dtype(), [&]<class T>() {
-            std::ranges::transform(wide.values<T>(), keys.mutableData<Index>(),
-                                   [](T value) { return orderKey(value); });
+            parallelFor(wide.count(), 1, [&](Index begin, Index end) {
+                std::ranges::transform(wide.values<T>().subspan(begin, end - begin), keys.mutableData<Index>() + begin,
+                                       [](T value) { return orderKey(value); });
+            });
         });
     }
     return keys;
@@ -298,6 +309,41 @@ Tensor countOccurrences(const Tensor& matrix, Index limit) {
         });
     });
     return counts;
+}
+
+// Each worker counts and then deals a share of the elements, from its own place among each value's positions.
+std::optional<Partition> partitionByValue(const Tensor& numbers, Index limit) {
+    const Index count = numbers.count();
+    const Index shares = std::clamp<Index>(count / (16 * limit + 1024), 1, threadCount());
+    const auto startOf = [&](Index share) { return count * share / shares; };
+    std::vector<Tensor> places(shares);
+    parallelFor(shares, count / shares, [&](Index begin, Index end) {
+        for (Index share = begin; share < end; ++share) {
+            places[share] =
+                countOccurrences(numbers.part(startOf(share), {1, startOf(share + 1) - startOf(share)}), limit);
+        }
+    });
+    Partition partition{Tensor(DType::Int64, {count}), {0}};
+    for (Index value = 0, next = 0; value < limit; ++value) {
+        for (Tensor& own : places) {
+            next += std::exchange(own.mutableData<Index>()[value], next);
+        }
+        partition.starts.push_back(next);
+    }
+    if (partition.starts.back() != count) {
+        return std::nullopt;
+    }
+    parallelFor(shares, count / shares, [&](Index begin, Index end) {
+        const auto* const values = numbers.data<std::int32_t>();
+        Index* const positions = partition.positions.mutableData<Index>();
+        for (Index share = begin; share < end; ++share) {
+            Indices next = places[share].toIndices();
+            for (Index i = startOf(share), last = startOf(share + 1); i < last; ++i) {
+                positions[next[values[i]]++] = i;
+            }
+        }
+    });
+    return partition;
 }
 
 Indices truePositions(const Tensor& flags) {

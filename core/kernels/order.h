@@ -2,6 +2,8 @@
 
 #include "core/tensor/tensor.h"
 
+#include <optional>
+
 namespace tensorscope::kernels {
 
 /// An int64 for each real number or string, which compare as those do. NaN is the greatest.
@@ -18,6 +20,16 @@ Indices sortedRows(const Tensor& matrix);
 
 /// For each row of an int32 or int64 matrix, how often each number in [0, limit) occurs in it, as int64.
 Tensor countOccurrences(const Tensor& matrix, Index limit);
+
+/// The positions of an int32 tensor's elements, in the order of their values and then of the positions.
+struct Partition {
+    Tensor positions;
+    /// Where each value's positions begin, and last where they end.
+    Indices starts;
+};
+
+/// Nothing if an element is not in [0, limit).
+std::optional<Partition> partitionByValue(const Tensor& numbers, Index limit);
 
 /// The flat positions of the elements of a bool tensor that are true.
 Indices truePositions(const Tensor& flags);

@@ -4,6 +4,7 @@
 #include "core/base/parallel.h"
 #include "core/kernels/packet.h"
 #include "core/kernels/rows.h"
+#include "core/kernels/strided.h"
 #include "core/tensor/dispatch.h"
 
 namespace tensorscope::kernels {
@@ -187,7 +188,7 @@ void spreadAverages(Tensor& target, const Tensor& gradient, const Window& window
     const Index channels = target.dim(-1);
     const Index rows = rowsPerImage(window);
     dispatch(floatTypes, target.dtype(), [&]<class T>() {
-        std::ranges::fill(target.mutableValues<T>(), 0);
+        fill(target, Tensor::scalar(T{0}));
         const T* values = gradient.data<T>();
         T* sums = target.mutableData<T>();
         parallelFor(gradient.count() > 0 ? window.batch : 0, rows * costPerRow(window, channels),
@@ -215,7 +216,7 @@ Indices locateMaxima(Tensor& target, const Tensor& input, const Window& window, 
     const Tensor added = heights ? heights : Tensor::zeros(input.dtype(), {channels});
     const Index addedStride = heights ? channels : 0;
     dispatch(wideRealTypes, input.dtype(), [&]<class T>() {
-        std::ranges::fill(target.mutableValues<T>(), Maximum<T>::ofNothing);
+        fill(target, Tensor::scalar(Maximum<T>::ofNothing));
         T* maxima = target.mutableData<T>();
         const T* values = input.data<T>();
         const T* additions = added.data<T>();

@@ -38,19 +38,20 @@ T combine(T x, T y) {
     }
 }
 
-template <class T, Reduction reduction>
+template <class T, Reduction reduction, bool squares = false>
 void reduceRuns(void* out, const void* in, Index runs, Index length) {
+    const auto term = [](T value) -> T { return squares ? value * value : value; };
     constexpr Index width = isComplexType<T> ? 4 : 128 / sizeof(T);
     for (Index run = 0; run < runs; ++run) {
         const T* values = static_cast<const T*>(in) + run * length;
-        T total = values[0];
+        T total = term(values[0]);
         Index done = 1;
         if (length >= width) {
             std::array<T, width> partial;
-            std::copy_n(values, width, partial.begin());
+            std::transform(values, values + width, partial.begin(), term);
             for (done = width; done + width <= length; done += width) {
                 for (Index lane = 0; lane < width; ++lane) {
-                    partial[lane] = combine<T, reduction>(partial[lane], values[done + lane]);
+                    partial[lane] = combine<T, reduction>(partial[lane], term(values[done + lane]));
                 }
             }
 #pragma GCC unroll 8
@@ -62,7 +63,7 @@ void reduceRuns(void* out, const void* in, Index runs, Index length) {
             total = partial[0];
         }
         for (; done < length; ++done) {
-            total = combine<T, reduction>(total, values[done]);
+            total = combine<T, reduction>(total, term(values[done]));
         }
         static_cast<T*>(out)[run] = total;
     }
@@ -212,6 +213,28 @@ Tensor reduce(Reduction reduction, const Tensor& tensor, std::span<const Index> 
         result = apply(element::divide, std::move(result), divisor);
     }
     return cast(result, dtype).reshaped(shape);
+}
+
+// Stretches of the last axis are squared as they are summed, and then their sums are reduced.
+Tensor sumOfSquares(const Tensor& tensor, std::span<const Index> axes, bool keepDims) {
+    if (tensor.count() == 0 || tensor.rank() == 0 || !axisSetOf(tensor.shape(), axes)[tensor.rank() - 1]) {
+        return reduce(Reduction::Sum, apply(element::square, tensor), axes, keepDims);
+    }
+    const Index length = tensor.dim(-1);
+    const Index chunks = divideRoundingUp(length, chunkElements);
+    Tensor sums(tensor.dtype(), tensor.shape().slice(0, -1) + Shape{chunks});
+    dispatch(floatTypes, tensor.dtype(), [&]<class T>() {
+        const T* const values = tensor.data<T>();
+        T* const totals = sums.mutableData<T>();
+        parallelFor(sums.count(), std::min(length, chunkElements), [&](Index begin, Index end) {
+            for (Index i = begin; i < end; ++i) {
+                const Index start = i % chunks * chunkElements;
+                reduceRuns<T, Reduction::Sum, true>(totals + i, values + i / chunks * length + start, 1,
+                                                    std::min(chunkElements, length - start));
+            }
+        });
+    });
+    return reduce(Reduction::Sum, sums, axes, keepDims);
 }
 
 Tensor reduceAll(Reduction reduction, const Tensor& tensor) {

@@ -17,6 +17,8 @@ Shape reducedShape(const Shape& shape, std::span<const Index> axes, bool keepDim
 Tensor reduce(Reduction reduction, const Tensor& tensor, std::span<const Index> axes, bool keepDims = false);
 /// The same along every axis, to a scalar.
 Tensor reduceAll(Reduction reduction, const Tensor& tensor);
+/// For float32 and float64.
+Tensor sumOfSquares(const Tensor& tensor, std::span<const Index> axes, bool keepDims = false);
 
 /// The scalar that reducing no elements gives: 0 for a sum or a mean, 1, or the lowest or highest value there is.
 Tensor identityOf(Reduction reduction, DType dtype);

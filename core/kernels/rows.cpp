@@ -17,7 +17,12 @@ template <Index fixedBytes>
 void copyPlainRows(std::byte* target, const std::byte* source, std::span<const Index> rows, Index rowBytes) {
     const Index bytes = fixedBytes > 0 ? fixedBytes : rowBytes;
     for (const Index row : rows) {
-        if (row == noRow) {
+        if constexpr (fixedBytes > 0) {
+            // No processor could predict a branch on which rows are there.
+            static constexpr std::array<std::byte, fixedBytes> zeros{};
+            const std::array choices{zeros.data(), source + std::max<Index>(row, 0) * bytes};
+            std::memcpy(target, choices[row != noRow], bytes);
+        } else if (row == noRow) {
             std::memset(target, 0, bytes);
         } else {
             std::memcpy(target, source + row * bytes, bytes);
@@ -73,8 +78,11 @@ void updateRows(T* target, const T* values, Updates updates, Operation operation
         }
         T* __restrict out = target + row * length;
         const T* __restrict in = values + i * step * length;
-        for (Index j = 0; j < length; ++j) {
-            out[j] = operation(out[j], in[j * step]);
+        for (Index j = 0; j < (isSingle ? length : 0); ++j) {
+            out[j] = operation(out[j], *in);
+        }
+        for (Index j = 0; j < (isSingle ? 0 : length); ++j) {
+            out[j] = operation(out[j], in[j]);
         }
     }
 }

@@ -1,11 +1,11 @@
 #include "core/kernels/summary.h"
 
 #include "core/kernels/cast.h"
+#include "core/kernels/lane_sums.h"
 #include "core/kernels/packet.h"
 #include "core/tensor/dispatch.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace tensorscope::kernels {
 namespace {
@@ -20,8 +20,7 @@ constexpr double huge = 1e130;
 /// As float32 where that is exact, else as float64.
 Tensor asReals(const Tensor& tensor) {
     if (!isComplex(tensor.dtype())) {
-        const bool fitsFloat = tensor.dtype() == DType::Float32 || sizeOf(tensor.dtype()) <= 2;
-        return cast(tensor, fitsFloat ? DType::Float32 : DType::Float64);
+        return cast(tensor, fitsFloat(tensor.dtype()) ? DType::Float32 : DType::Float64);
     }
     const Tensor numbers = cast(tensor, DType::Complex128);
     Tensor magnitudes(DType::Float64, tensor.shape());
@@ -40,27 +39,15 @@ Summary summarizeFinite(std::span<const T> values) {
     std::array<T, laneCount> zeros{};
     std::array<Wide, laneCount> sums{};
     std::array<Wide, laneCount> squares{};
-    const auto add = [&](std::size_t lane, T value) {
+    forEachInLanes<laneCount>(values.size(), [&](std::size_t lane, std::size_t i) {
+        const T value = values[i];
         lowest[lane] = value < lowest[lane] ? value : lowest[lane];
         highest[lane] = value > highest[lane] ? value : highest[lane];
         zeros[lane] += value == 0 ? 1 : 0;
         const Wide offset = value - origin;
         sums[lane] += offset;
         squares[lane] += offset * offset;
-    };
-    std::size_t i = 0;
-    for (; i + laneCount <= values.size(); i += laneCount) {
-        // Unrolled early, this loop would not be vectorized.
-#pragma GCC unroll 1
-        for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            add(lane, values[i + lane]);
-        }
-    }
-    for (; i < values.size(); ++i) {
-        add(0, values[i]);
-    }
-
-    const auto total = [](const auto& parts) { return std::accumulate(parts.begin(), parts.end(), Wide{0}); };
+    });
     const Wide meanOffset = total(sums) / static_cast<Wide>(values.size());
     return {.finite = std::ssize(values),
             .zeros = static_cast<Index>(total(zeros)),

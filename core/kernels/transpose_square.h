@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kernels/packet_math.h"
+#include "core/kernels/packet.h"
 
 namespace tensorscope::kernels {
 

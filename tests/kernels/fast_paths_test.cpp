@@ -2,7 +2,9 @@
 #include "core/kernels/element_steps.h"
 #include "core/kernels/linear_algebra.h"
 #include "core/kernels/matmul.h"
+#include "core/kernels/normalization.h"
 #include "core/kernels/order.h"
+#include "core/kernels/reduce.h"
 #include "core/kernels/strided.h"
 #include "core/ops/building.h"
 #include "tests/support/checks.h"
@@ -151,6 +153,97 @@ private slots:
                          ""s);
             }
         }
+    }
+
+    void singularVectorsAreOrthonormalHoweverNearlySingular() {
+        for (const double least : {1.0, 1e-3, 3e-5, 1e-8, 0.0}) {
+            constexpr Index side = 24;
+            const auto rotation = [&] {
+                return qrFactors(cast(randomTensor(random_, {side, side}), DType::Float64), false)[0];
+            };
+            std::vector<double> scales(side, 1);
+            scales[3] = scales[9] = least;
+            const Tensor a = matmul(kernels::apply(element::multiply, rotation(), Tensor::vector(scales)), rotation());
+            const Tensors parts = singularValueDecomposition(a, SingularVectors::Thin, Precision::Single);
+            const Tensor scaled = kernels::apply(element::multiply, parts[1], parts[0]);
+            QCOMPARE(differenceBetween(matmul(scaled, parts[2], {.right = true}), a, 1e-6), ""s);
+            QCOMPARE(differenceBetween(matmul(parts[1], parts[1], {.left = true}),
+                                       matmul(parts[2], parts[2], {.left = true}), 1e-6),
+                     ""s);
+        }
+    }
+
+    void narrowDivisionsAgreeWithWideOnes() {
+        constexpr Index count = 5000;
+        Indices dividends(count);
+        Indices divisors(count);
+        for (Index i = 0; i < count; ++i) {
+            dividends[i] = draw(-INT32_MAX, INT32_MAX) >> draw(0, 30);
+            divisors[i] = (draw(1, INT32_MAX) >> draw(0, 30) | 1) * (i % 2 == 0 ? 1 : -1);
+        }
+        const auto agree = [&](const ElementOp& op, DType narrow, DType wide) {
+            const Tensor x = cast(Tensor::vector(dividends), narrow);
+            const Tensor y = cast(Tensor::vector(divisors), narrow);
+            return differenceBetween(kernels::apply(op, x, y),
+                                     cast(kernels::apply(op, cast(x, wide), cast(y, wide)), narrow), 0);
+        };
+        for (const ElementOp* op : {&element::divide, &element::floorDivide, &element::floorModulo}) {
+            QCOMPARE(agree(*op, DType::Int32, DType::Int64), ""s);
+        }
+        QCOMPARE(agree(element::truncateModulo, DType::Float32, DType::Float64), ""s);
+    }
+
+    void complexExponentialsAgreeWithTheLibrary() {
+        std::vector<std::complex<double>> points{{85, 1}, {-INFINITY, 2}, {1, 1e9}};
+        while (points.size() < 300) {
+            points.emplace_back(static_cast<double>(draw(-90, 90)) / 8, static_cast<double>(draw(-900, 900)) / 8);
+        }
+        for (const DType dtype : {DType::Complex64, DType::Complex128}) {
+            const Tensor got =
+                cast(kernels::apply(element::exp, cast(Tensor::vector(points), dtype)), DType::Complex128);
+            for (std::size_t i = 0; i < points.size(); ++i) {
+                const std::complex<double> exact = std::exp(points[i]);
+                QVERIFY(std::abs(got.values<std::complex<double>>()[i] - exact) <= 1e-6 * std::abs(exact));
+            }
+        }
+    }
+
+    void squaresAreSummedAsIfMadeFirst() {
+        for (const Indices& axes : {Indices{-1}, Indices{0, 2}, Indices{1}}) {
+            const Tensor x = randomTensor(random_, {3, 2, draw(4000, 9000)});
+            const Tensor expected = reduce(Reduction::Sum, kernels::apply(element::square, x), axes, true);
+            QCOMPARE(differenceBetween(sumOfSquares(x, axes, true), expected), ""s);
+        }
+    }
+
+    void localDampingFollowsItsDefinition() {
+        for (const float beta : {0.5F, 0.75F}) {
+            const Index length = draw(20, 70);
+            const Tensor x = randomTensor(random_, {90, length});
+            const std::span<const float> values = x.values<float>();
+            std::vector<float> expected(values.size());
+            for (Index i = 0; i < x.count(); ++i) {
+                const Index rowStart = i / length * length;
+                float squares = 0;
+                for (Index j = std::max(i - 2, rowStart); j < std::min(i + 3, rowStart + length); ++j) {
+                    squares += values[j] * values[j];
+                }
+                expected[i] = values[i] / std::pow(2 + 0.25F * squares, beta);
+            }
+            QCOMPARE(differenceBetween(dampLocally(x, {2, 0.25F, 2, beta}), Tensor::of(x.shape(), expected)), ""s);
+        }
+    }
+
+    void aPartitionIsAStableSort() {
+        const Tensor numbers = wholeNumbers({70001}, 4, DType::Int32);
+        const std::span<const std::int32_t> values = numbers.values<std::int32_t>();
+        Indices expected = countingIndices(numbers.count());
+        std::ranges::stable_sort(expected, {}, [&](Index i) { return values[i]; });
+        const Partition partition = partitionByValue(numbers, 6).value();
+        QCOMPARE(partition.positions.toIndices(), expected);
+        QCOMPARE(partition.starts[1], std::ranges::count(values, 0));
+        QCOMPARE(partition.starts[5], numbers.count());
+        QVERIFY(!partitionByValue(numbers, 4));
     }
 };
 

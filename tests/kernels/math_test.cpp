@@ -53,7 +53,7 @@ private slots:
         }
         const Tensor x = Tensor::vector(points);
         for (const ElementOp* op : {&element::exp, &element::sigmoid, &element::softplus, &element::erfc,
-                                    &element::tanh, &element::log, &element::log1p, &element::atan}) {
+                                    &element::tanh, &element::log, &element::log1p, &element::atan, &element::expm1}) {
             const Tensor got = kernels::apply(*op, x);
             const Tensor exact = cast(kernels::apply(*op, cast(x, DType::Float64)), DType::Float32);
             for (Index i = 0; i < x.count(); ++i) {

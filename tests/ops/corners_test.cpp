@@ -1,6 +1,7 @@
 #include "core/base/progress.h"
 #include "core/formats/open.h"
 #include "core/graph/inlining.h"
+#include "core/ops/building.h"
 #include "core/ops/builtin_ops.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
@@ -22,6 +23,57 @@ private slots:
         const Operation fromDouble = g.add("Cast", {g.scalar(89.426)}, truncate);
         QCOMPARE(g.fetch(fromFloat).toDouble(), 89.0);
         QCOMPARE(g.fetch(fromDouble).toDouble(), 89.5);
+    }
+
+    void manyShortOneHotRowsEqualFewLongOnes() {
+        TestGraph g;
+        Indices labels = countingIndices(50);
+        std::ranges::transform(labels, labels.begin(), [](Index label) { return label * 3 % 7 - 1; });
+        const auto oneHot = [&](Index axis) {
+            return g.add("OneHot", {g.constant(Tensor::vector(labels)), g.scalar(4), g.scalar(5.F), g.scalar(2.F)},
+                         {{"axis", axis}});
+        };
+        const Operation rows = oneHot(-1);
+        const Operation columns = g.add("Transpose", {oneHot(0), g.constant(Tensor::vector<Index>({1, 0}))});
+        QVERIFY(identical(g.fetch(rows), g.fetch(columns)));
+    }
+
+    void stitchingLeavesZerosInTheGaps() {
+        TestGraph g;
+        const std::array rows{g.constant(Tensor::vector<std::int32_t>({3, 1})).asOutput()};
+        const std::array values{g.constant(Tensor::vector<float>({7, 8})).asOutput()};
+        const Operation merged = g.op("DynamicStitch").addInputList(rows).addInputList(values).build();
+        QVERIFY(identical(g.fetch(merged), Tensor::vector<float>({0, 8, 0, 7})));
+    }
+
+    void anExampleMaySpellItsNumbersInAnyWay() {
+        using namespace std::string_literals;
+        const auto field = [](int number, const std::string& bytes) {
+            return std::string{static_cast<char>(number << 3 | 2), static_cast<char>(bytes.size())} + bytes;
+        };
+        const auto example = [&](int kind, const std::string& list) {
+            return field(1, field(1, field(1, "x") + field(2, field(kind, list))));
+        };
+        const auto parsed = [](const std::string& record, DType dtype) {
+            TestGraph g;
+            const Operation parse = g.op("ParseSingleExample")
+                                        .addInput(g.scalar(record))
+                                        .addInputList({})
+                                        .set("num_sparse", Index{1})
+                                        .set("sparse_keys", std::vector{"x"s})
+                                        .set("sparse_types", std::vector{dtype})
+                                        .set("dense_keys", std::vector<std::string>())
+                                        .set("dense_shapes", std::vector<Shape>())
+                                        .build();
+            return g.fetch(Output{parse.asOutput().node, 1});
+        };
+        const std::string packedThenSingle = example(3, field(1, "\x05\xac\x02") + "\x08\x07");
+        QCOMPARE(parsed(packedThenSingle, DType::Int64).toIndices(), Indices({5, 300, 7}));
+        QCOMPARE(parsed(packedThenSingle + example(3, "\x08\x09"), DType::Int64).toIndices(), Indices{9});
+        QCOMPARE(parsed(example(2, "\x0d\0\0\x80\x3f"s), DType::Float32).toDouble(), 1.0);
+        VERIFY_ERROR(parsed(example(3, field(1, "\x05\xac")), DType::Int64), "damaged");
+        VERIFY_ERROR(parsed(example(2, field(1, "abcde")), DType::Float32), "damaged");
+        VERIFY_ERROR(parsed(packedThenSingle.substr(0, 9), DType::Int64), "cannot be parsed as an example");
     }
 
     void utf16KeepsALoneSurrogateWhenErrorsAreIgnored() {

@@ -10,19 +10,42 @@ constexpr auto orderedTypes = wideRealTypes + byteType + Types<bool>{};
 
 template <class T>
 T quotientOf(T x, T y) {
-    if constexpr (std::is_integral_v<T>) {
-        require(y != 0, "integer division by zero");
-        if (std::is_signed_v<T> && y == T(-1)) {
-            return -x;  // the processor traps on the lowest integer divided by -1
-        }
+    if constexpr (std::is_same_v<T, std::int32_t>) {
+        // Exact, and unlike a division of integers it is vectorized.
+        const auto quotient = static_cast<T>(static_cast<double>(x) / (y == -1 ? 1 : y));
+        return y == -1 ? -x : quotient;
+    } else if constexpr (std::is_signed_v<T> && std::is_integral_v<T>) {
+        return y == -1 ? -x : x / y;  // the processor traps on the lowest integer divided by -1
+    } else {
+        return x / y;
     }
-    return x / y;
+}
+
+template <class Formula, class T>
+void divisionLoop(void* out, const void* x, const void* y, Index count) {
+    if constexpr (std::is_integral_v<T>) {
+        require(std::ranges::count(std::span(static_cast<const T*>(y), count), T{0}) == 0, "integer division by zero");
+    }
+    plainLoop<Formula, T>(out, x, y, count);
+}
+
+/// A plainOp that refuses a second operand that is an integer 0.
+template <class... Ts, class Formula>
+constexpr ElementOp divisionOp(Types<Ts...> /*types*/, Formula /*formula*/, int cost = 2) {
+    return {{ElementOp::Instance{dtypeOf<Ts>, dtypeOf<Ts>, divisionLoop<Formula, Ts>}...}, cost};
 }
 
 template <class T>
 T remainderOf(T x, T y) {
     if constexpr (std::is_integral_v<T>) {
         return x - quotientOf(x, y) * y;
+    } else if constexpr (std::is_same_v<T, float>) {
+        // Below this, a double holds the product exactly.
+        constexpr double largestQuotient = 1 << 28;
+        const double quotient = std::trunc(double{x} / y);
+        return std::abs(quotient) < largestQuotient && std::isfinite(y)
+                   ? std::copysign(static_cast<float>(x - quotient * y), x)
+                   : std::fmod(x, y);
     } else {
         return std::fmod(x, y);
     }
@@ -31,7 +54,7 @@ T remainderOf(T x, T y) {
 /// Whether a truncated quotient that leaves this remainder is one more than the floored quotient.
 template <class T>
 bool wasRoundedUp(T remainder, T divisor) {
-    return remainder != 0 && (remainder < 0) != (divisor < 0);
+    return (remainder != 0) & ((remainder < 0) != (divisor < 0));
 }
 
 template <class T>
@@ -117,15 +140,15 @@ constinit const ElementOp pow = packetOp(inexactTypes + indexTypes, []<class T>(
 });
 constinit const ElementOp nextAfter = plainOp(floatTypes, [](auto x, auto y) { return std::nextafter(x, y); }, costly);
 
-constinit const ElementOp divide = plainOp(wideNumberTypes, [](auto x, auto y) { return quotientOf(x, y); }, 2);
-constinit const ElementOp truncateDivide = plainOp(wideRealTypes, []<class T>(T x, T y) {
+constinit const ElementOp divide = divisionOp(wideNumberTypes, [](auto x, auto y) { return quotientOf(x, y); });
+constinit const ElementOp truncateDivide = divisionOp(wideRealTypes, []<class T>(T x, T y) {
     if constexpr (std::is_integral_v<T>) {
         return quotientOf(x, y);
     } else {
         return std::trunc(x / y);
     }
 });
-constinit const ElementOp floorDivide = plainOp(wideRealTypes, []<class T>(T x, T y) {
+constinit const ElementOp floorDivide = divisionOp(wideRealTypes, []<class T>(T x, T y) {
     if constexpr (std::is_integral_v<T>) {
         return quotientOf(x, y) - T(wasRoundedUp(remainderOf(x, y), y));
     } else {
@@ -133,8 +156,8 @@ constinit const ElementOp floorDivide = plainOp(wideRealTypes, []<class T>(T x, 
     }
 });
 constinit const ElementOp truncateModulo =
-    plainOp(wideRealTypes, [](auto x, auto y) { return remainderOf(x, y); }, costly);
-constinit const ElementOp floorModulo = plainOp(
+    divisionOp(wideRealTypes, [](auto x, auto y) { return remainderOf(x, y); }, costly);
+constinit const ElementOp floorModulo = divisionOp(
     wideRealTypes,
     [](auto x, auto y) {
         const auto remainder = remainderOf(x, y);

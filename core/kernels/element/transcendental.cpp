@@ -57,6 +57,12 @@ Packet arccosine(Packet x) {
     return x > 0.5f ? 2.f * reduced : (x < -0.5f ? pi + 2.f * reduced : pi / 2 - reduced);
 }
 
+Packet exponentialLessOne(Packet x) {
+    const Packet series =
+        x * polynomial(x, 1.f, 1.f / 2, 1.f / 6, 1.f / 24, 1.f / 120, 1.f / 720, 1.f / 5040, 1.f / 40320);
+    return simd::pabs(x) < 0.5f ? series : exponential(x) - 1.f;
+}
+
 /// (e^|x| + sign * e^-|x|) / 2, which overflows later than e^|x| does.
 Packet hyperbolic(Packet x, float sign) {
     const Packet root = exponential(0.5f * simd::pabs(x));
@@ -142,19 +148,42 @@ T hyperbolicTangent(T x) {
 
 /// The library's complex exponential spends most of its time on the care that only extreme values need.
 template <class T>
-T anyExponential(T x) {
-    if constexpr (isComplexType<T>) {
-        if (std::abs(x.real()) < 80 && std::isfinite(x.imag())) {
-            return std::polar(std::exp(x.real()), x.imag());
+void complexExponentials(void* out, const void* x, const void* /*unused*/, Index count) {
+    constexpr Index stretch = 128;
+    const auto* const values = static_cast<const std::complex<T>*>(x);
+    for (Index first = 0; first < count; first += stretch) {
+        const Index size = std::min(stretch, count - first);
+        std::array<T, stretch> radii;
+        std::array<T, stretch> sines;
+        std::array<T, stretch> cosines;
+        for (Index i = 0; i < size; ++i) {
+            radii[i] = values[first + i].real();
+            sines[i] = values[first + i].imag();
+        }
+        exp.loopFor(dtypeOf<T>)(radii.data(), radii.data(), nullptr, size);
+        cos.loopFor(dtypeOf<T>)(cosines.data(), sines.data(), nullptr, size);
+        sin.loopFor(dtypeOf<T>)(sines.data(), sines.data(), nullptr, size);
+        for (Index i = 0; i < size; ++i) {
+            const std::complex<T> value = values[first + i];
+            static_cast<std::complex<T>*>(out)[first + i] =
+                std::abs(value.real()) < 80 && std::isfinite(value.imag())
+                    ? std::complex(radii[i] * cosines[i], radii[i] * sines[i])
+                    : std::exp(value);
         }
     }
-    return exponential(x);
 }
+
+constexpr auto realExponential = [](auto x) { return exponential(x); };
 
 }  // namespace
 
-constinit const ElementOp exp = doublePacketOp(inexactTypes, [](auto x) { return anyExponential(x); });
-constinit const ElementOp expm1 = packetOp(inexactTypes, [](auto x) { return simd::pexpm1(x); });
+constinit const ElementOp exp = {
+    {packetInstance<decltype(realExponential), float>(), packetInstance<decltype(realExponential), double>(),
+     ElementOp::Instance{DType::Complex64, DType::Complex64, complexExponentials<float>},
+     ElementOp::Instance{DType::Complex128, DType::Complex128, complexExponentials<double>}},
+    moderate};
+constinit const ElementOp expm1 =
+    packetOp(inexactTypes, [](Packet x) { return exponentialLessOne(x); }, [](auto x) { return simd::pexpm1(x); });
 constinit const ElementOp log = doublePacketOp(inexactTypes, [](auto x) { return logarithm(x); });
 constinit const ElementOp log1p = packetOp(inexactTypes, [](auto x) { return logarithmOfOnePlus(x); });
 constinit const ElementOp xLogY =

@@ -1,7 +1,9 @@
 #include "core/base/checked_math.h"
 #include "core/base/parallel.h"
 #include "core/kernels/product/job.h"
+#include "core/kernels/product/registers.h"
 #include "core/kernels/product/tile.h"
+#include "core/kernels/transpose_square.h"
 #include "core/tensor/dispatch.h"
 
 namespace tensorscope::kernels {
@@ -18,9 +20,37 @@ struct Packing {
     Index width;
 };
 
-/// Packs a strip of rows of one panel.
+/// For the usual strip: as wide as a panel, in whole squares, and in order along one of its axes.
+[[gnu::flatten]] bool packInVectors(const float* source, const MatrixView& strip, float* target, Index width) {
+    constexpr Index side = lanes<float>;
+    if (width != panelColumns<float> || strip.columns != width || strip.rows % side != 0 ||
+        (strip.columnStride != 1 && strip.rowStride != 1)) {
+        return false;
+    }
+    for (Index row = 0; row < strip.rows; row += side) {
+        for (Index column = 0; column < width; column += side) {
+            const float* const from = source + row * strip.rowStride + column * strip.columnStride;
+            float* const to = target + row * width + column;
+            if (strip.columnStride != 1) {
+                transposeSquare([&](int i) { return to + i * width; },
+                                [&](int i) { return from + i * strip.columnStride; });
+                continue;
+            }
+            for (Index i = 0; i < side; ++i) {
+                simd::pstoreu(to + i * width, simd::ploadu<Packet>(from + i * strip.rowStride));
+            }
+        }
+    }
+    return true;
+}
+
 template <class T>
-void packStrip(const T* __restrict source, const MatrixView& strip, const T* scale, T* __restrict target, Index width) {
+void copyStrip(const T* __restrict source, const MatrixView& strip, T* __restrict target, Index width) {
+    if constexpr (std::is_same_v<T, float>) {
+        if (packInVectors(source, strip, target, width)) {
+            return;
+        }
+    }
     if (strip.columns < width) {
         std::fill_n(target, strip.rows * width, T{});
     }
@@ -35,6 +65,12 @@ void packStrip(const T* __restrict source, const MatrixView& strip, const T* sca
             std::copy_n(source + row * strip.rowStride, strip.columns, target + row * width);
         }
     }
+}
+
+/// Packs a strip of rows of one panel.
+template <class T>
+void packStrip(const T* source, const MatrixView& strip, const T* scale, T* __restrict target, Index width) {
+    copyStrip(source, strip, target, width);
     for (Index row = 0; scale != nullptr && row < strip.rows; ++row) {
         for (Index column = 0; column < strip.columns; ++column) {
             target[row * width + column] *= scale[column];

@@ -54,6 +54,7 @@ void inferRange(InferContext& c) {
 template <class T>
 void fillWithSteps(std::span<T> values, T start, T step) {
     parallelFor(std::ssize(values), 2, [=](Index begin, Index end) {
+#pragma GCC unroll 4
         for (Index i = begin; i < end; ++i) {
             values[i] = start + static_cast<T>(i) * step;
         }
@@ -94,18 +95,29 @@ void inferOneHot(InferContext& c) {
     c.setShape(0, shape);
 }
 
-void runOneHot(KernelContext& c) {
-    const Shape& shape = c.outputShape(0);
-    Tensor output = filled(shape, c.input(3));
-    const int axis = shape.axis(c.node().integer("axis"));
+Tensor oneHot(const KernelContext& c, Indices hot, const Shape& shape, int axis) {
     const Index depth = shape[axis];
     const Index inner = shape.count(axis + 1, shape.rank());
-    Indices hot = c.input(0).toIndices();
-    for (Index i = 0; i < std::ssize(hot); ++i) {
-        hot[i] = hot[i] >= 0 && hot[i] < depth ? (i / inner * depth + hot[i]) * inner + i % inner : kernels::noRow;
+    const auto isInside = [&](Index position) { return position >= 0 && position < depth; };
+    // Where rows are short and many, it is faster to copy each from a table of all, whose last has no hot value.
+    if (inner == 1 && depth < 32 && std::ssize(hot) > 32) {
+        const Tensor table = oneHot(c, countingIndices(depth + 1), {depth + 1, depth}, 1);
+        std::ranges::replace_if(hot, std::not_fn(isInside), depth);
+        return kernels::takeRows(table, {.rows = depth + 1, .length = depth}, hot, shape);
     }
+    for (Index i = 0, block = 0; i < std::ssize(hot); block += depth * inner) {
+        for (Index column = 0; column < inner; ++column, ++i) {
+            hot[i] = isInside(hot[i]) ? block + hot[i] * inner + column : kernels::noRow;
+        }
+    }
+    Tensor output = filled(shape, c.input(3));
     kernels::combineRows(output, hot, 1, c.input(2), kernels::Combine::Assign);
-    c.setOutput(0, std::move(output));
+    return output;
+}
+
+void runOneHot(KernelContext& c) {
+    const Shape& shape = c.outputShape(0);
+    c.setOutput(0, oneHot(c, c.input(0).toIndices(), shape, shape.axis(c.node().integer("axis"))));
 }
 
 OpDef likeRow(std::string_view name, std::string_view summary, void (*kernel)(KernelContext&)) {

@@ -62,18 +62,14 @@ void inferDynamicPartition(InferContext& c) {
 
 void runDynamicPartition(KernelContext& c) {
     const Tensor& data = c.input(0);
-    const Indices partitions = checkedRows(c.input(1), c.outputCount());
-    std::vector<Indices> members(c.outputCount());
-    const Tensor counts = kernels::countOccurrences(c.input(1).reshaped({1, c.input(1).count()}), c.outputCount());
-    for (int i = 0; i < c.outputCount(); ++i) {
-        members[i].reserve(counts.data<Index>()[i]);
+    const auto partition = kernels::partitionByValue(c.input(1), c.outputCount());
+    if (!partition) {
+        checkedRows(c.input(1), c.outputCount());  // throws, naming the stray one
     }
-    for (Index row = 0; row < std::ssize(partitions); ++row) {
-        members[partitions[row]].push_back(row);
-    }
+    const auto& [positions, starts] = partition.value();
     const Tensor rows = data.reshaped(Shape{c.input(1).count()} + data.shape().from(c.input(1).rank()));
     for (int i = 0; i < c.outputCount(); ++i) {
-        c.setOutput(i, pickRows(rows, members[i]));
+        c.setOutput(i, pickRows(rows, positions.values<Index>().subspan(starts[i], starts[i + 1] - starts[i])));
     }
 }
 
@@ -100,11 +96,17 @@ void runDynamicStitch(KernelContext& c) {
         rows = std::max(rows, rowsNeededBy(c.input(i)));
     }
     const Shape slice = c.outputShape(0).from(1);
-    Tensor merged = Tensor::zeros(c.outputType(0), Shape{rows} + slice);
+    Tensor merged(c.outputType(0), Shape{rows} + slice);
+    std::vector<bool> isWritten(merged.count() == 0 ? 0 : rows);
     for (int i = 0; i < parts; ++i) {
-        kernels::combineRows(merged, checkedRows(c.input(i), rows), slice.count(), c.input(parts + i),
-                             kernels::Combine::Assign);
+        const Indices targets = checkedRows(c.input(i), rows);
+        kernels::combineRows(merged, targets, slice.count(), c.input(parts + i), kernels::Combine::Assign);
+        for (const Index row : std::span(targets).first(isWritten.empty() ? 0 : targets.size())) {
+            isWritten[row] = true;
+        }
     }
+    kernels::combineRows(merged, positionsWhere(std::ssize(isWritten), [&](Index row) { return !isWritten[row]; }),
+                         slice.count(), Tensor::zeros(merged.dtype(), {}), kernels::Combine::Assign);
     c.setOutput(0, std::move(merged));
 }
 

@@ -1,9 +1,9 @@
 #include "core/ops/audio/wav.h"
 
 #include "core/base/little_endian.h"
+#include "core/kernels/element_steps.h"
 
 #include <bit>
-#include <cmath>
 #include <utility>
 
 namespace tensorscope {
@@ -100,11 +100,15 @@ std::string encodeWav(const Audio& audio) {
     appendLittleEndian<std::uint16_t>(bytes, 8 * sampleSize);
     bytes += "data";
     appendLittleEndian<std::uint32_t>(bytes, dataSize);
-    for (const float sample : audio.samples.values<float>()) {
-        const float level =
-            std::isnan(sample) ? 0 : std::clamp(std::round(sample * fullScale), -fullScale, fullScale - 1);
-        appendLittleEndian(bytes, static_cast<std::int16_t>(level));
-    }
+    namespace element = kernels::element;
+    // A NaN becomes 0.
+    const Tensor levels = kernels::applySteps(audio.samples, DType::Float32,
+                                              {{element::multiply, Tensor::scalar(fullScale)},
+                                               {element::roundTiesAway},
+                                               {element::maximum, Tensor::scalar(-fullScale)},
+                                               {element::minimum, Tensor::scalar(fullScale - 1)}},
+                                              DType::Int16);
+    bytes.append(reinterpret_cast<const char*>(levels.bytes()), dataSize);
     return bytes;
 }
 

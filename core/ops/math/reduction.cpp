@@ -31,14 +31,10 @@ void inferReduction(InferContext& c) {
     }
 }
 
-Tensor reduceAsInferred(KernelContext& c, Reduction reduction, const Tensor& tensor) {
-    const Indices& axes = c.prepared([&] { return c.input(1).toIndices(); });
-    return kernels::reduce(reduction, tensor, axes, c.outputShape(0).rank() == tensor.rank());
-}
-
 template <Reduction reduction>
 void runReduction(KernelContext& c) {
-    c.setOutput(0, reduceAsInferred(c, reduction, c.input(0)));
+    const Indices& axes = c.prepared([&] { return c.input(1).toIndices(); });
+    c.setOutput(0, kernels::reduce(reduction, c.input(0), axes, c.outputShape(0).rank() == c.input(0).rank()));
 }
 
 void runEuclideanNorm(KernelContext& c) {
@@ -46,7 +42,7 @@ void runEuclideanNorm(KernelContext& c) {
     const Tensor magnitudes = isComplex(dtype)
                                   ? kernels::apply(element::abs, c.input(0))
                                   : kernels::cast(c.input(0), isFloating(dtype) ? widened(dtype) : DType::Float64);
-    const Tensor sums = reduceAsInferred(c, Reduction::Sum, kernels::apply(element::square, magnitudes));
+    const Tensor sums = kernels::sumOfSquares(magnitudes, c.input(1).toIndices(), c.node().flag("keep_dims"));
     c.setOutput(0, kernels::cast(kernels::apply(element::sqrt, sums), dtype));
 }
 

@@ -118,15 +118,14 @@ void runBatchNormGrad(KernelContext& c) {
     const Tensor scaleGradient =
         channels.reduce(Reduction::Sum, (x - channels.spread(c.input(3))) * gradient) * inverse;
     const Tensor offsetGradient = channels.reduce(Reduction::Sum, gradient);
-    Tensor total = gradient;
+    const Tensor factor = c.input(2) * inverse;
     if (c.node().flag("is_training") && gradient.count() > 0) {  // the mean and the variance depend on x too
-        const double share = -static_cast<double>(inverse.count()) / static_cast<double>(gradient.count());
-        Tensor indirect(x.dtype(), x.shape());
-        kernels::scaleChannels(indirect, x, channels.axis(),
-                               {c.input(3), scaleGradient * inverse * share, offsetGradient * share});
-        total = std::move(indirect) + gradient;
+        const Tensor share = factor * (-static_cast<double>(inverse.count()) / static_cast<double>(gradient.count()));
+        kernels::scaleChannels(c.makeOutput(0), x, channels.axis(),
+                               {c.input(3), scaleGradient * inverse * share, offsetGradient * share, factor}, gradient);
+    } else {
+        c.setOutput(0, gradient * channels.spread(factor));
     }
-    c.setOutput(0, std::move(total) * channels.spread(c.input(2) * inverse));
     c.setOutput(1, scaleGradient);
     c.setOutput(2, offsetGradient);
     c.makeOutput(3);
@@ -150,25 +149,20 @@ void inferLocalResponse(InferContext& c) {
     c.setShape(0, shape);
 }
 
-Tensor localEnergy(const Node& node, const Tensor& x) {
-    return kernels::neighbourSums(x * x, node.integer("depth_radius")) * node.real("alpha") + node.real("bias");
-}
-
-Tensor localDamping(const Node& node, Tensor energy) {
-    return apply(element::exp, apply(element::log, std::move(energy)) * -node.real("beta"));
-}
-
 void runLocalResponse(KernelContext& c) {
-    c.setOutput(0, localDamping(c.node(), localEnergy(c.node(), c.input(0))) * c.input(0));
+    const Node& node = c.node();
+    c.setOutput(0, kernels::dampLocally(c.input(0), {node.integer("depth_radius"), node.real("alpha"),
+                                                     node.real("bias"), node.real("beta")}));
 }
 
 void runLocalResponseGrad(KernelContext& c) {
     const Node& node = c.node();
+    const Index radius = node.integer("depth_radius");
     const Tensor& gradient = c.input(0);
-    const Tensor energy = localEnergy(node, c.input(1));
-    const Tensor influence =
-        kernels::neighbourSums(apply(element::divide, gradient * c.input(2), energy), node.integer("depth_radius"));
-    c.setOutput(0, localDamping(node, energy) * gradient -
+    const Tensor energy =
+        kernels::neighbourSums(c.input(1) * c.input(1), radius) * node.real("alpha") + node.real("bias");
+    const Tensor influence = kernels::neighbourSums(apply(element::divide, gradient * c.input(2), energy), radius);
+    c.setOutput(0, apply(element::exp, apply(element::log, energy) * -node.real("beta")) * gradient -
                        influence * c.input(1) * (2 * node.real("alpha") * node.real("beta")));
 }
 

@@ -57,7 +57,7 @@ void runSparseCrossEntropy(KernelContext& c) {
 }
 
 void runL2Loss(KernelContext& c) {
-    c.setOutput(0, kernels::reduceAll(kernels::Reduction::Sum, c.input(0) * c.input(0)) * 0.5);
+    c.setOutput(0, kernels::sumOfSquares(c.input(0).reshaped({c.input(0).count()}), Indices{0}) * 0.5);
 }
 
 void inferInTopK(InferContext& c) {

@@ -80,19 +80,36 @@ struct Aligned {
     std::array<Tensor, 2> values;
 };
 
+/// As TensorFlow does, it takes each to be in order.
 Aligned alignOperands(const KernelContext& c) {
     const std::array operands{SparseTensor(c, 0), SparseTensor(c, 3)};
     require(operands[0].shape == operands[1].shape, "shapes {} and {} do not match", operands[0].shape,
             operands[1].shape);
-    const Tensor all = joinRows({operands[0].indices, operands[1].indices});
+    const Index rank = operands[0].rank();
+    const std::array counts{operands[0].count(), operands[1].count()};
+    const std::array rows{operands[0].indices.data<Index>(), operands[1].indices.data<Index>()};
+    Tensor indices(DType::Int64, {counts[0] + counts[1], rank});
+    Index* written = indices.mutableData<Index>();
     Aligned aligned;
-    const Groups groups = orderedGroups(all);
-    aligned.indices = pickRows(all, groups.firstRows);
-    for (int i = 0; i < 2; ++i) {
-        aligned.entries[i] = filledIndices(groups.count(), kernels::noRow);
-        for (Index entry = operands[i].count() - 1; entry >= 0; --entry) {
-            aligned.entries[i][groups.ofRow[i * operands[0].count() + entry]] = entry;
+    for (Indices& entries : aligned.entries) {
+        entries.reserve(indices.dim(0));
+    }
+    for (std::array<Index, 2> next{}; next != counts;) {
+        const std::array at{rows[0] + next[0] * rank, rows[1] + next[1] * rank};
+        std::array takes{next[0] < counts[0], next[1] < counts[1]};
+        for (Index axis = 0; axis < rank && takes[0] && takes[1]; ++axis) {
+            takes = {at[0][axis] <= at[1][axis], at[1][axis] <= at[0][axis]};
         }
+        for (Index axis = 0; axis < rank; ++axis) {
+            *written++ = at[takes[0] ? 0 : 1][axis];
+        }
+        for (int i = 0; i < 2; ++i) {
+            aligned.entries[i].push_back(std::array{kernels::noRow, next[i]}[takes[i]]);
+            next[i] += takes[i];
+        }
+    }
+    aligned.indices = indices.part(0, {std::ssize(aligned.entries[0]), rank});
+    for (int i = 0; i < 2; ++i) {
         aligned.values[i] = pickRows(operands[i].values, aligned.entries[i]);
     }
     return aligned;
@@ -108,10 +125,11 @@ void runSparseAdd(KernelContext& c) {
     const Tensor magnitudes = kernels::cast(apply(element::abs, sum.values), DType::Float64);
     const double threshold = c.input(6).toDouble();
     const auto isKept = [&, sizes = magnitudes.data<double>()](Index i) {
-        return aligned.entries[0][i] == kernels::noRow || aligned.entries[1][i] == kernels::noRow ||
-               sizes[i] >= threshold;
+        return sizes[i] >= threshold || aligned.entries[0][i] == kernels::noRow ||
+               aligned.entries[1][i] == kernels::noRow;
     };
-    sum.picked(positionsWhere(sum.count(), isKept)).setOutputs(c);
+    const Indices kept = positionsWhere(sum.count(), isKept);
+    (std::ssize(kept) == sum.count() ? sum : sum.picked(kept)).setOutputs(c);
 }
 
 void inferSparseAddGrad(InferContext& c) {

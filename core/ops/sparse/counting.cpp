@@ -1,4 +1,5 @@
 // Ops that count how often values occur, in dense, sparse and ragged tensors.
+#include "core/base/parallel.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/element_ops.h"
 #include "core/kernels/reduce.h"
@@ -142,17 +143,23 @@ void runHistogram(KernelContext& c) {
     const double high = c.input(1).toDouble(1);
     require(low < high && std::isfinite(low) && std::isfinite(high), "the range from {} to {} cannot be divided", low,
             high);
-    Indices counts = filledIndices(c.outputShape(0)[0]);
-    const auto bins = static_cast<double>(counts.size());
+    const Index binCount = c.outputShape(0)[0];
+    const auto bins = static_cast<double>(binCount);
     const double width = high / bins - low / bins;
     const bool isSingle = c.input(0).dtype() == DType::Float32;
     const Tensor values = kernels::cast(c.input(0), DType::Float64);
-    for (const double value : values.values<double>()) {
-        require(!std::isnan(value), "NaN belongs in no bin");
-        const double offset = isSingle ? static_cast<float>(value - low) : value - low;
-        ++counts[offset > 0 ? static_cast<Index>(std::fmin(offset / width, bins - 1)) : 0];
-    }
-    c.setOutput(0, indexVector(c.outputType(0), counts));
+    Tensor places(DType::Int64, {1, values.count()});
+    parallelFor(values.count(), 4, [&](Index begin, Index end) {
+        const double* const from = values.data<double>();
+        Index* const to = places.mutableData<Index>();
+        for (Index i = begin; i < end; ++i) {
+            require(!std::isnan(from[i]), "NaN belongs in no bin");
+            const double offset = isSingle ? static_cast<float>(from[i] - low) : from[i] - low;
+            const double place = offset > 0 ? offset / width : 0;
+            to[i] = static_cast<Index>(place < bins - 1 ? place : bins - 1);
+        }
+    });
+    c.setOutput(0, kernels::cast(kernels::countOccurrences(places, binCount), c.outputType(0)).reshaped({binCount}));
 }
 
 OpDef bincountRow(OpDef row) {

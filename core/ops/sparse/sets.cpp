@@ -12,27 +12,33 @@
 namespace tensorscope {
 namespace {
 
-SparseTensor denseSets(const Tensor& dense) {
-    return {coordinatesOf(countingIndices(dense.count()), dense.shape()), dense.reshaped({dense.count()}),
-            indexVector(DType::Int64, dense.shape().sizes())};
-}
-
-SparseTensor sparseSets(const KernelContext& c, int first) {
-    SparseTensor sparse(c, first);
-    if (c.node().flag("validate_indices")) {
-        sparse.requireOrdered();
-    }
-    return sparse;
-}
-
-/// The shape in which the rows are arranged.
-Shape gridOf(const SparseTensor& sparse) {
-    return Shape(sparse.shape).withRankAtLeast(2).slice(0, -1);
-}
-
 /// The position in `grid` of each entry's row.
 Indices rowsOf(const SparseTensor& sparse, const Shape& grid) {
     return flatPositions(kernels::slice(sparse.indices, Indices{0, 0}, {sparse.count(), sparse.rank() - 1}), grid);
+}
+
+/// Values, each in one of the sets of a grid.
+struct Sets {
+    Shape grid;
+    Indices rows;
+    Tensor values;
+};
+
+Sets denseSets(const Tensor& dense) {
+    Sets sets{dense.shape().withRankAtLeast(2).slice(0, -1), {}, dense.reshaped({dense.count()})};
+    for (Index row = 0; std::ssize(sets.rows) < dense.count(); ++row) {
+        sets.rows.insert(sets.rows.end(), dense.dim(-1), row);
+    }
+    return sets;
+}
+
+Sets sparseSets(const KernelContext& c, int first) {
+    const SparseTensor sparse(c, first);
+    if (c.node().flag("validate_indices")) {
+        sparse.requireOrdered();
+    }
+    const Shape grid = Shape(sparse.shape).withRankAtLeast(2).slice(0, -1);
+    return {grid, rowsOf(sparse, grid), sparse.values};
 }
 
 constexpr unsigned inFirst = 1;
@@ -46,12 +52,15 @@ struct Member {
 
 /// The distinct values of each row, in order. The first `firstCount` entries are the first set's.
 std::vector<Member> membersOf(const Indices& rows, const Tensor& values, Index firstCount) {
-    const Tensor keys = joinRows({Tensor::vector(rows), kernels::orderKeys(values)}).reshaped({2, values.count()});
-    const kernels::Groups groups = orderedGroups(kernels::transpose(keys, Indices{1, 0}));
-    std::vector<Member> members(groups.count());
-    for (Index entry = 0; entry < values.count(); ++entry) {
-        Member& member = members[groups.ofRow[entry]];
-        member = {entry, member.sets | (entry < firstCount ? inFirst : inSecond)};
+    const Tensor keys = kernels::orderKeys(values);
+    const Index* const key = keys.data<Index>();
+    const Tensor pairs = joinRows({Tensor::vector(rows), keys}).reshaped({2, values.count()});
+    std::vector<Member> members;
+    for (const Index entry : kernels::sortedRows(kernels::transpose(pairs, Indices{1, 0}))) {
+        if (members.empty() || rows[members.back().entry] != rows[entry] || key[members.back().entry] != key[entry]) {
+            members.push_back({entry});
+        }
+        members.back().sets |= entry < firstCount ? inFirst : inSecond;
     }
     return members;
 }
@@ -66,16 +75,16 @@ unsigned wantedSets(const Node& node) {
     return sets;
 }
 
-void operateOnSets(KernelContext& c, const SparseTensor& first, const SparseTensor& second) {
+void operateOnSets(KernelContext& c, Sets first, const Sets& second) {
     const unsigned wanted = wantedSets(c.node());
-    const Shape grid = merge(gridOf(first), gridOf(second));
-    Indices rows = rowsOf(first, grid);
-    std::ranges::copy(rowsOf(second, grid), std::back_inserter(rows));
+    const Shape grid = merge(first.grid, second.grid);
+    Indices& rows = first.rows;
+    rows.insert(rows.end(), second.rows.begin(), second.rows.end());
     const Tensor values = joinRows({first.values, second.values});
     Indices entries;
     Indices keptRows;
     Indices columns;
-    for (const Member& member : membersOf(rows, values, first.count())) {
+    for (const Member& member : membersOf(rows, values, first.values.count())) {
         if (wanted == 0 || member.sets == wanted) {
             columns.push_back(!keptRows.empty() && keptRows.back() == rows[member.entry] ? columns.back() + 1 : 0);
             keptRows.push_back(rows[member.entry]);
@@ -96,11 +105,10 @@ void inferSetSize(InferContext& c) {
 }
 
 void runSetSize(KernelContext& c) {
-    const SparseTensor sets = sparseSets(c, 0);
+    const Sets sets = sparseSets(c, 0);
     Tensor sizes = Tensor::zeros(DType::Int32, c.outputShape(0));
-    const Indices rows = rowsOf(sets, sizes.shape());
-    for (const Member& member : membersOf(rows, sets.values, 0)) {
-        ++sizes.mutableData<std::int32_t>()[rows[member.entry]];
+    for (const Member& member : membersOf(sets.rows, sets.values, 0)) {
+        ++sizes.mutableData<std::int32_t>()[sets.rows[member.entry]];
     }
     c.setOutput(0, std::move(sizes));
 }

@@ -50,6 +50,12 @@ std::size_t LookupTable::KeyHash::operator()(std::string_view key) const {
     return number;
 }
 
+// With a size that is known here, no call compares them.
+bool LookupTable::KeyEquality::operator()(std::string_view a, std::string_view b) const {
+    constexpr std::size_t size = sizeof(std::int64_t);
+    return a.size() == size && b.size() == size ? std::memcmp(a.data(), b.data(), size) == 0 : a == b;
+}
+
 LookupTable::LookupTable(const Layout& layout)
     : layout_(layout), keys_(layout.keyType, {0}), values_(layout.valueType, {0}) {
     require(isInteger(layout.keyType) || layout.keyType == DType::String, "a table's keys cannot be {}",
@@ -105,13 +111,15 @@ Tensor LookupTable::find(const Tensor& keys, const Tensor& fallback) const {
     require(fallback.dtype() == layout_.valueType && (isShared || fallback.shape() == batch + layout_.valueShape),
             "each of the table's values is {} {}, but the default is {} {}", layout_.valueType, layout_.valueShape,
             fallback.dtype(), fallback.shape());
+    if (!reservedKeys_.empty()) {
+        forEachKey(keys, [&](Index, std::string_view key) { requireUsable(key); });
+    }
     constexpr Index keyCost = 50;
     const Index keyLength = layout_.keyShape.count();
     Indices rows(batch.count());
     Tensor isFound(DType::Bool, batch + Shape(Indices(layout_.valueShape.rank(), 1)));
     parallelFor(std::ssize(rows), keyCost, [&, flags = isFound.mutableData<bool>()](Index begin, Index end) {
         forEachKey(keys.part(begin * keyLength, {(end - begin) * keyLength}), [&](Index i, std::string_view key) {
-            requireUsable(key);
             const auto entry = rows_.find(key);
             flags[begin + i] = entry != rows_.end();
             rows[begin + i] = entry != rows_.end() ? entry->second : kernels::noRow;

@@ -39,6 +39,10 @@ private:
         using is_transparent = void;
         std::size_t operator()(std::string_view key) const;
     };
+    struct KeyEquality {
+        using is_transparent = void;
+        bool operator()(std::string_view a, std::string_view b) const;
+    };
 
     /// The shape of `keys` without the axes of each key. Throws if they do not fit the table.
     Shape batchOf(const Tensor& keys) const;
@@ -52,7 +56,7 @@ private:
     bool isLoaded_ = false;
     std::vector<std::string> reservedKeys_;
     /// Where each entry lies in the two vectors, of which `usedRows_` rows are or were in use.
-    std::unordered_map<std::string, Index, KeyHash, std::equal_to<>> rows_;
+    std::unordered_map<std::string, Index, KeyHash, KeyEquality> rows_;
     Tensor keys_;
     Tensor values_;
     Index usedRows_ = 0;
