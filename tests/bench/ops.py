@@ -1,7 +1,7 @@
 """Time single ops on large tensors beside TensorFlow, and check that they agree. Prints a Markdown table.
 
-op_workloads.py defines the rows. A time is the fastest of several warm runs in each of two rounds, in which the two sides take
-turns. TensorFlow has oneDNN in the second.
+op_workloads.py defines the rows. A time is the fastest of several warm runs in each of two rounds, in which the two
+sides take turns. TensorFlow has oneDNN in the second.
 """
 import argparse
 import json
