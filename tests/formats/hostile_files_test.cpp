@@ -147,6 +147,13 @@ private slots:
         }
     }
 
+    void aLoneTensorIsFreedWithItsModel() {
+        const ScratchFolder folder;
+        saveTensor(folder.path("w.pb"), Tensor::scalar(1));
+        const std::weak_ptr<const TensorStore> store = open(folder.path("w.pb"))->stored;
+        QVERIFY(store.expired());
+    }
+
     void aNameOfEndlessScopesCostsLittle() {
         const std::string name = repeated("a/", 100'000);
         const ScratchFolder folder;

@@ -53,7 +53,8 @@ Model modelOf(const std::shared_ptr<FileMessage>& file, std::string_view contain
     if (model.format == Format::Graph && std::ranges::any_of(model.metaGraphs[0].graph->nodes(), isVariable)) {
         attachCheckpoint(model, checkpointPrefixFor(file->path()), progress);
     }
-    file->openedWith = model.stored;
+    // A lone tensor holds its message, which must not hold it in turn.
+    file->openedWith = model.metaGraphs.empty() ? nullptr : model.stored;
     return model;
 }
 
