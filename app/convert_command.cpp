@@ -30,7 +30,7 @@ Signature writeModel(const Arguments& arguments, const std::string& path, Consol
     const Network& network = *requireNetwork(opened);
     const EntryPoint entry = chooseEndpoints(network, arguments.text(signatureOption), arguments.items(cutOption),
                                              arguments.items(outputsOption));
-    const Part part =
+    const ExtractedGraph part =
         extract(network, {entry, arguments.has(freezeOption), arguments.has(initOption)}, console.progress());
     savePart(part, path, console.progress());
     return part.signature;

@@ -20,7 +20,7 @@ public:
     Extractor(const Network& network, const Extraction& extraction)
         : network_(network), extraction_(extraction), nodes_(network.graph()), rewriter_(network.library()) {}
 
-    Part run(Progress& progress) {
+    ExtractedGraph run(Progress& progress) {
         std::ranges::for_each(extraction_.entry.inputs, [&](const Endpoint& input) { addInput(input); });
         std::ranges::for_each(extraction_.entry.outputs, [&](const Endpoint& output) { addOutput(output); });
         for (Node& node : nodes_.all()) {
@@ -341,7 +341,7 @@ EntryPoint chooseEndpoints(const Network& network, std::string_view signature, s
     return entry;
 }
 
-Part extract(const Network& network, const Extraction& extraction, Progress& progress) {
+ExtractedGraph extract(const Network& network, const Extraction& extraction, Progress& progress) {
     require(!extraction.entry.outputs.empty(), "{} has no outputs to keep, so name some", network.model()->path);
     return Extractor(network, extraction).run(progress);
 }

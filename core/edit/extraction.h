@@ -16,7 +16,7 @@ struct Extraction {
     bool initializes = false;
 };
 
-struct Part {
+struct ExtractedGraph {
     /// A GraphDef.
     Snapshot model;
     /// Its inputs and outputs, with the names that their tensors have in it.
@@ -28,6 +28,6 @@ EntryPoint chooseEndpoints(const Network& network, std::string_view signature, s
                            std::span<const std::string> outputs);
 
 /// One GraphDef with all that the outputs need, calls inlined. It fills its own tables, and needs no init op.
-Part extract(const Network& network, const Extraction& extraction, Progress& progress);
+ExtractedGraph extract(const Network& network, const Extraction& extraction, Progress& progress);
 
 }  // namespace tensorscope

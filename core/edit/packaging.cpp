@@ -38,7 +38,7 @@ SaverNames addSaver(NodeList& nodes, std::span<const Variable> variables) {
     return {nodes[file.node].name + ":0", nodes[saved].name + ":0", nodes[restore].name};
 }
 
-Snapshot asMetaGraph(const Part& part) {
+Snapshot asMetaGraph(const ExtractedGraph& part) {
     const Network network(part.model);
     const MetaGraph& source = network.metaGraph();
     std::vector<Variable> stored = network.variables();
@@ -50,7 +50,7 @@ Snapshot asMetaGraph(const Part& part) {
 
 }  // namespace
 
-void savePart(const Part& part, const std::string& path, Progress& progress) {
+void savePart(const ExtractedGraph& part, const std::string& path, Progress& progress) {
     saveModel(namesMetaGraph(path) ? *asMetaGraph(part) : *part.model, path, progress);
 }
 

@@ -6,6 +6,6 @@ namespace tensorscope {
 
 /// Writes a GraphDef; or where `path` names a `.meta` or a folder, a MetaGraph with the part's signature and a saver
 /// for its variables.
-void savePart(const Part& part, const std::string& path, Progress& progress);
+void savePart(const ExtractedGraph& part, const std::string& path, Progress& progress);
 
 }  // namespace tensorscope

@@ -52,7 +52,7 @@ Snapshot reset(const Snapshot& model, const std::string& name) {
     return setTensors(model, tensors);
 }
 
-Part partOf(const Snapshot& model, const Names& outputs, bool freezes) {
+ExtractedGraph partOf(const Snapshot& model, const Names& outputs, bool freezes) {
     const Network network(model);
     Progress progress;
     return extract(network, {chooseEndpoints(network, {}, {}, outputs), freezes}, progress);
@@ -283,7 +283,8 @@ private slots:
 
     void aPartKeepsItsVariablesAndSparesTheOriginalCheckpoint() {
         const ScratchFolder folder;
-        const Part part = partOf(savedAndOpened(opened(trainer), folder.path("m.meta")), {"dense/prediction"}, false);
+        const ExtractedGraph part =
+            partOf(savedAndOpened(opened(trainer), folder.path("m.meta")), {"dense/prediction"}, false);
         Progress progress;
         for (const char* name : {"part.pb", "other.meta", "folder"}) {
             savePart(part, folder.path(name), progress);

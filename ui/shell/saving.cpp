@@ -64,7 +64,7 @@ Proposal proposeExtraction(const Network& network, const std::string& signature,
                            bool freezes, Progress& progress) {
     const EntryPoint entry = chooseEndpoints(network, signature, namesIn(texts[1]), namesIn(texts[0]));
     const bool initializes = network.model()->stored == nullptr;
-    const Part part = extract(network, {entry, freezes, initializes}, progress);
+    const ExtractedGraph part = extract(network, {entry, freezes, initializes}, progress);
     Proposal proposal{.model = part.model, .summary = {}, .signature = part.signature};
     proposal.summary = "A graph of " + countText(part.model->metaGraphs.front().graph->size(), "node") +
                        (part.model->stored ? ", with a checkpoint beside it." : ".");
@@ -81,7 +81,7 @@ Proposal proposeExtraction(const Network& network, const std::string& signature,
 }
 
 /// Variables are of use only with a saver, which a bare graph lacks.
-std::vector<SaveType> typesFor(const Part& part) {
+std::vector<SaveType> typesFor(const ExtractedGraph& part) {
     std::vector<SaveType> types{{".pb", "GraphDef"}, {".pbtxt", "GraphDef as text"}};
     types.insert(part.model->stored ? types.begin() : types.end(),
                  {{".meta", "MetaGraphDef"}, {"", "SavedModel folder"}});
@@ -171,7 +171,7 @@ void FileCommands::extractGraph(ModelPage& page, bool freezes) {
             return proposeExtraction(*network, texts.size() > 2 ? texts[2] : key, texts, freezes, progress);
         },
         [this, name](const Proposal& accepted) {
-            const Part part{accepted.model, accepted.signature};
+            const ExtractedGraph part{accepted.model, accepted.signature};
             askAndWrite("Save the Graph", name, typesFor(part), [part](const std::string& path, Progress& progress) {
                 savePart(part, path, progress);
                 return std::vector<std::string>{};
