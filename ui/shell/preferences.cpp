@@ -1,5 +1,7 @@
 #include "ui/shell/preferences.h"
 
+#include "ui/state/handed_over.h"
+
 #include <QSettings>
 
 #include <array>
@@ -39,12 +41,12 @@ void Preferences::set(const QString& key, const QVariant& value) {
     changes_[key] = value;
     // Dragging an edge makes many changes, and only the last needs writing.
     writer_.clear();
-    writer_.start([path = path_, changes = changes_] {
+    writer_.start(HandedOver{[path = path_, changes = changes_] {
         QSettings file(path, QSettings::IniFormat);
         for (auto change = changes.begin(); change != changes.end(); ++change) {
             change->isValid() ? file.setValue(change.key(), *change) : file.remove(change.key());
         }
-    });
+    }});
 }
 
 QString Preferences::keyOf(Pane pane, const char* property) {
