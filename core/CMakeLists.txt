@@ -24,6 +24,8 @@ function(add_kernels name level)
     if(level MATCHES "^x86-64-v[34]$")
         # Eigen 3.4 overlooks the float16 instructions under GCC.
         target_compile_definitions(${name} PRIVATE EIGEN_HAS_FP16_C=)
+        # These levels do not name PREFETCHW, but their few CPUs without it skip it.
+        target_compile_options(${name} PRIVATE -mprfchw)
     endif()
     if(level STREQUAL "x86-64-v4")
         # GCC 12 warns of the undefined vectors in its own AVX-512 header.

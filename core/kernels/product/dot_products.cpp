@@ -49,13 +49,13 @@ void runBlock(const ProductJob& job, Index firstRow, Index rows) {
     for (Index first = 0; first < rows; first += rowsAtOnce) {
         Inputs inputs;
         for (Index row = 0; row < rowsAtOnce; ++row) {
-            inputs[row] = reinterpret_cast<const float*>(starts.inputs[std::min(first + row, rows - 1)]);
+            inputs[row] = reinterpret_cast<const float*>(starts[std::min(first + row, rows - 1)].input);
         }
         for (Index column = 0; column < job.columns; ++column) {
             const auto sums =
                 dotProducts(job, inputs, reinterpret_cast<const float*>(job.panels + column * job.panelBytes));
             for (Index row = 0; row < std::min(rowsAtOnce, rows - first); ++row) {
-                job.ending.store(reinterpret_cast<float*>(starts.outputs[first + row]) + column, &sums[row], 1);
+                job.ending.store(reinterpret_cast<float*>(starts[first + row].output) + column, &sums[row], 1);
             }
         }
     }

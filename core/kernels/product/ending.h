@@ -8,6 +8,8 @@
 
 namespace tensorscope::kernels {
 
+inline constexpr std::ptrdiff_t cacheLineBytes = 64;
+
 /// An Epilogue in the form that the innermost loops use.
 struct Ending {
     static Ending of(const Epilogue& epilogue, const Tensor& output) {
@@ -25,6 +27,20 @@ struct Ending {
     template <class T>
     const T* addendOf(const T* output) const {
         return reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(output) + addendDistance);
+    }
+
+    /// Asks early for the memory that so many bytes of results will need. Another core may hold it, and
+    /// then a store takes as long as hundreds of multiply-adds.
+    template <std::size_t Bytes>
+    [[gnu::always_inline]] void prefetch(const void* output) const {
+#pragma GCC unroll 12
+        for (std::size_t at = 0; at < Bytes; at += cacheLineBytes) {
+            const std::byte* const line = static_cast<const std::byte*>(output) + at;
+            __builtin_prefetch(line, 1);
+            if (hasAddend) {
+                __builtin_prefetch(addendOf(line));
+            }
+        }
     }
 
     /// For sums that do not fill their vectors, and the types that have none.

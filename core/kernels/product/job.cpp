@@ -1,6 +1,15 @@
 #include "core/kernels/product/job.h"
 
+#include "core/base/parallel.h"
+
 namespace tensorscope::kernels {
+
+// A worker's own rows are in its cache from the op before, while the weights come from memory in any case. With
+// enough rows, they arrive while it computes.
+bool ProductJob::sharesRows() const {
+    constexpr Index enoughRows = 48;
+    return rowCount > columns || rowCount >= enoughRows * threadCount();
+}
 
 void ProductJob::locate(Index firstRow, Index count, RowStarts& starts) const {
     const ProductRows::Axis& last = rows.axes.back();
@@ -14,8 +23,8 @@ void ProductJob::locate(Index firstRow, Index count, RowStarts& starts) const {
             to += rest % axis->size * axis->outputStride;
         }
         for (Index i = 0; i < inLine; ++i, ++done) {
-            starts.inputs[done] = input + (from + i * last.inputStride) * elementSize;
-            starts.outputs[done] = output + (to + i * last.outputStride) * elementSize;
+            starts[done] = {input + (from + i * last.inputStride) * elementSize,
+                            output + (to + i * last.outputStride) * elementSize};
         }
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/kernels/packed_product.h"
-#include "core/kernels/product/ending.h"
+#include "core/kernels/product/tile.h"
 
 namespace tensorscope::kernels {
 
@@ -12,12 +12,11 @@ inline constexpr Index productsPerOperation = 4;
 
 /// One call of PackedMatrix::multiply, with at least one row and one column.
 struct ProductJob {
-    struct RowStarts {
-        std::array<const std::byte*, mostBlockRows> inputs;
-        std::array<std::byte*, mostBlockRows> outputs;
-    };
+    using RowStarts = std::array<RowStart, mostBlockRows>;
 
     void locate(Index firstRow, Index count, RowStarts& starts) const;
+    /// Whether each worker takes its own rows and reads all the weights, and not the reverse.
+    bool sharesRows() const;
     Index runLength() const { return depth / std::ssize(rows.runs); }
 
     DType dtype;

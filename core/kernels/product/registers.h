@@ -6,6 +6,8 @@
 /// How sums lie in vector registers, and how they leave them.
 namespace tensorscope::kernels {
 
+inline constexpr std::ptrdiff_t floatsPerCacheLine = cacheLineBytes / sizeof(float);
+
 /// Six rows of sums, one row of the panel and one input fill AVX-512's 32 registers, or the others' 16.
 inline constexpr int panelVectors = lanes<float> == 16 ? 4 : 2;
 template <class T>

@@ -25,7 +25,6 @@ constexpr Index fewestRows = 8;
 constexpr Index fewestProducts = 1 << 21;
 constexpr double highestDensity = 0.62;
 constexpr Index wantedBlockRows = 112;
-constexpr Index floatsPerCacheLine = 16;
 
 /// Bit i tells whether value i is not zero. This form is one that the compiler vectorizes.
 std::uint32_t halfMaskOf(const float* values, Index count) {
@@ -56,8 +55,8 @@ struct Stretch {
 
 /// The rows of a band of panels that belong to one stretch, and the block of rows that they multiply.
 struct Slab {
-    const float* inputOf(Index row) const { return reinterpret_cast<const float*>(starts.inputs[row]) + inputOffset; }
-    float* outputOf(Index row) const { return reinterpret_cast<float*>(starts.outputs[row]) + firstColumn; }
+    const float* inputOf(Index row) const { return reinterpret_cast<const float*>(starts[row].input) + inputOffset; }
+    float* outputOf(Index row) const { return reinterpret_cast<float*>(starts[row].output) + firstColumn; }
 
     ProductJob::RowStarts starts;
     Ending ending;
@@ -93,11 +92,7 @@ void prefetchFor(const Slab& slab, Index row) {
         __builtin_prefetch(slab.inputOf(later) + at);
     }
     if (slab.isLast) {
-#pragma GCC unroll 12
-        for (Index at = 0; at < Panels * width; at += floatsPerCacheLine) {
-            __builtin_prefetch(slab.outputOf(later) + at);
-            __builtin_prefetch(slab.ending.addendOf(slab.outputOf(later) + at));
-        }
+        slab.ending.prefetch<Panels * width * sizeof(float)>(slab.outputOf(later));
     }
 }
 
@@ -157,8 +152,7 @@ public:
 
     void run() const {
         const Index threads = threadCount();
-        // As in a tiled product, workers share whichever of the two sides is larger.
-        const bool sharesRows = job_.rowCount > job_.columns;
+        const bool sharesRows = job_.sharesRows();
         Index rowBlocks = divideRoundingUp(job_.rowCount, wantedBlockRows);
         if (sharesRows || bands_ < threads) {
             rowBlocks = std::min(divideRoundingUp(rowBlocks, threads) * threads, job_.rowCount);
@@ -221,7 +215,7 @@ private:
     std::unique_ptr<Mask[]> masksOf(const ProductJob::RowStarts& starts, Index rows) const {
         auto masks = std::make_unique_for_overwrite<Mask[]>(stretches_.size() * rows);
         for (Index row = 0; row < rows; ++row) {
-            const float* const inputs = reinterpret_cast<const float*>(starts.inputs[row]);
+            const float* const inputs = reinterpret_cast<const float*>(starts[row].input);
             for (Index i = 0; i < std::ssize(stretches_); ++i) {
                 masks[i * rows + row] = maskOf(inputs + stretches_[i].offset, stretches_[i].length);
             }
@@ -249,7 +243,7 @@ bool suitsSkipping(const ProductJob& job) {
         job.locate(i * 7919 % job.rowCount, 1, starts);
         const Index offset =
             job.rows.runs[i % job.rows.runs.size()] + (job.runLength() - shortestRun) * i / (samples - 1);
-        nonZeros += std::popcount(halfMaskOf(reinterpret_cast<const float*>(starts.inputs[0]) + offset, shortestRun));
+        nonZeros += std::popcount(halfMaskOf(reinterpret_cast<const float*>(starts[0].input) + offset, shortestRun));
     }
     return static_cast<double>(nonZeros) <= highestDensity * samples * shortestRun;
 }

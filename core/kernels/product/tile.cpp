@@ -3,14 +3,17 @@
 #include "core/kernels/product/registers.h"
 #include "core/tensor/dispatch.h"
 
+#include <array>
+#include <atomic>
 #include <utility>
 
 namespace tensorscope::kernels {
 namespace {
 
-/// Gives the start of the next panel.
+/// Moves `weights` on to the next panel, and `prefetch` with them.
 template <class T, int Rows, int Vectors>
-[[gnu::always_inline]] inline const T* vectorPanel(const ProductTile& tile, const T* weights, Index firstColumn) {
+[[gnu::always_inline]] inline void vectorTile(const ProductTiles& tiles, const RowStart* rows, Index firstColumn,
+                                              const T*& weights, const std::byte*& prefetch) {
     using Vector = PacketOf<T>;
     constexpr int count = Rows * Vectors;
     const auto columnOf = [](int sum) { return Index{sum % Vectors} * lanes<T>; };
@@ -23,8 +26,13 @@ template <class T, int Rows, int Vectors>
     }
     weights += panelColumns<T>;
 
-    const std::byte* prefetch = tile.prefetch;
-    const Index prefetchStep = tile.prefetchStep;
+    const auto outputOf = [&](int row) { return reinterpret_cast<T*>(rows[row].output) + firstColumn; };
+#pragma GCC unroll 6
+    for (int row = 0; row < Rows; ++row) {
+        tiles.ending.prefetch<Vectors * sizeof(Vector)>(outputOf(row));
+    }
+
+    const Index prefetchStep = tiles.prefetchStep;
     const auto step = [&](int turn, Index position) __attribute__((always_inline)) {
         Vector panelRow[Vectors];
 #pragma GCC unroll 4
@@ -33,7 +41,7 @@ template <class T, int Rows, int Vectors>
         }
 #pragma GCC unroll 6
         for (int row = 0; row < Rows; ++row) {
-            const Vector input = simd::pset1<Vector>(reinterpret_cast<const T*>(tile.inputs[row])[position]);
+            const Vector input = simd::pset1<Vector>(reinterpret_cast<const T*>(rows[row].input)[position]);
 #pragma GCC unroll 4
             for (int v = 0; v < Vectors; ++v) {
                 Vector& sum = sums[turn * count + row * Vectors + v];
@@ -46,9 +54,9 @@ template <class T, int Rows, int Vectors>
             prefetch += prefetchStep;
         }
     };
-    for (const Index run : tile.runs) {
+    for (const Index run : tiles.runs) {
         Index position = run;
-        const Index end = run + tile.runLength;
+        const Index end = run + tiles.runLength;
         for (; turns > 1 && position + turns <= end; position += turns) {
 #pragma GCC unroll 4
             for (int turn = 0; turn < turns; ++turn) {
@@ -64,43 +72,47 @@ template <class T, int Rows, int Vectors>
         sums[i % count] = simd::padd(sums[i % count], sums[i]);
     }
 
-    storeSums<T, Rows, Vectors>(sums, tile.columns, tile.ending,
-                                [&](int row) { return reinterpret_cast<T*>(tile.outputs[row]) + firstColumn; });
-    return weights;
+    // Makes the compiler work out the outputs' places again. Setting them aside costs more stores than the sums do.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    storeSums<T, Rows, Vectors>(sums, tiles.columns, tiles.ending, outputOf);
 }
 
 template <class T, int Rows, int Vectors>
-[[gnu::flatten]] void vectorTile(const ProductTile& tile) {
-    const T* weights = reinterpret_cast<const T*>(tile.panel);
-    for (Index panel = 0; panel < tile.panelCount; ++panel) {
-        weights = vectorPanel<T, Rows, Vectors>(tile, weights, panel * panelColumns<T>);
+[[gnu::flatten]] void vectorTiles(const ProductTiles& tiles) {
+    const std::byte* prefetch = tiles.prefetch;
+    for (auto rows = tiles.rows.begin(); rows != tiles.rows.end(); rows += Rows) {
+        const T* weights = reinterpret_cast<const T*>(tiles.panel);
+        for (Index panel = 0; panel < tiles.panelCount; ++panel) {
+            vectorTile<T, Rows, Vectors>(tiles, &*rows, tiles.firstColumn + panel * panelColumns<T>, weights, prefetch);
+        }
     }
 }
 
 template <class T>
-void plainTile(const ProductTile& tile) {
-    for (int row = 0; row < tile.rows; ++row) {
-        const T* weights = reinterpret_cast<const T*>(tile.panel);
-        for (Index first = 0; first < tile.panelCount * panelColumns<T>; first += panelColumns<T>) {
+void plainTiles(const ProductTiles& tiles) {
+    for (const RowStart& row : tiles.rows) {
+        const T* weights = reinterpret_cast<const T*>(tiles.panel);
+        T* const output = reinterpret_cast<T*>(row.output) + tiles.firstColumn;
+        for (Index first = 0; first < tiles.panelCount * panelColumns<T>; first += panelColumns<T>) {
             std::array<T, panelColumns<T>> sums{};
             weights += panelColumns<T>;
-            for (const Index run : tile.runs) {
-                for (const T input : std::span(reinterpret_cast<const T*>(tile.inputs[row]) + run, tile.runLength)) {
+            for (const Index run : tiles.runs) {
+                for (const T input : std::span(reinterpret_cast<const T*>(row.input) + run, tiles.runLength)) {
                     for (int column = 0; column < panelColumns<T>; ++column) {
                         sums[column] += input * weights[column];
                     }
                     weights += panelColumns<T>;
                 }
             }
-            tile.ending.store(reinterpret_cast<T*>(tile.outputs[row]) + first, sums.data(), tile.columns);
+            tiles.ending.store(output + first, sums.data(), tiles.columns);
         }
     }
 }
 
 template <class T, int... Is>
-TileKernel vectorKernel(int rows, int columns, std::integer_sequence<int, Is...> /*instances*/) {
+TileKernel vectorKernel(Index rows, Index columns, std::integer_sequence<int, Is...> /*instances*/) {
     static constexpr std::array<TileKernel, sizeof...(Is)> kernels{
-        vectorTile<T, Is / panelVectors + 1, Is % panelVectors + 1>...};
+        vectorTiles<T, Is / panelVectors + 1, Is % panelVectors + 1>...};
     return kernels[(rows - 1) * panelVectors + (columns - 1) / lanes<T>];
 }
 
@@ -110,7 +122,7 @@ Index panelWidth(DType dtype) {
     return dtype == DType::Float64 ? panelColumns<double> : panelColumns<float>;
 }
 
-TileKernel tileKernel(DType dtype, int rows, int columns) {
+TileKernel tileKernel(DType dtype, Index rows, Index columns) {
     constexpr auto instances = std::make_integer_sequence<int, tileRows * panelVectors>();
     if (dtype == DType::Float32) {
         return vectorKernel<float>(rows, columns, instances);
@@ -118,7 +130,7 @@ TileKernel tileKernel(DType dtype, int rows, int columns) {
     if (dtype == DType::Float64) {
         return vectorKernel<double>(rows, columns, instances);
     }
-    return dispatch(wideIntegerTypes + complexTypes, dtype, []<class T>() -> TileKernel { return plainTile<T>; });
+    return dispatch(wideIntegerTypes + complexTypes, dtype, []<class T>() -> TileKernel { return plainTiles<T>; });
 }
 
 }  // namespace tensorscope::kernels

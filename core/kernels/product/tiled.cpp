@@ -17,42 +17,30 @@ void runBlock(const ProductJob& job, Index firstRow, Index endRow, Index firstPa
     ProductJob::RowStarts starts;
     job.locate(firstRow, count, starts);
     const Index width = panelWidth(job.dtype);
-    ProductTile tile;
-    tile.runs = job.rows.runs;
-    tile.runLength = job.runLength();
-    tile.ending = job.ending;
+    const Index lastRows = count % tileRows;
+    ProductTiles tiles;
+    tiles.runs = job.rows.runs;
+    tiles.runLength = job.runLength();
+    tiles.ending = job.ending;
     // Each full tile fetches its share of the next panel, at most a cache line for each row of this one.
-    tile.prefetchStep =
-        weightsStayCached
-            ? 0
-            : std::min<Index>(64, divideRoundingUp(width * job.elementSize, std::max<Index>(count / tileRows, 1)));
-    const Index prefetchShare = tile.prefetchStep * (job.depth + 1);
-    const auto runTile = [&](Index row, Index panel, Index panels) {
-        tile.panelCount = panels;
-        tile.rows = static_cast<int>(std::min<Index>(tileRows, count - row));
-        tile.columns = static_cast<int>(std::min(width, job.columns - panel * width));
-        for (int i = 0; i < tile.rows; ++i) {
-            tile.inputs[i] = starts.inputs[row + i];
-            tile.outputs[i] = starts.outputs[row + i] + panel * width * job.elementSize;
+    const Index share = divideRoundingUp(width * job.elementSize, std::max<Index>(count / tileRows, 1));
+    tiles.prefetchStep = weightsStayCached ? 0 : std::min<Index>(cacheLineBytes, share);
+    const auto runRows = [&](Index first, Index rows) {
+        if (rows > 0) {
+            tiles.rows = std::span(starts).subspan(first, rows);
+            tileKernel(job.dtype, std::min<Index>(rows, tileRows), tiles.columns)(tiles);
         }
-        tile.panel = job.panels + panel * job.panelBytes;
-        tile.prefetch = weightsStayCached ? tile.panel : tile.panel + job.panelBytes + row / tileRows * prefetchShare;
-        tileKernel(job.dtype, tile.rows, tile.columns)(tile);
     };
-    if (weightsStayCached || count <= tileRows) {
-        const Index fullPanels = std::min(endPanel, job.columns / width) - firstPanel;
-        for (Index row = 0; row < count; row += tileRows) {
-            runTile(row, firstPanel, fullPanels);
-            if (firstPanel + fullPanels < endPanel) {
-                runTile(row, endPanel - 1, 1);
-            }
-        }
-        return;
-    }
-    for (Index panel = firstPanel; panel < endPanel; ++panel) {
-        for (Index row = 0; row < count; row += tileRows) {
-            runTile(row, panel, 1);
-        }
+    // Weights from memory are used on all the rows at once.
+    const Index endOfFullPanels = weightsStayCached || count <= tileRows ? std::min(endPanel, job.columns / width) : 0;
+    for (Index panel = firstPanel; panel < endPanel; panel += tiles.panelCount) {
+        tiles.panelCount = std::max<Index>(endOfFullPanels - panel, 1);
+        tiles.firstColumn = panel * width;
+        tiles.columns = std::min(width, job.columns - tiles.firstColumn);
+        tiles.panel = job.panels + panel * job.panelBytes;
+        tiles.prefetch = weightsStayCached ? tiles.panel : tiles.panel + job.panelBytes;
+        runRows(0, count - lastRows);
+        runRows(count - lastRows, lastRows);
     }
 }
 
@@ -66,16 +54,16 @@ void multiplyInTiles(const ProductJob& job) {
     }
     const Index rowBytes = (job.depth + 1) * job.elementSize;
     const Index tiles = divideRoundingUp(job.rowCount, tileRows);
-    // Large weights come from memory, so each worker takes its own panels and uses them on many rows.
     const bool weightsStayCached = job.panelCount * job.panelBytes <= cacheBudget;
-    const bool sharesRows = weightsStayCached ? tiles >= 4 : job.rowCount > job.columns;
+    const bool sharesRows = weightsStayCached ? tiles >= 4 : job.sharesRows();
     const Index cachedRows = std::clamp<Index>(2 * cacheBudget / rowBytes, Index{9} * tileRows, mostBlockRows);
     const Index wantedBlocks = Index{8} * threadCount();
-    const Index fewestTiles = weightsStayCached ? 1 : 8;
-    Index blockTiles = divideRoundingUp(tiles, divideRoundingUp(tiles, cachedRows / tileRows));
-    if (sharesRows) {
-        blockTiles = std::min(blockTiles, std::max(fewestTiles, divideRoundingUp(tiles, wantedBlocks)));
-    }
+    // Large weights come from memory, so each panel is used on as many rows as stay cached.
+    const Index fewestRowBlocks = divideRoundingUp(tiles, cachedRows / tileRows);
+    const Index workers = sharesRows ? threadCount() : 1;
+    const Index blockTiles =
+        divideRoundingUp(tiles, weightsStayCached && sharesRows ? std::max(fewestRowBlocks, wantedBlocks)
+                                                                : divideRoundingUp(fewestRowBlocks, workers) * workers);
     const Index rowBlocks = divideRoundingUp(tiles, blockTiles);
     const Index blockPanels = divideRoundingUp(job.panelCount, divideRoundingUp(wantedBlocks, rowBlocks));
     const Index panelBlocks = divideRoundingUp(job.panelCount, blockPanels);
