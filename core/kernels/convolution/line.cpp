@@ -2,6 +2,7 @@
 
 #include "core/kernels/product/registers.h"
 
+#include <array>
 #include <utility>
 
 namespace tensorscope::kernels {
@@ -10,6 +11,8 @@ namespace {
 /// With four vectors each, the sums of so many neighbouring positions fill the registers.
 constexpr int blockPixels = 3;
 constexpr int blockVectors = 4;
+/// With one vector each, the sums of so many and a line of the filter do.
+constexpr int slidingPixels = 7;
 
 /// Adds the products of `Pixels` neighbouring positions that have the same taps. `inputStep` leads from one of the
 /// `Vectors` to the next.
@@ -75,6 +78,80 @@ template <class T, int Pixels>
     }
 }
 
+/// Asks for the next `Count` elements that are due from memory, in its order: those of the next line's new inputs
+/// after the first `done`, and outputs a little ahead.
+template <Index Count>
+[[gnu::always_inline]] inline void prefetchAfter(const Line<float>& line, Index done) {
+    constexpr Index outputsAhead = 512;
+    const float* const nextInputs = line.sources.back().input + line.width.input * line.channels;
+#pragma GCC unroll 7
+    for (Index at = 0; at < Count; at += floatsPerCacheLine) {
+        __builtin_prefetch(line.output + outputsAhead + done + at, 1);
+        __builtin_prefetch(nextInputs + done + at, 0, 2);
+    }
+}
+
+/// Adds one source to the sums of neighbouring positions, loading each input once for all windows that hold it.
+/// Bit i of `isInside` tells whether the i-th from `input` on exists.
+template <int Taps>
+[[gnu::always_inline]] inline void slide(Packet (&sums)[slidingPixels], const float* input, const float* weights,
+                                         Index channels, unsigned isInside) {
+    Packet taps[Taps];
+#pragma GCC unroll 7
+    for (int tap = 0; tap < Taps; ++tap) {
+        taps[tap] = simd::ploadu<Packet>(weights + tap * channels);
+    }
+#pragma GCC unroll 13
+    for (int column = 0; column < slidingPixels + Taps - 1; ++column, input += channels) {
+        asm("" : "+r"(input));  // otherwise the compiler keeps each column's offset on the stack
+        if ((isInside >> column & 1) != 0) [[likely]] {
+            const Packet value = simd::ploadu<Packet>(input);
+#pragma GCC unroll 7
+            for (int pixel = 0; pixel < slidingPixels; ++pixel) {
+                if (const int tap = column - pixel; tap >= 0 && tap < Taps) {
+                    sums[pixel] = simd::pmadd(value, taps[tap], sums[pixel]);
+                }
+            }
+        }
+    }
+}
+
+/// For windows that move by one. The last positions and channels may overlap those before.
+template <int Taps>
+[[gnu::flatten]] void slideAlong(const Line<float>& line) {
+    const Index channels = line.channels;
+    for (Index nextX = 0; nextX < line.width.output; nextX += slidingPixels) {
+        const Index x = std::min(nextX, line.width.output - slidingPixels);
+        const Index start = line.width.source(x, 0);
+        const auto columnsBefore = [&](Index end) {
+            return (1U << std::clamp<Index>(end - start, 0, slidingPixels + Taps - 1)) - 1;
+        };
+        const unsigned isInside = columnsBefore(line.width.input) & ~columnsBefore(0);
+        for (Index next = 0; next < channels; next += lanes<float>) {
+            const Index channel = std::min(next, channels - lanes<float>);
+            prefetchAfter<slidingPixels * lanes<float>>(line, x * channels + channel * slidingPixels);
+            Packet sums[slidingPixels];
+#pragma GCC unroll 7
+            for (Packet& sum : sums) {
+                sum = simd::ploadu<Packet>(line.bias + channel);
+            }
+            for (const auto& source : line.sources) {
+                slide<Taps>(sums, source.input + start * channels + channel, source.weights + channel, channels,
+                            isInside);
+            }
+            float* const output = line.output + x * channels + channel;
+            storeVectors<slidingPixels>(sums, line.ending, [=](int pixel) { return output + pixel * channels; });
+        }
+    }
+}
+
+bool suitsSliding(const Line<float>& line) {
+    const WindowAxis& width = line.width;
+    return width.stride == 1 && width.dilation == 1 && (width.size == 3 || width.size == 5 || width.size == 7) &&
+           width.output >= slidingPixels && line.channels >= lanes<float> && line.weightsPerTap == line.channels &&
+           !line.sources.empty();
+}
+
 /// Lane i of the result is lane i ^ J.
 template <int J>
 Packet swapped(Packet values) {
@@ -126,6 +203,12 @@ void forEachBlock(const Line<T>& line, void (*whole)(const Line<T>&, Index), voi
 
 template <class T>
 void convolveChannels(const Line<T>& line) {
+    if constexpr (std::is_same_v<T, float>) {
+        if (suitsSliding(line)) {
+            std::array{slideAlong<3>, slideAlong<5>, slideAlong<7>}[line.width.size / 2 - 1](line);
+            return;
+        }
+    }
     forEachBlock(line, channelsAt<T, blockPixels>, channelsAt<T, 1>);
 }
 
