@@ -1,5 +1,6 @@
 #include "core/base/memory.h"
 
+#include "core/base/block_pool.h"
 #include "core/base/error.h"
 #include "core/base/heap.h"
 #include "core/base/text.h"
@@ -80,6 +81,20 @@ void preferHugePages(void* memory, std::size_t size) {
     }
 }
 
+/// Has room to be aligned. The blocks that posix_memalign gives are too small for the same request once they are free.
+void* newBlock(std::int64_t size) {
+    requireMemory(size);
+    const std::size_t space = size + vectorAlignment - 1;
+    void* const block = std::malloc(space);
+    if (block == nullptr) {
+        fail("{} of memory are needed, but not available", byteCountText(size));
+    }
+    if (size >= hugePageSize) {
+        preferHugePages(block, space);
+    }
+    return block;
+}
+
 }  // namespace
 
 // Each thread gets a heap of its own, and freed blocks are merged at once instead of a million in one go.
@@ -150,22 +165,16 @@ std::shared_ptr<std::byte> allocateBytes(std::int64_t size) {
         const auto memory = std::make_shared_for_overwrite<std::max_align_t[]>(size / sizeof(std::max_align_t) + 1);
         return {memory, reinterpret_cast<std::byte*>(memory.get())};
     }
-    requireMemory(size);
-    // The blocks that posix_memalign gives are too small for the same request once they are free again.
+    const std::int64_t capacity = BlockPool::capacityFor(size);
+    void* const kept = BlockPool::take(capacity);
+    void* const block = kept != nullptr ? kept : newBlock(capacity);
+    tensorBytes.fetch_add(capacity, std::memory_order_relaxed);
+    void* memory = static_cast<std::byte*>(block) + (capacity - size) / 2;
     std::size_t space = size + vectorAlignment - 1;
-    void* const block = std::malloc(space);
-    if (block == nullptr) {
-        fail("{} of memory are needed, but not available", byteCountText(size));
-    }
-    if (size >= hugePageSize) {
-        preferHugePages(block, space);
-    }
-    tensorBytes.fetch_add(size, std::memory_order_relaxed);
-    void* memory = block;
     return {static_cast<std::byte*>(std::align(vectorAlignment, size, memory, space)),
-            [block, size](void* /*aligned*/) {
-                tensorBytes.fetch_sub(size, std::memory_order_relaxed);
-                std::free(block);
+            [block, capacity](void* /*aligned*/) {
+                tensorBytes.fetch_sub(capacity, std::memory_order_relaxed);
+                BlockPool::release(block, capacity);
             }};
 }
 

@@ -1,5 +1,6 @@
 #include "core/runtime/engine.h"
 
+#include "core/base/block_pool.h"
 #include "core/base/denormals.h"
 #include "core/base/parallel.h"
 #include "core/base/progress.h"
@@ -8,6 +9,7 @@
 #include "core/runtime/runnable.h"
 
 #include <list>
+#include <utility>
 
 namespace tensorscope {
 namespace {
@@ -47,7 +49,7 @@ public:
                std::ranges::equal(request_.inputs, request.feeds, describes);
     }
 
-    Tensors run(const RunRequest& request, State& state, Progress& progress) {
+    Tensors run(const RunRequest& request, State& state, BlockPool& pool, Progress& progress) {
         Tensors inputs;
         inputs.reserve(request.feeds.size());
         for (const Feed& feed : request.feeds) {
@@ -55,6 +57,8 @@ public:
         }
         environment_.state = &state;
         environment_.observation = environment_.isObserved ? &observation_.emplace(*request.observer) : nullptr;
+        // The first run makes what stays, such as packed weights, and that should not be rounded up.
+        const BlockPool::Use use(std::exchange(hasRun_, true) ? &pool : nullptr);
         return plan_.run(std::move(inputs), &progress);
     }
 
@@ -65,6 +69,7 @@ private:
     std::optional<Observation> observation_;
     std::uint64_t variablesVersion_;
     Plan plan_;
+    bool hasRun_ = false;
 };
 
 }  // namespace
@@ -74,6 +79,7 @@ struct Engine::Plans {
     std::shared_ptr<const FunctionLibrary> library;
     /// The most recent first.
     std::list<KeptPlan> kept = {};
+    BlockPool pool = {};
 
     KeptPlan& planFor(const RunRequest& request, State& state, Progress& progress) {
         kept.remove_if([&](const KeptPlan& plan) { return plan.isStale(state); });
@@ -91,14 +97,14 @@ struct Engine::Plans {
 };
 
 Engine::Engine(GraphPointer graph, std::shared_ptr<const FunctionLibrary> library)
-    : plans_(std::make_unique<Plans>(Plans{std::move(graph), std::move(library)})) {}
+    : plans_(new Plans{std::move(graph), std::move(library)}) {}
 
 Engine::~Engine() = default;
 
 Tensors Engine::run(const RunRequest& request, State& state, Progress& progress) {
     const CancelScope cancellable(progress);
     const DenormalScope asTensorFlow(true);
-    Tensors results = plans_->planFor(request, state, progress).run(request, state, progress);
+    Tensors results = plans_->planFor(request, state, progress).run(request, state, plans_->pool, progress);
     for (std::size_t i = 0; i < results.size(); ++i) {
         if (!results[i] && !request.allowDeadFetches) {
             fail("'{}' has no value, since it lies in a branch that was not taken",
