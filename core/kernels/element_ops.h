@@ -22,7 +22,7 @@ extern const ElementOp exp, expm1, log, log1p, xLogY, xLog1pY, logAddExp;
 extern const ElementOp sin, cos, tan, asin, acos, atan, atan2, angle, sinh, cosh, tanh, asinh, acosh, atanh;
 
 // element/activation.cpp. The leaky ReLU's second operand is its slope.
-extern const ElementOp relu, relu6, leakyRelu, elu, selu, sigmoid, softplus, softsign;
+extern const ElementOp relu, relu6, leakyRelu, elu, selu, sigmoid, swish, softplus, softsign;
 // These take the incoming gradient, then the function's input or (ELU and SELU) its output.
 extern const ElementOp reluGrad, relu6Grad, eluGrad, seluGrad, softplusGrad, softsignGrad;
 // These take the function's output, then the incoming gradient.

@@ -24,6 +24,7 @@ constinit const ElementOp selu = packetOp(floatTypes, []<class T>(T x) {
     return x < 0.f ? constant<T>(seluScaledAlpha) * (exponential(x) - 1.f) : constant<T>(seluScale) * x;
 });
 constinit const ElementOp sigmoid = doublePacketOp(inexactTypes, [](auto x) { return logistic(x); });
+constinit const ElementOp swish = packetOp(floatTypes, [](auto x) { return x / (1.f + exponential(-x)); });
 constinit const ElementOp softplus = packetOp(
     floatTypes, []<class T>(T x) { return positivePart(x) + logarithmOfOnePlus(exponential(-simd::pabs(x))); });
 constinit const ElementOp softsign = plainOp(floatTypes, [](auto x) { return x / (std::abs(x) + 1); });

@@ -69,6 +69,8 @@ void addActivationRows(OpRegistry& ops) {
     addElementRow<element::softplus>(ops, "Softplus", activation, "log(1 + exp(x)).");
     addElementRow<element::softsign>(ops, "Softsign", activation, "x / (1 + abs(x)).");
     addElementRow<element::sigmoid>(ops, "Sigmoid", unary, "1 / (1 + exp(-x)).");
+    addElementRow<element::swish>(ops, "_FusedSwish", unary, "x times its sigmoid.");
+    addElementRow<element::leakyRelu>(ops, "_FusedLeakyRelu", binary, "LeakyRelu, with its slope as an input.");
 }
 
 void addGradientRows(OpRegistry& ops) {

@@ -1,4 +1,3 @@
-#include "core/ops/builtin_ops.h"
 #include "core/runtime/rewrites/rewrites.h"
 
 // A convolution along a sequence is one over an image of height 1, and the ops around it work on the sequence.
@@ -65,7 +64,7 @@ void bypassInput(PlanGraph& plan, Node& convolution, std::span<const Index> spat
     Output source = plan.nodes[makerOf(plan, convolution)].inputs[0];
     if (const Shape shape = plan.fact(source).shape; shape.rank() == 3) {
         const Output axis = plan.addConstant(Tensor::scalar<std::int32_t>(1));
-        source = {addImage(plan, {"", "ExpandDims", builtinOps().find("ExpandDims"), {source, axis}}, shape), 0};
+        source = {addImage(plan, standIn({}, "ExpandDims", {source, axis}), shape), 0};
     }
     convolution.inputs[0] = source;
 }
@@ -109,8 +108,8 @@ bool absorbDilation(PlanGraph& plan, const Uses& uses, NodeId id) {
     absorbPad(plan, convolution);
     if (result.rank() == 3) {
         const NodeId image = addImage(plan, std::move(convolution), result);
-        convolution = {plan.nodes[reader].name,       "Squeeze", builtinOps().find("Squeeze"), {{image, 0}}, {},
-                       {{"squeeze_dims", Indices{1}}}};
+        convolution = standIn(plan.nodes[reader], "Squeeze", {{image, 0}});
+        convolution.attributes = {{"squeeze_dims", Indices{1}}};
     }
     plan.nodes[reader] = std::move(convolution);
     return true;

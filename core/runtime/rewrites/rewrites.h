@@ -8,7 +8,11 @@ namespace tensorscope {
 /// Applies the others in this order. `steps` are the plan's, before and after.
 void rewrite(PlanGraph& plan, std::vector<NodeId>& steps);
 
-/// Spells float32 bias additions and inference batch norms as arithmetic, which the others then fuse.
+/// A node that takes the name and control inputs of `replaced`.
+Node standIn(const Node& replaced, const std::string& op, std::vector<Output> inputs);
+
+/// Spells float32 bias additions, inference batch norms, swishes and leaky ReLUs as elementwise ops without attributes,
+/// which the others then fuse.
 bool lowerToArithmetic(PlanGraph& plan, const Uses& uses);
 
 /// Lets convolutions pad and dilate by themselves, where other ops did that for them.
