@@ -1,10 +1,12 @@
 #include "core/kernels/elimination.h"
 
+#include "core/base/checked_math.h"
 #include "core/base/parallel.h"
 #include "core/kernels/matmul.h"
+#include "core/kernels/packet.h"
 #include "core/tensor/dispatch.h"
 
-#include <Eigen/Core>
+#include <cstring>
 
 namespace tensorscope::kernels {
 namespace {
@@ -12,8 +14,10 @@ namespace {
 using Eigen::numext::conj;
 
 constexpr auto types = floatTypes + Types<std::complex<double>>{};
-/// Up to this many rows or columns are eliminated one by one.
+/// Up to this many columns are eliminated one by one.
 constexpr Index fewLines = 16;
+/// So many rows of a strip of right sides stay in a core's nearest caches.
+constexpr Index mostStripRows = 512;
 
 /// A multiple of fewLines, so that the products have whole vectors.
 Index firstHalfOf(Index count) {
@@ -55,30 +59,84 @@ void subtractProduct(const Submatrix& target, const Submatrix& left, const Subma
     });
 }
 
+/// Eigen's division of complex vectors overflows where that of single numbers does not.
 template <class T>
-void substituteFew(const Submatrix& matrix, Triangle triangle, const Submatrix& rightSides) {
+using VectorOf = std::conditional_t<isComplexType<T>, T, PacketOf<T>>;
+
+/// Solves for the right sides that `Vectors` registers hold, several rows at a time.
+template <class T, int Vectors>
+void substituteStrip(const Submatrix& matrix, Triangle triangle, const Submatrix& rightSides) {
+    constexpr int rowsAtOnce = 6;
+    using Row = VectorOf<T>[Vectors];
     const Index side = matrix.rows;
-    const bool isUpper = triangle == Triangle::Upper;
-    const T* factors = matrix.first<T>();
-    parallelFor(rightSides.columns, side * side / 2, [&](Index begin, Index end) {
-        T* values = rightSides.first<T>() + begin;
-        for (Index step = 0; step < side; ++step) {
-            const Index i = isUpper ? side - 1 - step : step;
-            T* row = values + i * rightSides.stride;
-            for (Index j = isUpper ? i + 1 : 0; j < (isUpper ? side : i); ++j) {
-                subtractMultiple(row, factors[i * matrix.stride + j], values + j * rightSides.stride, end - begin);
+    // An upper triangle is a lower one when it is read from its end.
+    const Index direction = triangle == Triangle::Upper ? -1 : 1;
+    const Index start = triangle == Triangle::Upper ? side - 1 : 0;
+    const T* const corner = matrix.block(start, start, 0, 0).template first<T>();
+    const auto storedRow = [&, first = rightSides.block(start, 0, 0, 0).template first<T>()](Index i) {
+        return first + i * direction * rightSides.stride;
+    };
+    const auto copyRow = [bytes = rightSides.columns * sizeof(T)](void* to, const void* from) {
+        bytes == sizeof(Row) ? std::memcpy(to, from, sizeof(Row)) : std::memcpy(to, from, bytes);
+    };
+    alignas(Row) std::byte memory[mostStripRows * sizeof(Row)];
+    Row* const strip = reinterpret_cast<Row*>(memory);
+    for (Index i = 0; i < side; ++i) {
+        std::fill_n(strip[i], Vectors, VectorOf<T>{});
+        copyRow(strip[i], storedRow(i));
+    }
+    for (Index first = 0; first < side; first += rowsAtOnce) {
+        const T* factors[rowsAtOnce];
+        Row sums[rowsAtOnce];
+#pragma GCC unroll 12
+        for (int i = 0; i < rowsAtOnce * Vectors; ++i) {
+            const Index row = std::min(first + i / Vectors, side - 1);
+            factors[i / Vectors] = corner + row * direction * matrix.stride;
+            sums[i / Vectors][i % Vectors] = strip[row][i % Vectors];
+        }
+        const auto subtractSolved = [&](Index solved, int fromRow) __attribute__((always_inline)) {
+#pragma GCC unroll 12
+            for (int i = fromRow * Vectors; i < rowsAtOnce * Vectors; ++i) {
+                sums[i / Vectors][i % Vectors] -= factors[i / Vectors][solved * direction] * strip[solved][i % Vectors];
             }
-            if (triangle != Triangle::LowerWithOnes) {
-                divide(row, factors[i * matrix.stride + i], end - begin);
+        };
+        for (Index solved = 0; solved < first; ++solved) {
+            subtractSolved(solved, 0);
+        }
+#pragma GCC unroll 6
+        for (int row = 0; row < rowsAtOnce; ++row) {
+            if (const Index i = first + row; i < side) {
+#pragma GCC unroll 2
+                for (int v = 0; v < Vectors; ++v) {
+                    strip[i][v] =
+                        triangle == Triangle::LowerWithOnes ? sums[row][v] : sums[row][v] / factors[row][i * direction];
+                }
+                subtractSolved(i, row + 1);
             }
+        }
+    }
+    for (Index i = 0; i < side; ++i) {
+        copyRow(storedRow(i), strip[i]);
+    }
+}
+
+template <class T>
+void substituteInStrips(const Submatrix& matrix, Triangle triangle, const Submatrix& rightSides) {
+    constexpr Index vectorColumns = isComplexType<T> ? 1 : lanes<T>;
+    constexpr Index width = 2 * vectorColumns;
+    parallelFor(divideRoundingUp(rightSides.columns, width), matrix.rows * matrix.rows, [&](Index begin, Index end) {
+        for (Index first = begin * width; first < end * width; first += width) {
+            const Submatrix strip =
+                rightSides.block(0, first, matrix.rows, std::min(width, rightSides.columns - first));
+            (strip.columns > vectorColumns ? substituteStrip<T, 2> : substituteStrip<T, 1>)(matrix, triangle, strip);
         }
     });
 }
 
 template <class T>
 void substituteAll(const Submatrix& matrix, Triangle triangle, const Submatrix& rightSides) {
-    if (matrix.rows <= fewLines) {
-        substituteFew<T>(matrix, triangle, rightSides);
+    if (matrix.rows <= mostStripRows) {
+        substituteInStrips<T>(matrix, triangle, rightSides);
         return;
     }
     const Index early = firstHalfOf(matrix.rows);
