@@ -1,5 +1,7 @@
 #include "core/kernels/decompositions.h"
 
+#include "core/base/side_by_side.h"
+
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 #include <Eigen/SVD>
@@ -22,6 +24,28 @@ void store(T* target, const Matrix<T>& matrix) {
     Eigen::Map<StoredMatrix<T>>(target, matrix.rows(), matrix.cols()) = matrix;
 }
 
+/// Eigen's own steps, but the tridiagonal matrix's eigenvectors are found while the basis that leads to it is formed.
+template <class T>
+bool selfAdjointEigenSideBySide(WholeMatrix<T> matrix, T* values, T* vectors) {
+    using Real = typename Eigen::NumTraits<T>::Real;
+    Matrix<T> lower = load(matrix).template triangularView<Eigen::Lower>();
+    const Real largest = lower.cwiseAbs().maxCoeff();
+    const Real scale = largest == 0 ? 1 : largest;
+    lower /= scale;
+    const Eigen::Tridiagonalization<Matrix<T>> reduced(lower);
+    Eigen::SelfAdjointEigenSolver<Matrix<T>> solver;
+    Matrix<T> basis;
+    sideBySide([&] { solver.computeFromTridiagonal(reduced.diagonal(), reduced.subDiagonal()); },
+               [&] { basis = reduced.matrixQ(); });
+    std::transform(solver.eigenvalues().begin(), solver.eigenvalues().end(), values,
+                   [=](Real value) { return value * scale; });
+    const auto storeRows = [&](std::int64_t begin, std::int64_t end) {
+        store<T>(vectors + begin * matrix.rows, basis.middleRows(begin, end - begin) * solver.eigenvectors());
+    };
+    sideBySide([&] { storeRows(0, matrix.rows / 2); }, [&] { storeRows(matrix.rows / 2, matrix.rows); });
+    return solver.info() == Eigen::Success;
+}
+
 }  // namespace
 
 template <class T>
@@ -35,6 +59,9 @@ void Decompositions<T>::qr(WholeMatrix<T> matrix, std::int64_t depth, T* q, T* r
 
 template <class T>
 bool Decompositions<T>::selfAdjointEigen(WholeMatrix<T> matrix, T* values, T* vectors) {
+    if (constexpr std::int64_t largeSide = 96; vectors != nullptr && matrix.rows >= largeSide) {
+        return selfAdjointEigenSideBySide(matrix, values, vectors);
+    }
     const Eigen::SelfAdjointEigenSolver<Matrix<T>> solver(
         load(matrix), vectors != nullptr ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
     std::copy_n(solver.eigenvalues().data(), matrix.rows, values);

@@ -3,8 +3,8 @@
 #include <cstdint>
 
 /// Eigen's decompositions of one matrix that is not empty, for double and std::complex<double>; all but the last
-/// take float too. They take longer to compile than any other file, so this header and its source include nothing of
-/// ours and are seldom rebuilt.
+/// take float too. They take longer to compile than any other file, so this header and its source include next to
+/// nothing of ours and are seldom rebuilt.
 namespace tensorscope::kernels {
 
 /// Results are written row-major too, to memory of the right size.
