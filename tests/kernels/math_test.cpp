@@ -2,6 +2,8 @@
 #include "core/kernels/cast.h"
 #include "core/kernels/element_ops.h"
 #include "core/kernels/fourier.h"
+#include "core/kernels/linear_algebra.h"
+#include "core/kernels/matmul.h"
 #include "core/kernels/reduce.h"
 #include "core/kernels/strided.h"
 #include "tests/support/checks.h"
@@ -119,7 +121,49 @@ private slots:
         }
     }
 
+    void trianglesOfAnySizeAreSolvedFromTheirOwnHalf() {
+        for (const DType dtype : {DType::Float32, DType::Float64, DType::Complex128}) {
+            for (const auto [side, columns] : {std::array<Index, 2>{1, 1}, {13, 37}, {530, 3}}) {
+                Tensor lower = randomTensor(random_, {side, side});
+                Tensor padded = lower.clone();
+                for (Index i = 0; i < side * side; ++i) {
+                    const Index pastDiagonal = i % side - i / side;
+                    float& value = lower.mutableData<float>()[i];
+                    value = pastDiagonal > 0 ? 0 : pastDiagonal == 0 ? value + 30 : value;
+                    padded.mutableData<float>()[i] = pastDiagonal > 0 ? NAN : value;
+                }
+                const Tensor x = cast(randomTensor(random_, {side, columns}), dtype);
+                for (const bool isLower : {true, false}) {
+                    const auto turned = [&](const Tensor& m) { return cast(isLower ? m : adjointOf(m), dtype); };
+                    const Tensor solved = solveTriangular(turned(padded), matmul(turned(lower), x), isLower);
+                    QCOMPARE(differenceInParts(solved, x, 1e-4), "");
+                }
+            }
+        }
+    }
+
+    void largeEigenvectorsMultiplyBack() {
+        constexpr Index side = 101;
+        const Tensor pairs = cast(randomTensor(random_, {side, side, 2}), DType::Float64);
+        const Tensor complex = pairs.reinterpreted(DType::Complex128, {side, side});
+        for (const Tensor& half : {pairs.part(0, {side, side}), complex}) {
+            const Tensor matrix = kernels::apply(element::add, half, adjointOf(half));
+            const Tensors eigen = selfAdjointEigen(matrix, true);
+            const Tensor scaled = kernels::apply(element::multiply, eigen[1], eigen[0]);
+            QCOMPARE(differenceInParts(matmul(scaled, adjointOf(eigen[1])), matrix, 1e-10), "");
+            QCOMPARE(differenceInParts(eigen[0], selfAdjointEigen(matrix, false)[0], 1e-10), "");
+        }
+    }
+
 private:
+    /// Real numbers are compared as complex ones too.
+    static std::string differenceInParts(const Tensor& got, const Tensor& expected, double tolerance) {
+        const auto partsOf = [](const Tensor& numbers) {
+            return cast(numbers, DType::Complex128).reinterpreted(DType::Float64, numbers.shape() + Shape{2});
+        };
+        return differenceBetween(partsOf(got), partsOf(expected), tolerance);
+    }
+
     std::mt19937 random_{1};
 };
 
