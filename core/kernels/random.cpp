@@ -15,7 +15,7 @@ namespace tensorscope::kernels {
 namespace {
 
 /// Blocks are made this many at a time, one in each vector lane.
-constexpr int lanes = 64;
+constexpr int lanes = std::tuple_size_v<FirstBlocks>;
 /// A worker's unit, in blocks. It is fixed, so that values do not depend on the number of workers.
 constexpr int chunkBlocks = 16 * lanes;
 constexpr float truncationLimit = 2;
@@ -201,6 +201,17 @@ Tensor makeFloats(DType dtype, const Shape& shape, const Fill& fill) {
 }
 
 }  // namespace
+
+FirstBlocks firstBlocksOfValues(const Philox& stream) {
+    Offsets values;
+    std::iota(values.begin(), values.end(), 0);
+    const Words words = wordsAt(stream, values * std::uint32_t{blocksPerValue});
+    FirstBlocks blocks;
+    for (int lane = 0; lane < lanes; ++lane) {
+        blocks[lane] = {words(lane, 0), words(lane, 1), words(lane, 2), words(lane, 3)};
+    }
+    return blocks;
+}
 
 Tensor randomUniform(const Philox& stream, DType dtype, const Shape& shape) {
     const int floatBits = dtype == DType::Float16 ? 10 : dtype == DType::BFloat16 ? 7 : 23;

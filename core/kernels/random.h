@@ -10,6 +10,10 @@ namespace tensorscope::kernels {
 /// How many blocks of its stream an op sets aside for each value that it makes.
 inline constexpr std::uint64_t blocksPerValue = 256;
 
+using FirstBlocks = std::array<Philox::Block, 64>;
+/// The first block of those set aside for each of the next values.
+FirstBlocks firstBlocksOfValues(const Philox& stream);
+
 /// Floating-point values in [0, 1).
 Tensor randomUniform(const Philox& stream, DType dtype, const Shape& shape);
 Tensor randomNormal(const Philox& stream, DType dtype, const Shape& shape);

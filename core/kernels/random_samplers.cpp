@@ -3,6 +3,8 @@
 #include "core/kernels/element_ops.h"
 #include "core/kernels/random.h"
 
+#include <Eigen/Core>
+
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -14,11 +16,13 @@ namespace {
 /// The draws for one sample. A block gives two uniform or two normal values, and the second is used first.
 class Draws {
 public:
-    explicit Draws(const Philox& start) : words_(start) {}
+    /// Most samples need two blocks, which are faster made in bulk.
+    Draws(const Philox& start, const Philox::Block& first, const Philox::Block& second)
+        : start_(start), ready_{&first, &second} {}
 
     double uniform() {
         if (uniformsLeft_ == 0) {
-            uniforms_ = {words_.uniform(), words_.uniform()};
+            uniforms_ = nextPair();
             uniformsLeft_ = 2;
         }
         return uniforms_[--uniformsLeft_];
@@ -26,8 +30,9 @@ public:
 
     double normal() {
         if (normalsLeft_ == 0) {
-            const double radius = std::sqrt(-2 * std::log(std::max(words_.uniform(), 1e-7)));
-            const double angle = 2 * std::numbers::pi * words_.uniform();
+            const auto [u, turns] = nextPair();
+            const double radius = std::sqrt(-2 * std::log(std::max(u, 1e-7)));
+            const double angle = 2 * std::numbers::pi * turns;
             normals_ = {radius * std::sin(angle), radius * std::cos(angle)};
             normalsLeft_ = 2;
         }
@@ -35,7 +40,15 @@ public:
     }
 
 private:
-    WordStream words_;
+    std::array<double, 2> nextPair() {
+        const Philox::Block block = drawn_ < ready_.size() ? *ready_[drawn_] : start_.skipped(drawn_).block();
+        ++drawn_;
+        return {unitDouble(block[0], block[1]), unitDouble(block[2], block[3])};
+    }
+
+    Philox start_;
+    std::array<const Philox::Block*, 2> ready_;
+    std::size_t drawn_ = 0;
     std::array<double, 2> uniforms_{};
     std::array<double, 2> normals_{};
     int uniformsLeft_ = 0;
@@ -110,24 +123,43 @@ Tensor sampleEach(const Philox& stream, const Shape& shape, const Tensor& parame
     double* values = result.mutableData<double>();
     const double* parameter = parameters.data<double>();
     const Index kinds = parameters.count();
-    parallelFor(result.count(), 300, [&](Index begin, Index end) {
-        for (Index i = begin; i < end; ++i) {
-            Draws draws(stream.skipped(blocksPerValue * (i % kinds * (result.count() / kinds) + i / kinds)));
-            values[i] = sample(draws, parameter[i % kinds]);
+    const Index count = result.count();
+    parallelFor(count, 300, [&](Index begin, Index end) {
+        constexpr Index batch = std::tuple_size_v<FirstBlocks>;
+        const Index perKind = count / kinds;
+        for (Index first = begin; first < end; first += batch) {
+            const Philox start = stream.skipped(blocksPerValue * first);
+            const FirstBlocks firsts = firstBlocksOfValues(start);
+            const FirstBlocks seconds = firstBlocksOfValues(start.skipped(1));
+            for (Index i = 0; i < std::min(batch, end - first); ++i) {
+                const Index kind = (first + i) / perKind;
+                Draws draws(start.skipped(blocksPerValue * i), firsts[i], seconds[i]);
+                values[(first + i) % perKind * kinds + kind] = sample(draws, parameter[kind]);
+            }
         }
     });
     return result;
 }
 
+double largestFinite(std::span<const double> values) {
+    double largest = Eigen::ArrayXd::Map(values.data(), std::ssize(values)).maxCoeff<Eigen::PropagateNaN>();
+    if (!std::isfinite(largest)) {
+        largest = std::numeric_limits<double>::lowest();
+        for (const double value : values) {
+            largest = std::isfinite(value) ? std::max(largest, value) : largest;
+        }
+    }
+    return largest;
+}
+
 /// Running sums of unnormalized probabilities. A logit that is not finite has none.
 void accumulateWeights(std::span<const double> logits, std::span<double> sums) {
-    double largest = std::numeric_limits<double>::lowest();
-    for (const double logit : logits) {
-        largest = std::isfinite(logit) ? std::max(largest, logit) : largest;
-    }
-    std::ranges::transform(logits, sums.begin(),
-                           [=](double logit) { return std::isfinite(logit) ? logit - largest : -INFINITY; });
-    element::exp.loopFor(DType::Float64)(sums.data(), sums.data(), nullptr, std::ssize(sums));
+    const double largest = largestFinite(logits);
+    parallelFor(std::ssize(sums), element::exp.cost, [&](Index begin, Index end) {
+        std::transform(logits.data() + begin, logits.data() + end, &sums[begin],
+                       [=](double logit) { return std::isfinite(logit) ? logit - largest : -INFINITY; });
+        element::exp.loopFor(DType::Float64)(&sums[begin], &sums[begin], nullptr, end - begin);
+    });
     std::partial_sum(sums.begin(), sums.end(), sums.begin());
 }
 
@@ -150,7 +182,8 @@ Tensor randomClasses(const Philox& stream, const Tensor& logits, Index count) {
         if (begin * count % 2 != 0) {
             words.uniform();
         }
-        std::vector<double> sums(classes);
+        Tensor memory(DType::Float64, {classes});
+        const std::span sums = memory.mutableValues<double>();
         for (Index row = begin; row < end; ++row) {
             accumulateWeights(logits.values<double>().subspan(row * classes, classes), sums);
             for (Index i = 0; i < count; ++i) {

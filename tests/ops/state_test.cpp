@@ -143,6 +143,29 @@ private slots:
         }
     }
 
+    void eachSampleHasItsOwnPartOfTheStream() {
+        constexpr Index count = 333;
+        const kernels::Philox stream{1, ~std::uint64_t{0} - 1000, 2};
+        const std::vector<double> parameters{0.3, 7};
+        for (const auto sample : {kernels::randomGamma, kernels::randomPoisson}) {
+            const Tensor all = sample(stream, {count, 2}, Tensor::vector(parameters));
+            for (Index i = 0; i < all.count(); ++i) {
+                const kernels::Philox own = stream.skipped(kernels::blocksPerValue * (i % 2 * count + i / 2));
+                QCOMPARE(all.toDouble(i), sample(own, {}, Tensor::scalar(parameters[i % 2])).toDouble());
+            }
+        }
+    }
+
+    void onlyFiniteLogitsOfALongRowAreDrawn() {
+        for (const double unusual : {-INFINITY, INFINITY, NAN}) {
+            std::vector<double> logits(30011, 0);
+            logits[20000] = 900;
+            logits[77] = logits[20008] = unusual;
+            const Tensor classes = kernels::randomClasses({1, 0, 2}, Tensor::of({1, std::ssize(logits)}, logits), 3);
+            QCOMPARE(classes.toIndices(), Indices(3, 20000));
+        }
+    }
+
     void aVocabularyFillsATable_data() {
         QTest::addColumn<QByteArray>("text");
         QTest::addColumn<int>("keyPart");
