@@ -1,5 +1,6 @@
 #include "core/base/parallel.h"
 #include "core/kernels/matmul.h"
+#include "core/kernels/order.h"
 #include "core/ops/arguments.h"
 
 #include <unordered_map>
@@ -198,7 +199,24 @@ struct Detection {
     const float* corners;
 };
 
-/// The best boxes of one image that survive within their class. All classes share one queue, so that the search
+/// Visits the positions of the scores above the threshold, best first, while `visit` gives true. It orders only about
+/// as many as are visited.
+void forBestScores(const Tensor& scores, float threshold, Index expectedVisits, Callback<bool(Index)> visit) {
+    const Tensor flat = scores.reshaped({scores.count()});
+    const float* values = flat.data<float>();
+    for (Index done = 0, wanted = 4 * expectedVisits; done < flat.count(); wanted *= 16) {
+        const Indices best = kernels::extremePositions(flat, std::min(wanted, flat.count()), kernels::Extreme::Largest);
+        for (; done < std::ssize(best); ++done) {
+            checkCancelled();
+            const float score = values[best[done]];
+            if (!std::isnan(score) && !(score > threshold && visit(best[done]))) {
+                return;
+            }
+        }
+    }
+}
+
+/// The best boxes of one image that survive within their class. All classes share one order, so that the search
 /// ends as soon as the image has enough.
 std::vector<Detection> detect(const KernelContext& c, Index image, Index mostBoxes) {
     const Tensor boxes = itemOf(c.input(0), image);
@@ -206,14 +224,10 @@ std::vector<Detection> detect(const KernelContext& c, Index image, Index mostBox
     const Index perClass = c.input(2).toIndex();
     const float threshold = c.input(4).only<float>();
     requireIouThreshold(threshold);
-    Candidates queue = candidatesAbove(c.input(5).only<float>(), scores);
-    std::make_heap(queue.begin(), queue.end());
     std::unordered_map<Index, std::vector<Box>> chosenByClass;
     std::vector<Detection> detections;
-    for (; !queue.empty() && std::ssize(detections) < mostBoxes; queue.pop_back()) {
-        checkCancelled();
-        std::pop_heap(queue.begin(), queue.end());
-        const auto [category, number] = std::div(queue.back().box, boxes.dim(0));
+    forBestScores(scores, c.input(5).only<float>(), mostBoxes, [&](Index position) {
+        const auto [category, number] = std::div(position, boxes.dim(0));
         const float* corners = boxes.data<float>() + 4 * (number * boxes.dim(1) + category % boxes.dim(1));
         const Box box(corners);
         std::vector<Box>& chosen = chosenByClass[category];
@@ -221,9 +235,10 @@ std::vector<Detection> detect(const KernelContext& c, Index image, Index mostBox
                 return intersectionOverUnion(box, better) > threshold;
             })) {
             chosen.push_back(box);
-            detections.push_back({queue.back().score, category, corners});
+            detections.push_back({scores.data<float>()[position], category, corners});
         }
-    }
+        return std::ssize(detections) < mostBoxes;
+    });
     return detections;
 }
 
