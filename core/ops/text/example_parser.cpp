@@ -19,7 +19,7 @@ using tensorflow::SequenceExample;
 using Entry = tensorflow::Features::Entry;
 
 /// Visits what a message holds as the field with that number.
-void forEachPart(std::string_view message, int number, Callback<void(std::string_view)> visit) {
+void forEachPart(std::string_view message, int number, const auto& visit) {
     forEachField(message, [&](const WireField& field) {
         if (field.number == number && field.type == WireType::Bytes) {
             visit(field.bytes);

@@ -20,7 +20,7 @@ struct ValueList {
     std::string_view bytes = {};
 };
 
-ValueList listOf(const Serialized& feature) {
+inline ValueList listOf(const Serialized& feature) {
     ValueList list;
     forEachField(feature.value_or(""), [&](const WireField& field) {
         const DType dtype = field.number == Feature::kBytesListFieldNumber   ? DType::String
@@ -33,7 +33,7 @@ ValueList listOf(const Serialized& feature) {
 }
 
 /// Numbers come packed into one field, or each in its own.
-Index countIn(const WireField& field, DType dtype) {
+inline Index countIn(const WireField& field, DType dtype) {
     const bool isBytes = field.type == WireType::Bytes;
     if (field.number != tensorflow::FloatList::kValueFieldNumber) {
         return 0;
@@ -51,11 +51,10 @@ Index countIn(const WireField& field, DType dtype) {
 }
 
 void readIntegers(const WireField& field, std::span<std::int64_t> target) {
-    google::protobuf::io::CodedInputStream packed(reinterpret_cast<const std::uint8_t*>(field.bytes.data()),
-                                                  static_cast<int>(field.bytes.size()));
+    std::string_view packed = field.bytes;
     for (std::int64_t& number : target) {
         std::uint64_t bits = field.value;
-        require(field.type == WireType::Varint || packed.ReadVarint64(&bits), "its list of integers is damaged");
+        require(field.type == WireType::Varint || takeVarint(packed, bits), "its list of integers is damaged");
         number = static_cast<std::int64_t>(bits);
     }
 }
@@ -78,16 +77,6 @@ void copyValues(const ValueList& list, Tensor& target, Index offset) {
 }
 
 }  // namespace
-
-void forEachField(std::string_view message, Callback<void(const WireField&)> visit) {
-    for (WireReader reader(message); !reader.rest().empty();) {
-        const std::optional<WireField> field = reader.next();
-        if (!field || field->isCut()) {
-            fail("it cannot be parsed as an example");
-        }
-        visit(*field);
-    }
-}
 
 RaggedValues gatherValues(FeatureRows rows, DType dtype) {
     std::vector<ValueList> lists(rows.size());

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/callback.h"
-#include "core/graph/wire.h"
+#include "core/base/error.h"
+#include "core/graph/wire_decoding.h"
 #include "core/tensor/tensor.h"
 
 #include <span>
@@ -17,7 +17,15 @@ using Serialized = std::optional<std::string_view>;
 using FeatureRows = std::span<const Serialized>;
 
 /// Throws if the message is damaged.
-void forEachField(std::string_view message, Callback<void(const WireField&)> visit);
+[[gnu::always_inline]] inline void forEachField(std::string_view message, const auto& visit) {
+    while (!message.empty()) {
+        WireField field;
+        if (!takeField(message, field) || field.isCut()) {
+            fail("it cannot be parsed as an example");
+        }
+        visit(field);
+    }
+}
 
 /// The values of all rows one after the other, and where each row begins.
 struct RaggedValues {
