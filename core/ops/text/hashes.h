@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -20,5 +21,22 @@ using HashKey = std::array<std::uint64_t, 2>;
 HashKey hashKeyOf(std::span<const std::int64_t> numbers);
 /// SipHash-2-4.
 std::uint64_t keyedHash64(const HashKey& key, std::string_view bytes);
+
+/// Takes hashes modulo a positive count. A division would take longer than hashing a word.
+class Buckets {
+public:
+    explicit Buckets(std::uint64_t count) : count_(count), reciprocal_(~std::uint64_t{0} / count) {}
+
+    std::int64_t of(std::uint64_t hash) const {
+        __extension__ using Wide = unsigned __int128;
+        const auto quotientOrOneLess = static_cast<std::uint64_t>(Wide{hash} * reciprocal_ >> 64);
+        const std::uint64_t rest = hash - quotientOrOneLess * count_;
+        return static_cast<std::int64_t>(std::min(rest, rest - count_));
+    }
+
+private:
+    std::uint64_t count_;
+    std::uint64_t reciprocal_;
+};
 
 }  // namespace tensorscope

@@ -5,12 +5,10 @@
 namespace tensorscope {
 namespace {
 
-using Hasher = Callback<std::uint64_t(std::string_view)>;
-
-void hashIntoBuckets(KernelContext& c, Hasher hash) {
-    const Index buckets = c.node().integer("num_buckets");
-    require(buckets > 0, "its num_buckets must be positive, but is {}", buckets);
-    mapStrings(c, [&](const std::string& text) { return static_cast<Index>(hash(text) % buckets); });
+void hashIntoBuckets(KernelContext& c, const auto& hash) {
+    const Index count = c.node().integer("num_buckets");
+    require(count > 0, "its num_buckets must be positive, but is {}", count);
+    mapStrings(c, [&hash, buckets = Buckets(count)](const std::string& text) { return buckets.of(hash(text)); });
 }
 
 void runKeyedBuckets(KernelContext& c) {
