@@ -1,4 +1,6 @@
 #include "core/base/text.h"
+#include "core/kernels/broadcast_blocks.h"
+#include "core/kernels/cast.h"
 #include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
 #include "core/ops/text/strings.h"
@@ -57,10 +59,14 @@ void inferSubstr(InferContext& c) {
 void runSubstr(KernelContext& c) {
     const bool inCharacters = countsCharacters(c.node());
     const Tensor texts = kernels::broadcastTo(c.input(0), c.outputShape(0));
-    const Indices positions = kernels::broadcastTo(c.input(1), c.outputShape(0)).toIndices();
-    const Indices lengths = kernels::broadcastTo(c.input(2), c.outputShape(0)).toIndices();
-    generateStrings(c.makeOutput(0), [&](Index i) {
-        return std::string(substring(texts.data<std::string>()[i], positions[i], lengths[i], inCharacters));
+    const Tensor positions = kernels::cast(c.input(1), DType::Int64);
+    const Tensor lengths = kernels::cast(c.input(2), DType::Int64);
+    std::string* parts = c.makeOutput(0).mutableData<std::string>();
+    kernels::forEachBlock(texts.shape(), {&texts, &positions, &lengths}, stringCost, [&](const kernels::Block& block) {
+        for (Index i = 0; i < block.count; ++i) {
+            parts[block.start + i] += substring(block.values<std::string>(0)[i], block.values<Index>(1)[i],
+                                                block.values<Index>(2)[i], inCharacters);
+        }
     });
 }
 

@@ -20,7 +20,14 @@ void generateStrings(Tensor& strings, Callback<std::string(Index)> make) {
     const std::span<std::string> results = strings.mutableValues<std::string>();
     parallelFor(std::ssize(results), stringCost, [&](Index begin, Index end) {
         for (Index i = begin; i < end; ++i) {
-            results[i] = make(i);
+            // Made in its place, since moving a short string costs as much as making it.
+            std::destroy_at(&results[i]);
+            try {
+                new (&results[i]) std::string(make(i));
+            } catch (...) {
+                std::construct_at(&results[i]);
+                throw;
+            }
         }
     });
 }

@@ -49,7 +49,8 @@ std::string joined(Index count, const auto& partAt, std::string_view separator) 
     std::string text(size, '\0');
     char* next = text.data();
     for (Index i = 0; i < count; ++i) {
-        next = std::ranges::copy(partAt(i), i > 0 ? std::ranges::copy(separator, next).out : next).out;
+        next = i > 0 ? std::ranges::copy(separator, next).out : next;
+        next += partAt(i).copy(next, std::string_view::npos);
     }
     return text;
 }
