@@ -3,6 +3,7 @@
 #include "core/base/checked_math.h"
 #include "core/base/memory.h"
 #include "core/base/parallel.h"
+#include "core/base/progress.h"
 #include "core/tensor/dispatch.h"
 #include "core/tensor/half.h"
 
@@ -21,18 +22,31 @@ Index checkedCount(DType dtype, const Shape& shape) {
     return count;
 }
 
-template <class T>
-std::shared_ptr<void> allocateElements(Index count) {
-    requireMemory(count * Index{sizeof(T)});
-    const auto elements = std::make_shared<std::vector<T>>(count);
-    return {elements, elements->data()};
+/// All workers make and free them: on one, that would take as long as most ops on them do.
+std::shared_ptr<void> allocateStrings(Index count) {
+    constexpr Index cost = 4;
+    const std::shared_ptr<std::byte> memory = allocateBytes(count * Index{sizeof(std::string)});
+    auto* const strings = reinterpret_cast<std::string*>(memory.get());
+    parallelFor(count, cost,
+                [=](Index begin, Index end) { std::uninitialized_default_construct(strings + begin, strings + end); });
+    return {strings, [memory, count](std::string* first) {
+                const Progress neverCancelled;
+                const CancelScope scope(neverCancelled);
+                parallelFor(count, cost, [=](Index begin, Index end) { std::destroy(first + begin, first + end); });
+            }};
+}
+
+std::shared_ptr<void> allocateObjects(Index count) {
+    requireMemory(count * Index{sizeof(ObjectPointer)});
+    const auto objects = std::make_shared<std::vector<ObjectPointer>>(count);
+    return {objects, objects->data()};
 }
 
 std::shared_ptr<void> allocate(DType dtype, Index count) {
     if (isPlain(dtype)) {
         return allocateBytes(count * sizeOf(dtype));
     }
-    return dtype == DType::String ? allocateElements<std::string>(count) : allocateElements<ObjectPointer>(count);
+    return dtype == DType::String ? allocateStrings(count) : allocateObjects(count);
 }
 
 /// Shares work on so many bytes, if they are more than a core's cache holds.
