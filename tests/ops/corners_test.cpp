@@ -1,8 +1,10 @@
+#include "core/base/parallel.h"
 #include "core/base/progress.h"
 #include "core/formats/open.h"
 #include "core/graph/inlining.h"
 #include "core/ops/building.h"
 #include "core/ops/builtin_ops.h"
+#include "core/ops/text/hashes.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
 #include "tests/support/tensors.h"
@@ -91,6 +93,59 @@ private slots:
             g.add("Substr", {g.constant(Tensor::vector<std::string>({"abcdefg"})), g.scalar(-5), g.scalar(-1)},
                   {{"unit", std::string("UTF8_CHAR")}});
         VERIFY_ERROR(g.fetch(part), "cannot both be negative");
+    }
+
+    void manyStringsEachGetTheirOwnPart() {
+        constexpr Index rows = 5000;
+        std::vector<std::string> texts;
+        std::vector<std::string> parts;
+        for (Index i = 0; i < 2 * rows; ++i) {
+            texts.push_back(std::to_string(i) + " is a number in a long string");
+            parts.push_back(i % 2 == 0 ? texts.back().substr(1, 20) : "str");
+        }
+        TestGraph g;
+        const Operation cut = g.add(
+            "Substr", {g.constant(Tensor::of({rows, 2}, texts)), g.constant(Tensor::vector<std::int32_t>({1, -6})),
+                       g.constant(Tensor::vector<std::int32_t>({20, 3}))});
+        QVERIFY(identical(g.fetch(cut), Tensor::of({rows, 2}, parts)));
+    }
+
+    void aCancelledJobStillFreesItsStrings() {
+        Progress progress;
+        const CancelScope scope(progress);
+        Tensor strings = Tensor::vector(std::vector<std::string>(20000, "too long to lie in the string itself"));
+        progress.cancel();
+        strings = Tensor();
+        QVERIFY_THROWS_EXCEPTION(Cancelled, checkCancelled());
+    }
+
+    void bucketsAreRemainders() {
+        constexpr std::uint64_t most = std::numeric_limits<std::uint64_t>::max();
+        for (const std::uint64_t count : std::array<std::uint64_t, 6>{1, 2, 3, 1000, most / 4 + 1, most / 2}) {
+            for (const std::uint64_t hash : {count - 1, count, 2 * count, most / count * count, most - 1, most}) {
+                QCOMPARE(Buckets(count).of(hash), static_cast<Index>(hash % count));
+            }
+        }
+    }
+
+    void suppressionLooksPastAnyNumberOfOverlappingBoxes() {
+        constexpr Index count = 700;
+        std::vector<float> corners;
+        std::vector<float> scores;
+        for (Index box = 0; box < count; ++box) {
+            corners.insert(corners.end(), {0, 0, 1, box < 2 ? 0.1F : 1});
+            scores.push_back(box == 1 ? NAN : static_cast<float>(box));
+        }
+        const auto chosenAbove = [&](float threshold) {
+            TestGraph g;
+            const Operation chosen =
+                g.add("CombinedNonMaxSuppression",
+                      {g.constant(Tensor::of({1, count, 1, 4}, corners)), g.constant(Tensor::of({1, count, 1}, scores)),
+                       g.scalar(2), g.scalar(2), g.scalar(0.5F), g.scalar(threshold)});
+            return g.fetch(chosen.output(3)).toIndex();
+        };
+        QCOMPARE(chosenAbove(-1), 2);
+        QCOMPARE(chosenAbove(0), 1);
     }
 
     void anEmptyBoolTensorIsFormattedAsNothing() {
