@@ -33,6 +33,10 @@ function(add_kernels name level)
     endif()
 endfunction()
 
+# These round a product before they add to it, as TensorFlow does there. GCC would take the precompiled header's option.
+set_source_files_properties(kernels/progression.cpp kernels/quantize.cpp PROPERTIES
+    COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
+
 if(TENSORSCOPE_CPU STREQUAL "any")
     # At start-up the system's loader takes the best of these libraries that the CPU can run.
     add_kernels(tensorscope_kernels x86-64)

@@ -2,29 +2,16 @@
 
 #include "core/base/parallel.h"
 #include "core/kernels/packet.h"
+#include "core/kernels/rounding.h"
 #include "core/tensor/dispatch.h"
 
 #include <bit>
 #include <cmath>
-#include <limits>
 
 namespace tensorscope::kernels {
 namespace {
 
 constexpr auto realTypes = floatTypes + integerTypes + Types<bool>{};
-
-/// Out of range, C++ leaves the result open. This gives what x86 does, and so what TensorFlow does there.
-template <class To, class From>
-To truncated(From value) {
-    using Wide =
-        std::conditional_t<std::in_range<std::int32_t>(std::numeric_limits<To>::max()), std::int32_t, std::int64_t>;
-    constexpr auto lowest = static_cast<From>(std::numeric_limits<Wide>::min());
-    if (std::is_same_v<To, std::uint64_t> && value >= -lowest && value < -2 * lowest) {
-        return static_cast<To>(value);
-    }
-    return static_cast<To>(value >= lowest && value < -lowest ? static_cast<Wide>(value)
-                                                              : std::numeric_limits<Wide>::min());
-}
 
 /// Ties go to even. Unlike Eigen's, this is vectorized.
 BFloat16 roundedToBFloat16(float value) {

@@ -311,9 +311,30 @@ Tensor countOccurrences(const Tensor& matrix, Index limit) {
     return counts;
 }
 
+Tensor binsOf(const Tensor& values, double low, double high, std::int32_t count) {
+    const Tensor reals = values.dtype() == DType::Float32 ? values : cast(values, DType::Float64);
+    const double width = high / count - low / count;
+    const double last = count - 1;
+    Tensor bins(DType::Int32, values.shape());
+    dispatch(floatTypes, reals.dtype(), [&]<class T>() {
+        parallelFor(reals.count(), 2, [&](Index begin, Index end) {
+            const std::span<const T> piece = reals.values<T>().subspan(begin, end - begin);
+            require(std::ranges::count_if(piece, [](T value) { return std::isnan(value); }) == 0,
+                    "NaN belongs in no bin");
+            std::ranges::transform(piece, bins.mutableData<std::int32_t>() + begin, [=](T value) {
+                const double offset = static_cast<T>(value - low);
+                const double place = offset > 0 ? offset / width : 0;
+                return static_cast<std::int32_t>(place < last ? place : last);
+            });
+        });
+    });
+    return bins;
+}
+
 // Each worker counts and then deals a share of the elements, from its own place among each value's positions.
-std::optional<Partition> partitionByValue(const Tensor& numbers, Index limit) {
+Partition partitionByValue(const Tensor& numbers, Index limit) {
     const Index count = numbers.count();
+    const auto* const values = numbers.data<std::int32_t>();
     const Index shares = std::clamp<Index>(count / (16 * limit + 1024), 1, threadCount());
     const auto startOf = [&](Index share) { return count * share / shares; };
     std::vector<Tensor> places(shares);
@@ -331,10 +352,11 @@ std::optional<Partition> partitionByValue(const Tensor& numbers, Index limit) {
         partition.starts.push_back(next);
     }
     if (partition.starts.back() != count) {
-        return std::nullopt;
+        const auto* stray =
+            std::find_if(values, values + count, [&](Index value) { return value < 0 || value >= limit; });
+        fail("partition {}, at position {}, is not in [0, {})", *stray, stray - values, limit);
     }
-    parallelFor(shares, count / shares, [&](Index begin, Index end) {
-        const auto* const values = numbers.data<std::int32_t>();
+    parallelFor(shares, count / shares, [&, values](Index begin, Index end) {
         Index* const positions = partition.positions.mutableData<Index>();
         for (Index share = begin; share < end; ++share) {
             Indices next = places[share].toIndices();

@@ -2,8 +2,6 @@
 
 #include "core/tensor/tensor.h"
 
-#include <optional>
-
 namespace tensorscope::kernels {
 
 /// An int64 for each real number or string, which compare as those do. NaN is the greatest.
@@ -21,6 +19,10 @@ Indices sortedRows(const Tensor& matrix);
 /// For each row of an int32 or int64 matrix, how often each number in [0, limit) occurs in it, as int64.
 Tensor countOccurrences(const Tensor& matrix, Index limit);
 
+/// The int32 number of each real value's bin, of `count` equal ones from `low` to `high`. The end bins take what lies
+/// outside. Throws on NaN.
+Tensor binsOf(const Tensor& values, double low, double high, std::int32_t count);
+
 /// The positions of an int32 tensor's elements, in the order of their values and then of the positions.
 struct Partition {
     Tensor positions;
@@ -28,8 +30,8 @@ struct Partition {
     Indices starts;
 };
 
-/// Nothing if an element is not in [0, limit).
-std::optional<Partition> partitionByValue(const Tensor& numbers, Index limit);
+/// Throws unless every element is in [0, limit).
+Partition partitionByValue(const Tensor& numbers, Index limit);
 
 /// The flat positions of the elements of a bool tensor that are true.
 Indices truePositions(const Tensor& flags);

@@ -50,6 +50,7 @@ void reduceRuns(void* out, const void* in, Index runs, Index length) {
             std::array<T, width> partial;
             std::transform(values, values + width, partial.begin(), term);
             for (done = width; done + width <= length; done += width) {
+#pragma GCC unroll 8
                 for (Index lane = 0; lane < width; ++lane) {
                     partial[lane] = combine<T, reduction>(partial[lane], term(values[done + lane]));
                 }

@@ -1,5 +1,6 @@
 #include "core/kernels/complex_product.h"
 #include "core/kernels/element/instances.h"
+#include "core/kernels/rounding.h"
 
 namespace tensorscope::kernels::element {
 namespace {
@@ -71,13 +72,6 @@ T integerPower(T base, T exponent) {
 Packet packetPower(Packet base, Packet exponent) {
     return mended(exponent == 2.f ? base * base : base * base * base, (exponent == 2.f) | (exponent == 3.f),
                   [&](int lane) { return std::pow(base[lane], exponent[lane]); });
-}
-
-/// Unlike std::round, this is vectorized.
-template <class T>
-T roundedAway(T x) {
-    constexpr T justBelowHalf = T(0.5) - std::numeric_limits<T>::epsilon() / 4;
-    return std::trunc(x + std::copysign(justBelowHalf, x));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // Ops that make a tensor from a few numbers.
-#include "core/base/parallel.h"
 #include "core/kernels/cast.h"
+#include "core/kernels/progression.h"
 #include "core/kernels/rows.h"
 #include "core/ops/arguments.h"
 #include "core/ops/array/range.h"
@@ -51,20 +51,8 @@ void inferRange(InferContext& c) {
     c.setShape(0, {bounds.size() == 3 ? dispatch(wideRealTypes, bounds[0].dtype(), length) : unknownSize});
 }
 
-template <class T>
-void fillWithSteps(std::span<T> values, T start, T step) {
-    parallelFor(std::ssize(values), 2, [=](Index begin, Index end) {
-#pragma GCC unroll 4
-        for (Index i = begin; i < end; ++i) {
-            values[i] = start + static_cast<T>(i) * step;
-        }
-    });
-}
-
 void runRange(KernelContext& c) {
-    Tensor& output = c.makeOutput(0);
-    dispatch(wideRealTypes, output.dtype(),
-             [&]<class T>() { fillWithSteps(output.mutableValues<T>(), c.input(0).only<T>(), c.input(2).only<T>()); });
+    kernels::fillWithSteps(c.makeOutput(0), c.input(0), c.input(2));
 }
 
 void inferLinSpace(InferContext& c) {
@@ -80,7 +68,7 @@ void runLinSpace(KernelContext& c) {
         const std::span<T> values = output.mutableValues<T>();
         const T start = c.input(0).only<T>();
         const T stop = c.input(1).only<T>();
-        fillWithSteps(values, start, (stop - start) / static_cast<T>(output.count() - 1));
+        kernels::fillWithSteps(output, c.input(0), Tensor::scalar((stop - start) / static_cast<T>(output.count() - 1)));
         values.back() = stop;
         values.front() = start;
     });

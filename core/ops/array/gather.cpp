@@ -4,6 +4,7 @@
 #include "core/kernels/cast.h"
 #include "core/kernels/order.h"
 #include "core/ops/arguments.h"
+#include "core/ops/find_first.h"
 
 #include <fmt/ranges.h>
 
@@ -62,11 +63,7 @@ void inferDynamicPartition(InferContext& c) {
 
 void runDynamicPartition(KernelContext& c) {
     const Tensor& data = c.input(0);
-    const auto partition = kernels::partitionByValue(c.input(1), c.outputCount());
-    if (!partition) {
-        checkedRows(c.input(1), c.outputCount());  // throws, naming the stray one
-    }
-    const auto& [positions, starts] = partition.value();
+    const auto [positions, starts] = kernels::partitionByValue(c.input(1), c.outputCount());
     const Tensor rows = data.reshaped(Shape{c.input(1).count()} + data.shape().from(c.input(1).rank()));
     for (int i = 0; i < c.outputCount(); ++i) {
         c.setOutput(i, pickRows(rows, positions.values<Index>().subspan(starts[i], starts[i + 1] - starts[i])));
@@ -96,17 +93,11 @@ void runDynamicStitch(KernelContext& c) {
         rows = std::max(rows, rowsNeededBy(c.input(i)));
     }
     const Shape slice = c.outputShape(0).from(1);
-    Tensor merged(c.outputType(0), Shape{rows} + slice);
-    std::vector<bool> isWritten(merged.count() == 0 ? 0 : rows);
+    Tensor merged = Tensor::zeros(c.outputType(0), Shape{rows} + slice);
     for (int i = 0; i < parts; ++i) {
-        const Indices targets = checkedRows(c.input(i), rows);
-        kernels::combineRows(merged, targets, slice.count(), c.input(parts + i), kernels::Combine::Assign);
-        for (const Index row : std::span(targets).first(isWritten.empty() ? 0 : targets.size())) {
-            isWritten[row] = true;
-        }
+        kernels::combineRows(merged, checkedRows(c.input(i), rows), slice.count(), c.input(parts + i),
+                             kernels::Combine::Assign);
     }
-    kernels::combineRows(merged, positionsWhere(std::ssize(isWritten), [&](Index row) { return !isWritten[row]; }),
-                         slice.count(), Tensor::zeros(merged.dtype(), {}), kernels::Combine::Assign);
     c.setOutput(0, std::move(merged));
 }
 
@@ -189,7 +180,7 @@ Indices flatPositions(const Tensor& indices, const Shape& grid, BadIndices bad) 
             positions[i] = flatPosition(indexAt(i), sizes);
         }
     });
-    const Index stray = std::ranges::find(positions, kernels::noRow) - positions.begin();
+    const Index stray = findFirst(std::ssize(positions), [&](Index i) { return positions[i] == kernels::noRow; });
     if (bad == BadIndices::Fail && stray < std::ssize(positions)) {
         fail("index {}, at position {}, lies outside the shape {}", indexAt(stray), stray, grid);
     }

@@ -1,4 +1,5 @@
 #include "core/kernels/fake_quantize.h"
+#include "core/kernels/quantize.h"
 #include "core/kernels/reduce.h"
 #include "core/ops/building.h"
 #include "core/ops/math/element_rows.h"
@@ -10,9 +11,10 @@ namespace tensorscope {
 namespace {
 
 using kernels::apply;
-using kernels::applySteps;
 using kernels::Levels;
 using kernels::Reduction;
+using kernels::Rounding;
+using kernels::Scaling;
 
 /// Shifts a range so that 0 is one of its levels.
 Levels nudged(ValueRange range, const Node& node) {
@@ -100,21 +102,13 @@ void runFakeQuantGradient(KernelContext& c) {
 
 /// A range, widened on one side so that it scales to the levels without a shift.
 template <class T>
-struct ScaledRange {
-    T min;
-    T max;
-    T scale;
-    T step;
-};
-
-template <class T>
-ScaledRange<T> scaledRange(T min, T max, T lowest, T highest) {
+Scaling<T> scalingFor(T min, T max, T lowest, T highest) {
     const T fromMin = scaleBetween(min, lowest);
     const T fromMax = scaleBetween(max, highest);
     if (fromMin < fromMax) {
-        return {min, highest * (min / lowest), fromMin, min / lowest};
+        return {.min = min, .max = highest * (min / lowest), .scale = fromMin, .step = min / lowest};
     }
-    return {lowest * (max / highest), max, fromMax, max / highest};
+    return {.min = lowest * (max / highest), .max = max, .scale = fromMax, .step = max / highest};
 }
 
 /// The first version of QuantizeAndDequantize lacks several attributes, and the third one the rounding mode.
@@ -165,24 +159,22 @@ Tensor roundTrip(const KernelContext& c) {
     const Index lowest = isSigned ? -highest - (options.isNarrow ? 0 : 1) : 0;
     const Tensor mins = boundOf(c, options, Reduction::Min);
     const Tensor maxes = boundOf(c, options, Reduction::Max);
-    using Range = ScaledRange<T>;
-    std::vector<Range> channels;
+    std::vector<Scaling<T>> channels;
     for (Index i = 0; i < mins.count(); ++i) {
         const T min = mins.data<T>()[i];
         const T max = maxes.data<T>()[i];
         require(!(min > max), "its minimum {} is above its maximum {}", min, max);
-        channels.push_back(scaledRange(min, max, static_cast<T>(lowest), static_cast<T>(highest)));
+        Scaling<T>& scaling = channels.emplace_back(scalingFor<T>(min, max, lowest, highest));
+        if (!isGiven) {
+            scaling.max = std::numeric_limits<T>::infinity();
+            scaling.min = -scaling.max;
+        }
+        if (options.roundsTiesUp) {
+            scaling.offset = 0.5;
+        }
     }
-    Tensor values = c.input(0);
-    const auto each = [&](T Range::* member) { return alongAxis(channels, member, c.input(0).rank(), options.axis); };
-    if (isGiven) {
-        values = applySteps(values, {{element::minimum, each(&Range::max)}, {element::maximum, each(&Range::min)}});
-    }
-    const kernels::ElementStep scaled{element::multiply, each(&Range::scale)};
-    const kernels::ElementStep restored{element::multiply, each(&Range::step)};
-    return options.roundsTiesUp
-               ? applySteps(values, {scaled, {element::add, Tensor::scalar<T>(0.5)}, {element::floor}, restored})
-               : applySteps(values, {scaled, {element::round}, restored});
+    return kernels::quantizeAndRestore<T>(c.input(0), channels, options.axis,
+                                          options.roundsTiesUp ? Rounding::Down : Rounding::TiesToEven);
 }
 
 void runRoundTrip(KernelContext& c) {

@@ -1,6 +1,7 @@
 #include "core/ops/math/quantization.h"
 
 #include "core/kernels/cast.h"
+#include "core/kernels/quantize.h"
 #include "core/kernels/reduce.h"
 
 namespace tensorscope {
@@ -49,14 +50,8 @@ Tensor quantizeFromMin(const Tensor& values, ValueRange range, DType dtype) {
     const auto scale = static_cast<float>(range.max == range.min ? 0 : codes.steps() / (range.max - range.min));
     const auto lowest = static_cast<float>(codes.lowest);
     constexpr double highestFloatInInt32 = 0x1.fffffep30;
-    return kernels::applySteps(
-        values, DType::Float32,
-        {{element::multiply, Tensor::scalar(scale)},
-         {element::roundTiesAway},
-         {element::subtract, Tensor::scalar(std::round(range.min * scale) - lowest)},
-         {element::maximum, Tensor::scalar(lowest)},
-         {element::minimum, Tensor::scalar<float>(std::min(codes.highest, highestFloatInInt32))}},
-        dtype);
+    const auto highest = static_cast<float>(std::min(codes.highest, highestFloatInInt32));
+    return kernels::quantize(values, {scale, std::round(range.min * scale) - lowest, lowest, highest}, dtype);
 }
 
 Tensor dequantizeFromMin(const Tensor& codes, ValueRange range) {

@@ -1,3 +1,4 @@
+#include "core/kernels/quantize.h"
 #include "core/kernels/cast.h"
 #include "core/ops/arguments.h"
 #include "core/ops/math/element_rows.h"
@@ -5,6 +6,9 @@
 
 namespace tensorscope {
 namespace {
+
+using kernels::Rounding;
+using Scaling = kernels::Scaling<float>;
 
 enum class Mode { MinCombined, MinFirst, Scaled };
 
@@ -22,25 +26,23 @@ void inferConversion(InferContext& c) {
     }
 }
 
-struct Channel {
-    float min;
-    float max;
-    float scale;
-};
-
 float lowestScaledCode(const Node& node, const CodeRange& codes) {
     return static_cast<float>(codes.lowest + (node.flag("narrow_range") ? 1 : 0));
 }
 
 /// The range grows to hold 0, and to a least width.
-Channel quantizingChannel(ValueRange range, const Node& node, const CodeRange& codes) {
+Scaling scalingFor(ValueRange range, const Node& node, const CodeRange& codes) {
     require(!(range.max < range.min), "its minimum {} is above its maximum {}", range.min, range.max);
     const float leastWidth =
         std::max({1.f, std::abs(range.min), std::abs(range.max)}) * node.real("ensure_minimum_range");
     const float min = std::min(0.f, range.min);
     const float max = std::max({0.f, range.max, min + leastWidth});
     if (modeOf(node) != Mode::Scaled) {
-        return {min, max, static_cast<float>(codes.steps() / (max - min))};
+        return {.min = min,
+                .max = max,
+                .scale = static_cast<float>(codes.steps() / (max - min)),
+                .origin = min,
+                .offset = static_cast<float>(codes.lowest < 0 ? codes.lowest : 0.5)};
     }
     const float lowest = lowestScaledCode(node, codes);
     const auto highest = static_cast<float>(codes.highest);
@@ -48,43 +50,34 @@ Channel quantizingChannel(ValueRange range, const Node& node, const CodeRange& c
     return {lowest / scale, highest / scale, scale};
 }
 
+Rounding roundingFor(const Node& node, const CodeRange& codes) {
+    if (modeOf(node) == Mode::Scaled) {
+        return node.text("round_mode") == "HALF_TO_EVEN" ? Rounding::TiesToEven : Rounding::TiesAway;
+    }
+    return codes.lowest < 0 ? Rounding::TiesAway : Rounding::Down;
+}
+
 void runQuantize(KernelContext& c) {
     const Node& node = c.node();
-    const CodeRange codes(c.outputType(0));
-    std::vector<Channel> channels;
+    const DType dtype = c.outputType(0);
+    const CodeRange codes(dtype);
+    std::vector<Scaling> channels;
     for (const ValueRange range : rangesOf(c.input(1), c.input(2))) {
-        channels.push_back(quantizingChannel(range, node, codes));
+        channels.push_back(scalingFor(range, node, codes));
     }
-    const auto each = [&](float Channel::* member) {
-        return alongAxis(channels, member, c.input(0).rank(), node.integer("axis"));
-    };
-    c.setOutput(1, each(&Channel::min).reshaped(c.outputShape(1)));
-    c.setOutput(2, each(&Channel::max).reshaped(c.outputShape(2)));
-    if (modeOf(node) == Mode::MinFirst) {
-        c.setOutput(0, quantizeFromMin(c.input(0), {channels[0].min, channels[0].max}, c.outputType(0)));
-        return;
-    }
-    const kernels::ElementStep belowMax{element::minimum, each(&Channel::max)};
-    const kernels::ElementStep aboveMin{element::maximum, each(&Channel::min)};
-    const kernels::ElementStep scaled{element::multiply, each(&Channel::scale)};
-    const auto setCodes = [&](std::initializer_list<kernels::ElementStep> steps) {
-        c.setOutput(0, kernels::applySteps(c.input(0), DType::Float32, steps, c.outputType(0)));
-    };
-    if (modeOf(node) == Mode::Scaled) {
-        setCodes({belowMax,
-                  aboveMin,
-                  scaled,
-                  {node.text("round_mode") == "HALF_TO_EVEN" ? element::round : element::roundTiesAway}});
-    } else {
-        const bool isSigned = codes.lowest < 0;
-        setCodes({belowMax,
-                  aboveMin,
-                  {element::subtract, each(&Channel::min)},
-                  scaled,
-                  {element::add, Tensor::scalar<float>(isSigned ? codes.lowest : 0.5)},
-                  {isSigned ? element::roundTiesAway : element::floor}});
-    }
+    c.setOutput(0,
+                modeOf(node) == Mode::MinFirst
+                    ? quantizeFromMin(c.input(0), {channels[0].min, channels[0].max}, dtype)
+                    : kernels::quantize(c.input(0), channels, node.integer("axis"), roundingFor(node, codes), dtype));
+    std::ranges::transform(channels, c.makeOutput(1).mutableData<float>(), &Scaling::min);
+    std::ranges::transform(channels, c.makeOutput(2).mutableData<float>(), &Scaling::max);
 }
+
+struct Channel {
+    float min;
+    float max;
+    float scale;
+};
 
 Tensor dequantizeEachChannel(const KernelContext& c) {
     const CodeRange codes(c.input(0).dtype());

@@ -1,5 +1,4 @@
 // Ops that count how often values occur, in dense, sparse and ragged tensors.
-#include "core/base/parallel.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/element_ops.h"
 #include "core/kernels/reduce.h"
@@ -143,23 +142,9 @@ void runHistogram(KernelContext& c) {
     const double high = c.input(1).toDouble(1);
     require(low < high && std::isfinite(low) && std::isfinite(high), "the range from {} to {} cannot be divided", low,
             high);
-    const Index binCount = c.outputShape(0)[0];
-    const auto bins = static_cast<double>(binCount);
-    const double width = high / bins - low / bins;
-    const bool isSingle = c.input(0).dtype() == DType::Float32;
-    const Tensor values = kernels::cast(c.input(0), DType::Float64);
-    Tensor places(DType::Int64, {1, values.count()});
-    parallelFor(values.count(), 4, [&](Index begin, Index end) {
-        const double* const from = values.data<double>();
-        Index* const to = places.mutableData<Index>();
-        for (Index i = begin; i < end; ++i) {
-            require(!std::isnan(from[i]), "NaN belongs in no bin");
-            const double offset = isSingle ? static_cast<float>(from[i] - low) : from[i] - low;
-            const double place = offset > 0 ? offset / width : 0;
-            to[i] = static_cast<Index>(place < bins - 1 ? place : bins - 1);
-        }
-    });
-    c.setOutput(0, kernels::cast(kernels::countOccurrences(places, binCount), c.outputType(0)).reshaped({binCount}));
+    const std::int32_t binCount = c.input(2).only<std::int32_t>();
+    const Tensor bins = kernels::binsOf(c.input(0).reshaped({1, c.input(0).count()}), low, high, binCount);
+    c.setOutput(0, kernels::cast(kernels::countOccurrences(bins, binCount), c.outputType(0)).reshaped({binCount}));
 }
 
 OpDef bincountRow(OpDef row) {
