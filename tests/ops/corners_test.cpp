@@ -48,6 +48,116 @@ private slots:
         QVERIFY(identical(g.fetch(merged), Tensor::vector<float>({0, 8, 0, 7})));
     }
 
+    void aStrayPartitionIsNamed() {
+        TestGraph g;
+        const Operation numbers = g.constant(Tensor::vector<std::int32_t>({1, 0, 2, -1}));
+        const Operation parts = g.add("DynamicPartition", {numbers, numbers}, {{"num_partitions", Index{2}}});
+        VERIFY_ERROR(g.fetch(parts.output(0)), "partition 2, at position 2, is not in [0, 2)");
+    }
+
+    void aLongRangeRoundsEachProduct() {
+        TestGraph g;
+        const Operation integers = g.add("Range", {g.scalar(0), g.scalar(50001), g.scalar(1)});
+        const Tensor reals = g.fetch(g.add("Range", {g.scalar(0.3F), g.scalar(7000.F), g.scalar(0.137F)}));
+        QCOMPARE(reals.count(), 51093);
+        std::vector<float> expected;
+        for (Index i = 0; i < reals.count(); ++i) {
+            const volatile float product = static_cast<float>(i) * 0.137F;
+            expected.push_back(0.3F + product);
+        }
+        QVERIFY(identical(reals, Tensor::vector(expected)));
+        QVERIFY(identical(g.fetch(integers), counting(DType::Int32, {50001})));
+    }
+
+    void eachChannelIsQuantizedInItsOwnRange_data() {
+        QTest::addColumn<int>("axis");
+        QTest::newRow("long runs") << 0;
+        QTest::newRow("short runs") << 1;
+        QTest::newRow("the last axis") << 2;
+    }
+
+    void eachChannelIsQuantizedInItsOwnRange() {
+        QFETCH(int, axis);
+        const Shape shape{7, 53, 131};
+        std::vector<float> maxes;
+        for (Index channel = 0; channel < shape[axis]; ++channel) {
+            maxes.push_back(static_cast<float>(255 << channel % 5));
+        }
+        std::vector<float> values;
+        Indices expected;
+        for (Index i = 0; i < shape.count(); ++i) {
+            const float step = maxes[i / shape.count(axis + 1, 3) % shape[axis]] / 255;
+            values.push_back(i % 97 == 0 ? NAN : (static_cast<float>(i % 300) - 20.5F) * step);
+            expected.push_back(i % 97 == 0 ? 0 : std::clamp<Index>(i % 300 - 20, 0, 255));
+        }
+        TestGraph g;
+        const Operation codes =
+            g.add("QuantizeV2",
+                  {g.constant(Tensor::of(shape, values)), g.constant(Tensor::zeros(DType::Float32, {shape[axis]})),
+                   g.constant(Tensor::vector(maxes))},
+                  {{"T", DType::QUInt8}, {"axis", Index{axis}}});
+        QVERIFY(g.fetch(codes.output(0)).toIndices() == expected);
+    }
+
+    void aLargeSparseTensorIsPlacedAndItsFirstFaultNamed() {
+        constexpr Index count = 50000;
+        Indices indices = countingIndices(count);
+        const Tensor values = counting(DType::Int32, {count});
+        const auto dense = [&] {
+            TestGraph g;
+            return g.fetch(
+                g.add("SparseToDense", {g.constant(Tensor::vector(indices)), g.constant(Tensor::vector<Index>({count})),
+                                        g.constant(values), g.scalar(-1)}));
+        };
+        QVERIFY(identical(dense(), values));
+        indices[24000] = indices[25001] = indices[49000] = 7;
+        VERIFY_ERROR(dense(), "at position 24000, is repeated or out of order");
+    }
+
+    void manyRaggedRowsAreCountedGatheredAndIndexed() {
+        Indices lengths;
+        Indices reversed;
+        Indices coordinates;
+        Indices gathered;
+        constexpr Index rows = 9000;
+        for (Index row = 0; row < rows; ++row) {
+            lengths.push_back(row % 7);
+            reversed.push_back(rows - 1 - row);
+            for (Index column = 0; column < lengths.back(); ++column) {
+                coordinates.insert(coordinates.end(), {row, column});
+            }
+            std::ranges::copy(countingIndices(reversed.back() % 7), std::back_inserter(gathered));
+        }
+        TestGraph g;
+        const Operation ragged =
+            g.add("RaggedRange", {g.scalar(Index{0}), g.constant(Tensor::vector(lengths)), g.scalar(Index{1})});
+        const std::array splits{ragged.output(0)};
+        const Operation sparse = g.op("RaggedTensorToSparse").addInputList(splits).addInput(ragged.output(1)).build();
+        const Operation order = g.constant(Tensor::vector(reversed));
+        const Operation picked = g.op("RaggedGather")
+                                     .addInputList(splits)
+                                     .addInput(ragged.output(1))
+                                     .addInput(order.asOutput())
+                                     .set("OUTPUT_RAGGED_RANK", Index{1})
+                                     .build();
+        QVERIFY(g.fetch(sparse.output(0)).toIndices() == coordinates);
+        QVERIFY(g.fetch(picked.output(1)).toIndices() == gathered);
+    }
+
+    void aSparseSumPairsRepeatedAndUnorderedIndicesInTurn() {
+        TestGraph g;
+        const Operation a = g.constant(Tensor::of<Index>({3, 1}, {1, 1, 0}));
+        const Operation b = g.constant(Tensor::of<Index>({2, 1}, {1, 2}));
+        const Operation shape = g.constant(Tensor::vector<Index>({3}));
+        const Operation sum = g.add("SparseAdd", {a, g.constant(Tensor::vector<float>({1, 2, 3})), shape, b,
+                                                  g.constant(Tensor::vector<float>({10, 20})), shape, g.scalar(0.F)});
+        const Operation gradients = g.add("SparseAddGrad", {sum.output(1), a, b, sum.output(0)});
+        QCOMPARE(g.fetch(sum.output(0)).toIndices(), (Indices{1, 1, 0, 2}));
+        QVERIFY(identical(g.fetch(sum.output(1)), Tensor::vector<float>({11, 2, 3, 20})));
+        QVERIFY(identical(g.fetch(gradients.output(0)), Tensor::vector<float>({11, 2, 3})));
+        QVERIFY(identical(g.fetch(gradients.output(1)), Tensor::vector<float>({11, 20})));
+    }
+
     void anExampleMaySpellItsNumbersInAnyWay() {
         using namespace std::string_literals;
         const auto field = [](int number, const std::string& bytes) {

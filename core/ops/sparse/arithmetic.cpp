@@ -139,9 +139,33 @@ void inferSparseAddGrad(InferContext& c) {
     }
 }
 
+/// Like TensorFlow, it walks the three lists of indices side by side, which pairs up repeated ones in turn.
 void runSparseAddGrad(KernelContext& c) {
+    const auto indexIn = [rank = c.input(3).dim(1)](std::span<const Index> indices, Index entry) {
+        return indices.subspan(entry * rank, rank);
+    };
+    const std::array operands{c.input(1).values<Index>(), c.input(2).values<Index>()};
+    const std::span<const Index> sums = c.input(3).values<Index>();
+    std::array sources{filledIndices(c.input(1).dim(0), kernels::noRow),
+                       filledIndices(c.input(2).dim(0), kernels::noRow)};
+    std::array<Index, 2> next{};
+    for (Index sum = 0, count = c.input(0).count(); sum < count;) {
+        const std::span<const Index> wanted = indexIn(sums, sum);
+        bool isBehind = false;
+        for (int i = 0; i < 2; ++i) {
+            if (next[i] < std::ssize(sources[i])) {
+                const std::span<const Index> index = indexIn(operands[i], next[i]);
+                const auto order =
+                    std::lexicographical_compare_three_way(index.begin(), index.end(), wanted.begin(), wanted.end());
+                sources[i][next[i]] = order == 0 ? sum : kernels::noRow;
+                next[i] += order <= 0 ? 1 : 0;
+                isBehind |= order < 0;
+            }
+        }
+        sum += isBehind ? 0 : 1;
+    }
     for (int i = 0; i < 2; ++i) {
-        c.setOutput(i, pickRows(c.input(0), findRows(c.input(i + 1), c.input(3))));
+        c.setOutput(i, pickRows(c.input(0), sources[i]));
     }
 }
 

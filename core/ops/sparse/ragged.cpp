@@ -31,20 +31,27 @@ void inferRaggedRange(InferContext& c) {
 void runRaggedRange(KernelContext& c) {
     const Index rows = c.outputShape(0)[0] - 1;
     dispatch(wideRealTypes, c.input(0).dtype(), [&]<class T>() {
-        const auto at = [&](int input, Index row) { return c.input(input).data<T>()[row * c.input(input).rank()]; };
-        Indices splits{0};
+        const auto eachRow = [&](int input) {
+            return [values = c.input(input).data<T>(), stride = c.input(input).rank()](Index row) {
+                return values[row * stride];
+            };
+        };
+        const auto startOf = eachRow(0);
+        const auto limitOf = eachRow(1);
+        const auto stepOf = eachRow(2);
+        Indices splits = filledIndices(rows + 1);
         for (Index row = 0; row < rows; ++row) {
-            splits.push_back(checkedAdd(splits.back(), rangeLength(at(0, row), at(1, row), at(2, row))));
+            splits[row + 1] = checkedAdd(splits[row], rangeLength(startOf(row), limitOf(row), stepOf(row)));
         }
         c.setOutput(0, indexVector(c.outputType(0), splits));
         T* const values = c.makeOutput(1, {splits.back()}).mutableData<T>();
-        for (Index row = 0; row < rows; ++row) {
-            const T step = at(2, row);
-            T value = at(0, row);
-            for (Index i = splits[row]; i < splits[row + 1]; ++i, value += step) {
+        forEachRow(splits, 1, [&](Index row, Index begin, Index end) {
+            const T step = stepOf(row);
+            T value = startOf(row);
+            for (Index i = begin; i < end; ++i, value += step) {
                 values[i] = value;
             }
-        }
+        });
     });
 }
 
@@ -69,31 +76,40 @@ void inferRaggedToSparse(InferContext& c) {
     setSparseShapes(c, {values.count(), addSizes(values.rank(), levels)});
 }
 
+/// From a matrix with the index of each row, the one with the index of each element in them.
+Tensor indicesWithin(const Tensor& rowIndices, const Indices& splits) {
+    const Index width = rowIndices.dim(1);
+    Tensor indices(DType::Int64, {splits.back(), width + 1});
+    const Index* const from = rowIndices.data<Index>();
+    Index* const to = indices.mutableData<Index>();
+    forEachRow(splits, 2 * width, [=](Index row, Index begin, Index end) {
+        for (Index element = begin; element < end; ++element) {
+            Index* const index = to + element * (width + 1);
+            for (Index axis = 0; axis < width; ++axis) {
+                index[axis] = from[row * width + axis];
+            }
+            index[width] = element - begin;
+        }
+    });
+    return indices;
+}
+
 void runRaggedToSparse(KernelContext& c) {
     const RaggedTensor ragged = RaggedTensor::ofInputs(c, c.inputCount() - 1);
     const Tensor& values = ragged.values;
     const Index levels = std::ssize(ragged.splits);
-    const Index rank = levels + values.rank();
     Indices shape{ragged.rowCount()};
-    std::vector<Indices> parents;
+    Tensor indices = Tensor::of({shape[0], 1}, countingIndices(shape[0]));
     for (Index level = 0; level < levels; ++level) {
         const Indices& splits = ragged.splits[level];
         const Index below = level + 1 < levels ? std::ssize(ragged.splits[level + 1]) - 1 : values.dim(0);
         require(splits.back() == below, "the row splits end at {}, but there are {} elements", splits.back(), below);
         shape.push_back(longestRow(splits));
-        parents.push_back(rowsOfSplits(splits));
+        indices = indicesWithin(indices, splits);
     }
-    shape.insert(shape.end(), values.shape().begin() + 1, values.shape().end());
-
-    // An element's coordinates in `values` end its index; its row there leads up through the levels to the rest.
-    Tensor indices(DType::Int64, {values.count(), rank});
-    kernels::paste(indices, Indices{0, levels}, coordinatesOf(countingIndices(values.count()), values.shape()));
-    Index* index = indices.mutableData<Index>();
-    for (Index entry = 0; entry < values.count(); ++entry, index += rank) {
-        for (Index level = levels - 1; level >= 0; --level) {
-            index[level] = parents[level][index[level + 1]];
-            index[level + 1] -= ragged.splits[level][index[level]];
-        }
+    for (const Index size : values.shape().sizes().subspan(1)) {
+        shape.push_back(size);
+        indices = indicesWithin(indices, evenSplits(indices.dim(0), values.count() > 0 ? size : 0));
     }
     SparseTensor(indices, values.reshaped({values.count()}), Tensor::vector(shape)).setOutputs(c);
 }

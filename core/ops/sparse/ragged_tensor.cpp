@@ -7,6 +7,20 @@
 #include <numeric>
 
 namespace tensorscope {
+namespace {
+
+/// Row i of `kept` is filled with row rows[i] of `splits`, which divide `values`.
+Tensor pickRuns(const Tensor& values, const Indices& splits, const Indices& rows, const Indices& kept) {
+    const Shape each = values.shape().from(1);
+    const Index length = each.count();
+    Tensor runs(values.dtype(), Shape{kept.back()} + each);
+    forEachRow(kept, length, [&](Index i, Index begin, Index end) {
+        copyElements(runs, begin * length, values, splits[rows[i]] * length, (end - begin) * length);
+    });
+    return runs;
+}
+
+}  // namespace
 
 RaggedTensor RaggedTensor::ofInputs(const KernelContext& c, int levels) {
     RaggedTensor ragged{{}, c.input(levels)};
@@ -18,19 +32,23 @@ RaggedTensor RaggedTensor::ofInputs(const KernelContext& c, int levels) {
 }
 
 RaggedTensor RaggedTensor::picked(Indices rows) const {
-    RaggedTensor result;
+    RaggedTensor result{{}, splits.empty() ? pickRows(values, rows) : Tensor()};
     for (const Indices& level : splits) {
         Indices& kept = result.splits.emplace_back(1, 0);
+        kept.reserve(rows.size() + 1);
         for (const Index row : rows) {
             kept.push_back(checkedAdd(kept.back(), level[row + 1] - level[row]));
         }
-        Indices below = filledIndices(kept.back());
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            std::iota(below.begin() + kept[i], below.begin() + kept[i + 1], level[rows[i]]);
+        if (&level == &splits.back()) {
+            result.values = pickRuns(values, level, rows, kept);
+        } else {
+            Indices below = filledIndices(kept.back());
+            forEachRow(kept, 1, [&](Index i, Index begin, Index end) {
+                std::iota(below.begin() + begin, below.begin() + end, level[rows[i]]);
+            });
+            rows = std::move(below);
         }
-        rows = std::move(below);
     }
-    result.values = pickRows(values, rows);
     return result;
 }
 
@@ -88,9 +106,8 @@ Indices evenSplits(Index rowCount, Index length) {
 
 Indices rowsOfSplits(const Indices& splits) {
     Indices rows = filledIndices(splits.back());
-    for (std::size_t row = 0; row + 1 < splits.size(); ++row) {
-        std::fill(rows.begin() + splits[row], rows.begin() + splits[row + 1], row);
-    }
+    forEachRow(splits, 1,
+               [&](Index row, Index begin, Index end) { std::fill(rows.begin() + begin, rows.begin() + end, row); });
     return rows;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/parallel.h"
 #include "core/tensor/tensor.h"
 
 namespace tensorscope {
@@ -35,5 +36,17 @@ Indices evenSplits(Index rowCount, Index length);
 /// The row of each element.
 Indices rowsOfSplits(const Indices& splits);
 Index longestRow(const Indices& splits);
+
+/// Calls visit(row, begin, end) for each row, on all workers. `elementCost` is as in parallelFor.
+template <class Visit>
+void forEachRow(const Indices& splits, Index elementCost, const Visit& visit) {
+    constexpr Index rowCost = 20;
+    const Index rows = std::ssize(splits) - 1;
+    parallelFor(rows, rowCost + splits.back() * elementCost / std::max<Index>(rows, 1), [&](Index begin, Index end) {
+        for (Index row = begin; row < end; ++row) {
+            visit(row, splits[row], splits[row + 1]);
+        }
+    });
+}
 
 }  // namespace tensorscope

@@ -1,7 +1,9 @@
 // Ops that move a sparse tensor's entries and compute nothing.
 #include "core/base/checked_math.h"
+#include "core/kernels/progression.h"
 #include "core/ops/arguments.h"
 #include "core/ops/array/scatter.h"
+#include "core/ops/find_first.h"
 #include "core/ops/sparse/sparse_tensor.h"
 
 #include <fmt/ranges.h>
@@ -30,11 +32,18 @@ void runSparseToDense(KernelContext& c) {
     const Tensor indices = given.rank() == 2 ? given : given.reshaped({given.count(), 1});
     const Tensor values = c.input(2).rank() == 0 ? filled({indices.dim(0)}, c.input(2)) : c.input(2);
     const SparseTensor sparse(indices, values, c.input(1));
-    if (c.node().flag("validate_indices")) {
+    const bool isOrdered = c.node().flag("validate_indices");
+    if (isOrdered) {
         sparse.requireOrdered();
     }
+    const Indices positions = flatPositions(indices, c.outputShape(0));
     Tensor dense = filled(c.outputShape(0), c.input(3));
-    kernels::combineRows(dense, flatPositions(indices, dense.shape()), 1, values, Combine::Assign);
+    const auto place = [&](Index begin, Index end) {
+        kernels::combineRows(dense, std::span(positions).subspan(begin, end - begin), 1,
+                             values.part(begin, {end - begin}), Combine::Assign);
+    };
+    // Without the order, an index may be repeated, and its last value must win.
+    isOrdered ? parallelFor(sparse.count(), 8, place) : place(0, sparse.count());
     c.setOutput(0, std::move(dense));
 }
 
@@ -171,11 +180,29 @@ void inferRaggedFillEmptyRows(InferContext& c) {
     c.setShape(0, {unknownSize});
 }
 
+/// Whether the first of each `rank` coordinates goes through all the rows in order.
+bool fillsEveryRow(std::span<const Index> coordinates, Index rank, Index rowCount) {
+    const Index count = std::ssize(coordinates) / rank;
+    const auto leaps = [=](Index entry) {
+        const Index step = coordinates[(entry + 1) * rank] - coordinates[entry * rank];
+        return step < 0 || step > 1;
+    };
+    return count > 0 && coordinates[0] == 0 && coordinates[(count - 1) * rank] == rowCount - 1 &&
+           findFirst(count - 1, leaps) == count - 1;
+}
+
 /// The indices are a matrix for a sparse tensor, and the vector of row numbers for a ragged one.
 void runFillEmptyRows(KernelContext& c) {
     const Tensor& indices = c.input(0);
     const Index rank = indices.shape().count(1, indices.rank());
     const Index rowCount = c.outputShape(2)[0];
+    if (fillsEveryRow(indices.values<Index>(), rank, rowCount)) {
+        c.setOutput(0, indices);
+        c.setOutput(1, c.input(1));
+        c.setOutput(2, Tensor::zeros(DType::Bool, {rowCount}));
+        kernels::fillWithSteps(c.makeOutput(3), Tensor::scalar<Index>(0), Tensor::scalar<Index>(1));
+        return;
+    }
     const Indices rows = checkedRows(indices.rank() == 2 ? columnOf(indices, 0) : indices, rowCount);
     Indices counts = filledIndices(rowCount);
     for (const Index row : rows) {
@@ -188,13 +215,6 @@ void runFillEmptyRows(KernelContext& c) {
         isEmpty[row] = counts[row] == 0;
         nextPlace[row] = total;
         total += std::max<Index>(counts[row], 1);
-    }
-    if (total == std::ssize(rows) && std::ranges::is_sorted(rows)) {
-        c.setOutput(0, indices);
-        c.setOutput(1, c.input(1));
-        const std::span<Index> places = c.makeOutput(3).mutableValues<Index>();
-        std::iota(places.begin(), places.end(), 0);
-        return;
     }
     Tensor newIndices = Tensor::zeros(DType::Int64, Shape{total} + indices.shape().from(1));
     Tensor newValues = filled({total}, c.input(3));

@@ -26,6 +26,7 @@ struct Sets {
 
 Sets denseSets(const Tensor& dense) {
     Sets sets{dense.shape().withRankAtLeast(2).slice(0, -1), {}, dense.reshaped({dense.count()})};
+    sets.rows.reserve(dense.count());
     for (Index row = 0; std::ssize(sets.rows) < dense.count(); ++row) {
         sets.rows.insert(sets.rows.end(), dense.dim(-1), row);
     }
@@ -54,14 +55,23 @@ struct Member {
 std::vector<Member> membersOf(const Indices& rows, const Tensor& values, Index firstCount) {
     const Tensor keys = kernels::orderKeys(values);
     const Index* const key = keys.data<Index>();
-    const Tensor pairs = joinRows({Tensor::vector(rows), keys}).reshaped({2, values.count()});
-    std::vector<Member> members;
-    for (const Index entry : kernels::sortedRows(kernels::transpose(pairs, Indices{1, 0}))) {
-        if (members.empty() || rows[members.back().entry] != rows[entry] || key[members.back().entry] != key[entry]) {
-            members.push_back({entry});
-        }
-        members.back().sets |= entry < firstCount ? inFirst : inSecond;
+    Tensor pairs(DType::Int64, {values.count(), 2});
+    Index* const pair = pairs.mutableData<Index>();
+    for (Index entry = 0; entry < values.count(); ++entry) {
+        pair[2 * entry] = rows[entry];
+        pair[2 * entry + 1] = key[entry];
     }
+    // Every entry is written, over its equal if it has one, which takes no branch.
+    std::vector<Member> members(values.count());
+    Index count = 0;
+    Member last;
+    for (const Index entry : kernels::sortedRows(pairs)) {
+        const bool isNew = (count == 0) | (rows[last.entry] != rows[entry]) | (key[last.entry] != key[entry]);
+        last = {entry, last.sets * !isNew | (entry < firstCount ? inFirst : inSecond)};
+        count += isNew;
+        members[count - 1] = last;
+    }
+    members.resize(count);
     return members;
 }
 

@@ -4,6 +4,7 @@
 #include "core/kernels/strided.h"
 #include "core/ops/arguments.h"
 #include "core/ops/array/gather.h"
+#include "core/ops/find_first.h"
 
 #include <fmt/ranges.h>
 
@@ -42,12 +43,12 @@ void SparseTensor::requireInBounds() const {
 }
 
 void SparseTensor::requireOrdered() const {
-    const Index width = rank();
-    const Index* row = indices.data<Index>();
-    for (Index entry = 1, total = count(); entry < total; ++entry, row += width) {
-        if (!std::lexicographical_compare(row, row + width, row + width, row + 2 * width)) {
-            fail("index {}, at position {}, is repeated or out of order", index(entry), entry);
-        }
+    const Index stray = findFirst(count(), [rows = indices.data<Index>(), width = rank()](Index entry) {
+        const Index* row = rows + entry * width;
+        return entry > 0 && !std::lexicographical_compare(row - width, row, row, row + width);
+    });
+    if (stray < count()) {
+        fail("index {}, at position {}, is repeated or out of order", index(stray), stray);
     }
 }
 
