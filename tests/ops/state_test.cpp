@@ -2,6 +2,7 @@
 #include "core/graph/shape_inference.h"
 #include "core/kernels/random.h"
 #include "core/ops/builtin_ops.h"
+#include "core/ops/state/lookup_table.h"
 #include "tests/support/checks.h"
 #include "tests/support/graphs.h"
 
@@ -233,6 +234,37 @@ private slots:
         QCOMPARE(g.fetch(found).toIndices(), (Indices{60, 55, 9}));
         g.state = restored;
         QCOMPARE(g.fetch(found).toIndices(), (Indices{60, 50, 9}));
+    }
+
+    void aTableFollowsManyInsertionsAndRemovals_data() {
+        QTest::addColumn<DType>("keyType");
+        QTest::newRow("int64") << DType::Int64;
+        QTest::newRow("int32") << DType::Int32;
+        QTest::newRow("string") << DType::String;
+    }
+
+    void aTableFollowsManyInsertionsAndRemovals() {
+        QFETCH(DType, keyType);
+        std::mt19937 random(1);
+        Indices numbers(3000);
+        std::ranges::generate(numbers, [&] { return static_cast<std::int32_t>(random()); });
+        std::vector<std::string> texts;
+        std::ranges::transform(numbers, std::back_inserter(texts), [](Index number) { return std::to_string(number); });
+        const Tensor keys =
+            keyType == DType::String ? Tensor::vector(texts) : Tensor::ofIndices(keyType, {3000}, numbers);
+        LookupTable table({.keyType = keyType, .valueType = DType::Int64, .isMutable = true});
+        Indices expected(numbers.size(), -1);
+        for (Index step = 0; step < 20000; ++step) {
+            const auto which = static_cast<Index>(random() % numbers.size());
+            expected[which] = step % 3 == 0 ? -1 : step;
+            step % 3 == 0 ? table.remove(keys.part(which, {}))
+                          : table.insert(keys.part(which, {}), Tensor::scalar(step));
+        }
+        QVERIFY(table.find(keys, Tensor::scalar(Index{-1})).toIndices() == expected);
+        QCOMPARE(table.size(), std::ssize(expected) - std::ranges::count(expected, -1));
+        const auto [storedKeys, storedValues] = table.contents();
+        QCOMPARE(storedKeys.count(), table.size());
+        QVERIFY(table.find(storedKeys, Tensor::scalar(Index{-1})).toIndices() == storedValues.toIndices());
     }
 
     void aQueueDescribesWhatToFeedInItsPlace() {
