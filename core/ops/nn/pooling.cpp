@@ -1,5 +1,4 @@
 #include "core/kernels/pooling.h"
-#include "core/base/parallel.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/reduce.h"
 #include "core/kernels/rows.h"
@@ -180,17 +179,11 @@ void inferMaxPoolGrad(InferContext& c) {
 }
 
 void runMaxPoolGrad(KernelContext& c) {
-    const Maxima maxima(c);
-    const Tensor gradient = maxima.pooling.toChannelsLast(c.input(2));
-    Tensor sums = Tensor::zeros(gradient.dtype(), maxima.input.shape());
-    // An image's maxima lie in that image alone.
-    const Index each = gradient.shape().from(1).count();
-    parallelFor(gradient.dim(0), 4 * each, [&](Index begin, Index end) {
-        const Index count = (end - begin) * each;
-        kernels::combineRows(sums, std::span(maxima.positions).subspan(begin * each, count), 1,
-                             gradient.part(begin * each, {count}), kernels::Combine::Add);
-    });
-    c.setOutput(0, maxima.pooling.fromChannelsLast(sums));
+    const Pooling pooling(c.node(), listsOf(c));
+    const Tensor input = pooling.toChannelsLast(c.input(0));
+    Tensor sums(input.dtype(), input.shape());
+    kernels::spreadToMaxima(sums, input, pooling.toChannelsLast(c.input(2)), pooling.over(c.input(0).shape()));
+    c.setOutput(0, pooling.fromChannelsLast(sums));
 }
 
 /// In volumes, every value that is close to its window's maximum gets the whole gradient.
