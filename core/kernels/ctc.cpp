@@ -168,28 +168,6 @@ std::vector<double> arrivals(const CtcScores& scores, const Indices& states, boo
 
 }  // namespace
 
-CtcPath greedyPath(const CtcScores& scores, bool mergesRepeats) {
-    CtcPath path;
-    Index previous = none;
-    for (Index time = 0; time < scores.steps; ++time) {
-        const std::span step = scores.at(time);
-        Index best = 0;
-        double highest = step[0];
-        for (Index label = 1; label < scores.classes; ++label) {
-            if (step[label] > highest) [[unlikely]] {
-                highest = step[label];
-                best = label;
-            }
-        }
-        path.score += highest;
-        if (best != scores.blank && !(mergesRepeats && best == previous)) {
-            path.labels.push_back(best);
-        }
-        previous = best;
-    }
-    return path;
-}
-
 std::vector<CtcPath> beamSearch(const CtcScores& scores, Index width, Index pathCount) {
     Beam beam(width);
     for (Index time = 0; time < scores.steps; ++time) {

@@ -27,9 +27,6 @@ struct CtcPath {
     double score = 0;
 };
 
-/// The best class of each step. The path's score is the sum of theirs.
-CtcPath greedyPath(const CtcScores& scores, bool mergesRepeats);
-
 /// The most likely label sequences, best first, while keeping `width` of them. Scores are log probabilities.
 std::vector<CtcPath> beamSearch(const CtcScores& scores, Index width, Index pathCount);
 

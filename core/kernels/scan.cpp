@@ -3,6 +3,7 @@
 #include "core/base/checked_math.h"
 #include "core/base/parallel.h"
 #include "core/kernels/cast.h"
+#include "core/kernels/lane_vector.h"
 #include "core/tensor/dispatch.h"
 
 #include <cstring>
@@ -41,17 +42,46 @@ void forEachTile(const Shape& shape, Index anyAxis, Callback<void(const Tile&)> 
                 });
 }
 
+/// Each lane finds its own first extreme, and then the lanes are compared.
+template <class T, class Beats>
+Index firstExtreme(const T* values, Index length, T worst, Beats beats) {
+    using Vector = LaneVector<T>;
+    constexpr int width = lanesInRegister<T>;
+    T extreme = worst;
+    Index position = 0;
+    const Index vectors = length / width;
+    if (vectors > 0) {
+        auto best = typename Vector::Values{} + worst;
+        typename Vector::Integers bestSteps = {};
+        typename Vector::Integers steps = {};
+        for (Index step = 0; step < vectors; ++step, steps += 1) {
+            const auto next = Vector::load(values + step * width);
+            bestSteps = beats(next, best) ? steps : bestSteps;
+            best = beats(next, best) ? next : best;
+        }
+        for (int lane = 0; lane < width; ++lane) {
+            const T value = best[lane];
+            extreme = beats(value, extreme) ? value : extreme;
+        }
+        const auto candidates = best == extreme ? bestSteps : steps;
+        position = length;
+        for (int lane = 0; lane < width; ++lane) {
+            position = std::min(position, Index{candidates[lane]} * width + lane);
+        }
+    }
+    for (Index i = vectors * width; i < length; ++i) {
+        if (beats(values[i], extreme)) {
+            extreme = values[i];
+            position = i;
+        }
+    }
+    return position;
+}
+
 template <class T, class Beats>
 void findExtremes(Index* positions, const T* values, const Tile& tile, T worst, Beats beats) {
     if (tile.stride == 1) {
-        Index position = 0;
-        for (Index step = 0; step < tile.length; ++step) {
-            if (beats(values[step], worst)) [[unlikely]] {
-                worst = values[step];
-                position = step;
-            }
-        }
-        *positions = position;
+        *positions = firstExtreme(values, tile.length, worst, beats);
         return;
     }
     const Index width = tile.width;

@@ -2,8 +2,11 @@
 
 #include "core/base/parallel.h"
 #include "core/kernels/cast.h"
+#include "core/kernels/scan.h"
 #include "core/kernels/softmax.h"
 #include "core/ops/arguments.h"
+
+#include <cmath>
 
 namespace tensorscope {
 namespace {
@@ -17,25 +20,21 @@ Shape expectSequences(const InferContext& c) {
     return {scores[0], expectShape(c, c.inputCount() - 1, {scores[1]})[0], scores[2]};
 }
 
+Indices checkedLengths(const KernelContext& c) {
+    Indices lengths = c.input(c.inputCount() - 1).toIndices();
+    const Index steps = c.input(0).dim(0);
+    for (const Index length : lengths) {
+        require(length >= 0 && length <= steps, "a sequence_length is {}, but there are {} steps", length, steps);
+    }
+    return lengths;
+}
+
+/// The log probabilities of each sequence, whose last class is the blank.
 class Sequences {
 public:
-    enum class Scores { AsGiven, LogProbabilities };
-
-    /// A negative `blank` counts from the last class.
-    Sequences(const KernelContext& c, Scores kind, Index blank)
-        : scores_(kernels::cast(c.input(0), DType::Float64)),
-          lengths_(c.input(c.inputCount() - 1).toIndices()),
-          blank_(blank < 0 ? blank + scores_.dim(2) : blank) {
-        require(blank_ >= 0 && blank_ < scores_.dim(2), "the blank_index {} is not one of {} classes", blank,
-                scores_.dim(2));
-        for (const Index length : lengths_) {
-            require(length >= 0 && length <= scores_.dim(0), "a sequence_length is {}, but there are {} steps", length,
-                    scores_.dim(0));
-        }
-        if (kind == Scores::LogProbabilities) {
-            const Tensor logits = std::exchange(scores_, Tensor(DType::Float64, scores_.shape()));
-            kernels::logSoftmax(scores_, logits);
-        }
+    explicit Sequences(const KernelContext& c)
+        : scores_(DType::Float64, c.input(0).shape()), lengths_(checkedLengths(c)) {
+        kernels::logSoftmax(scores_, kernels::cast(c.input(0), DType::Float64));
     }
 
     Index count() const { return std::ssize(lengths_); }
@@ -46,7 +45,7 @@ public:
         parallelFor(count(), 10 * scores_.dim(0) * classes, [&](Index begin, Index end) {
             for (Index i = begin; i < end; ++i) {
                 work(i, {scores_.data<double>() + (lengths_[i] > 0 ? i * classes : 0), lengths_[i], classes,
-                         count() * classes, blank_});
+                         count() * classes, classes - 1});
             }
         });
     }
@@ -54,7 +53,6 @@ public:
 private:
     Tensor scores_;
     Indices lengths_;
-    Index blank_;
 };
 
 /// The outputs are the indices, the values and the shape of a sparse tensor for each path, and then the scores.
@@ -93,12 +91,31 @@ void setDecoded(KernelContext& c, const std::vector<std::vector<CtcPath>>& decod
 }
 
 void runGreedyDecoder(KernelContext& c) {
-    const Sequences sequences(c, Sequences::Scores::AsGiven, c.node().integer("blank_index"));
-    std::vector<std::vector<CtcPath>> decoded(sequences.count());
-    sequences.forEach([&](Index i, const kernels::CtcScores& scores) {
-        CtcPath path = kernels::greedyPath(scores, c.node().flag("merge_repeated"));
-        path.score = -path.score;
-        decoded[i] = {std::move(path)};
+    const Tensor& scores = c.input(0);
+    const Index classes = scores.dim(2);
+    const Index given = c.node().integer("blank_index");
+    const Index blank = given < 0 ? given + classes : given;
+    require(blank >= 0 && blank < classes, "the blank_index {} is not one of {} classes", given, classes);
+    const bool mergesRepeats = c.node().flag("merge_repeated");
+    const Indices lengths = checkedLengths(c);
+    const Tensor positions = kernels::positionsOf(kernels::Reduction::Max, scores, 2);
+    const std::span<const Index> bestClasses = positions.values<Index>();
+    const Index batch = std::ssize(lengths);
+    std::vector<std::vector<CtcPath>> decoded(batch, {CtcPath{}});
+    parallelFor(batch, 40 * scores.dim(0), [&](Index begin, Index end) {
+        for (Index sequence = begin; sequence < end; ++sequence) {
+            CtcPath& path = decoded[sequence][0];
+            for (Index time = 0, previous = blank; time < lengths[sequence]; ++time) {
+                const Index step = time * batch + sequence;
+                // In TensorFlow, nothing beats a NaN in the first class.
+                const Index best = std::isnan(scores.toDouble(step * classes)) ? 0 : bestClasses[step];
+                path.score -= scores.toDouble(step * classes + best);
+                if (best != blank && !(mergesRepeats && best == previous)) {
+                    path.labels.push_back(best);
+                }
+                previous = best;
+            }
+        }
     });
     setDecoded(c, decoded);
 }
@@ -110,7 +127,7 @@ void mergeRepeats(Indices& labels) {
 void runBeamSearchDecoder(KernelContext& c) {
     const Index width = c.node().integer("beam_width");
     require(width > 0, "its beam_width must be positive, not {}", width);
-    const Sequences sequences(c, Sequences::Scores::LogProbabilities, -1);
+    const Sequences sequences(c);
     std::vector<std::vector<CtcPath>> decoded(sequences.count());
     sequences.forEach([&](Index i, const kernels::CtcScores& scores) {
         decoded[i] = kernels::beamSearch(scores, width, c.node().integer("top_paths"));
@@ -153,7 +170,7 @@ std::vector<Indices> labelsOf(const KernelContext& c) {
 }
 
 void runLoss(KernelContext& c) {
-    const Sequences sequences(c, Sequences::Scores::LogProbabilities, -1);
+    const Sequences sequences(c);
     std::vector<Indices> labels = labelsOf(c);
     Tensor losses = Tensor::zeros(DType::Float64, c.outputShape(0));
     Tensor gradient = Tensor::zeros(DType::Float64, c.outputShape(1));
