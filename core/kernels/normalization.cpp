@@ -3,7 +3,9 @@
 #include "core/base/checked_math.h"
 #include "core/base/parallel.h"
 #include "core/kernels/element_ops.h"
+#include "core/kernels/lane_sums.h"
 #include "core/kernels/packet.h"
+#include "core/kernels/reduce.h"
 #include "core/tensor/dispatch.h"
 
 namespace tensorscope::kernels {
@@ -53,6 +55,31 @@ Tensor sumNeighbours(const Tensor& x, Index radius, auto enter, auto change, aut
     return result;
 }
 
+/// Sums `rows` rows into one, with `mean` and both sums having a value for each column.
+template <class T>
+void sumColumns(T* __restrict ofWeights, T* __restrict ofDeviations, const T* weights, const T* x, const T* mean,
+                Index rows, Index columns) {
+    for (Index row = 0; row < rows; ++row, weights += columns, x += columns) {
+        for (Index i = 0; i < columns; ++i) {
+            ofWeights[i] += weights[i];
+            ofDeviations[i] += weights[i] * (x[i] - mean[i]);
+        }
+    }
+}
+
+template <class T>
+void sumPlane(T& ofWeights, T& ofDeviations, const T* weights, const T* x, T mean, Index count) {
+    constexpr std::size_t width = 2 * lanes<T>;
+    std::array<T, width> weightSums = {};
+    std::array<T, width> deviationSums = {};
+    forEachInLanes<width>(count, [&](std::size_t lane, std::size_t i) {
+        weightSums[lane] += weights[i];
+        deviationSums[lane] += weights[i] * (x[i] - mean);
+    });
+    ofWeights = static_cast<T>(total(weightSums));
+    ofDeviations = static_cast<T>(total(deviationSums));
+}
+
 }  // namespace
 
 void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const ChannelScaling& scaling,
@@ -73,12 +100,19 @@ void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const Chann
             const T* from = x.data<T>();
             T* __restrict to = target.mutableData<T>();
             const auto scaleRow = [=](Index first, auto channelOf) {
-                for (Index i = 0; i < rowSize; ++i) {
-                    to[first + i] =
-                        (from[first + i] - mean[channelOf(i)]) * factor[channelOf(i)] + offset[channelOf(i)];
-                }
-                for (Index i = 0; i < (others != nullptr ? rowSize : 0); ++i) {
-                    to[first + i] += others[first + i] * otherFactor[channelOf(i)];
+                const auto scaled = [=](Index i) {
+                    return (from[first + i] - mean[channelOf(i)]) * factor[channelOf(i)] + offset[channelOf(i)];
+                };
+                if (others == nullptr) {
+#pragma GCC ivdep
+                    for (Index i = 0; i < rowSize; ++i) {
+                        to[first + i] = scaled(i);
+                    }
+                } else {
+#pragma GCC ivdep
+                    for (Index i = 0; i < rowSize; ++i) {
+                        to[first + i] = scaled(i) + others[first + i] * otherFactor[channelOf(i)];
+                    }
                 }
             };
             for (Index row = begin; row < end; ++row) {
@@ -90,6 +124,39 @@ void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const Chann
             }
         });
     });
+}
+
+// Each plane, or each chunk of pixels if the channels come last, is summed by itself, and then those sums are.
+ChannelSums sumChannels(const Tensor& weights, const Tensor& x, int channelAxis, const Tensor& mean) {
+    constexpr Index chunkPixels = 128;
+    const Index channels = x.dim(channelAxis);
+    const Index outer = x.count() > 0 ? x.shape().count(0, channelAxis) : 0;
+    const Index planeSize = x.shape().count(channelAxis + 1, x.rank());
+    const Shape shape{planeSize == 1 ? divideRoundingUp(outer, chunkPixels) : outer, channels};
+    ChannelSums parts{Tensor::zeros(x.dtype(), shape), Tensor::zeros(x.dtype(), shape)};
+    dispatch(floatTypes, x.dtype(), [&]<class T>() {
+        T* const ofWeights = parts.ofWeights.mutableData<T>();
+        T* const ofDeviations = parts.ofWeightedDeviations.mutableData<T>();
+        if (planeSize == 1) {
+            parallelFor(shape[0], chunkPixels * channels, [&](Index begin, Index end) {
+                for (Index chunk = begin; chunk < end; ++chunk) {
+                    const Index first = chunk * chunkPixels * channels;
+                    sumColumns(ofWeights + chunk * channels, ofDeviations + chunk * channels, weights.data<T>() + first,
+                               x.data<T>() + first, mean.data<T>(), std::min(chunkPixels, outer - chunk * chunkPixels),
+                               channels);
+                }
+            });
+        } else {
+            parallelFor(shape.count(), planeSize, [&](Index begin, Index end) {
+                for (Index plane = begin; plane < end; ++plane) {
+                    sumPlane(ofWeights[plane], ofDeviations[plane], weights.data<T>() + plane * planeSize,
+                             x.data<T>() + plane * planeSize, mean.data<T>()[plane % channels], planeSize);
+                }
+            });
+        }
+    });
+    return {reduce(Reduction::Sum, parts.ofWeights, Indices{0}),
+            reduce(Reduction::Sum, parts.ofWeightedDeviations, Indices{0})};
 }
 
 Tensor neighbourSums(const Tensor& x, Index radius) {

@@ -17,6 +17,15 @@ struct ChannelScaling {
 void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const ChannelScaling& scaling,
                    const Tensor& other = {});
 
+/// One value for each channel.
+struct ChannelSums {
+    Tensor ofWeights;
+    Tensor ofWeightedDeviations;
+};
+
+/// The sums of `weights` and of weights * (x - mean), in one pass.
+ChannelSums sumChannels(const Tensor& weights, const Tensor& x, int channelAxis, const Tensor& mean);
+
 /// Each element added to its neighbours within `radius` along the last axis.
 Tensor neighbourSums(const Tensor& x, Index radius);
 

@@ -34,6 +34,16 @@ public:
         });
     }
 
+    /// The same with a flag as the first argument. A loop that had to test it would not be vectorized.
+    template <std::size_t Slots, class Update>
+    void forEachWith(std::string_view flagName, const Update& update) const {
+        if (flag(flagName)) {
+            forEach<Slots>([=](T g, auto&... variables) { update(true, g, variables...); });
+        } else {
+            forEach<Slots>([=](T g, auto&... variables) { update(false, g, variables...); });
+        }
+    }
+
 private:
     using Pointers = std::array<T*, 4>;
 
@@ -93,20 +103,20 @@ template <class T>
 void momentum(const Step<T>& step, bool isKeras) {
     const T inner = isKeras ? -step["lr"] : T{1};
     const T outer = isKeras ? T{1} : -step["lr"];
-    step.template forEach<1>(
-        [=, decay = step["momentum"], looksAhead = step.flag("use_nesterov")](T g, T& x, T& velocity) {
-            velocity = velocity * decay + g * inner;
-            x += outer * (looksAhead ? velocity * decay + g * inner : velocity);
-        });
+    step.template forEachWith<1>("use_nesterov",
+                                 [=, decay = step["momentum"]](bool looksAhead, T g, T& x, T& velocity) {
+                                     velocity = velocity * decay + g * inner;
+                                     x += outer * (looksAhead ? velocity * decay + g * inner : velocity);
+                                 });
 }
 
 template <class T>
 void adagrad(const Step<T>& step) {
-    step.template forEach<1>(
-        [rate = step["lr"], epsilon = step["epsilon"], updates = step.flag("update_slots")](T g, T& x, T& squares) {
-            squares += updates ? g * g : T{0};
-            x -= rate * g / (std::sqrt(squares) + epsilon);
-        });
+    step.template forEachWith<1>("update_slots",
+                                 [rate = step["lr"], epsilon = step["epsilon"]](bool updates, T g, T& x, T& squares) {
+                                     squares += updates ? g * g : T{0};
+                                     x -= rate * g / (std::sqrt(squares) + epsilon);
+                                 });
 }
 
 template <class T>
@@ -149,13 +159,13 @@ T biasCorrectedRate(const Step<T>& step) {
 
 template <class T>
 void adam(const Step<T>& step) {
-    step.template forEach<2>([rate = biasCorrectedRate(step), beta1 = step["beta1"], beta2 = step["beta2"],
-                              epsilon = step["epsilon"],
-                              looksAhead = step.flag("use_nesterov")](T g, T& x, T& m, T& v) {
-        moveAverage(m, g, beta1);
-        moveAverage(v, g * g, beta2);
-        x -= (looksAhead ? g * (T{1} - beta1) + beta1 * m : m) * rate / (std::sqrt(v) + epsilon);
-    });
+    step.template forEachWith<2>(
+        "use_nesterov", [rate = biasCorrectedRate(step), beta1 = step["beta1"], beta2 = step["beta2"],
+                         epsilon = step["epsilon"]](bool looksAhead, T g, T& x, T& m, T& v) {
+            moveAverage(m, g, beta1);
+            moveAverage(v, g * g, beta2);
+            x -= (looksAhead ? g * (T{1} - beta1) + beta1 * m : m) * rate / (std::sqrt(v) + epsilon);
+        });
 }
 
 template <class T>

@@ -115,9 +115,8 @@ void runBatchNormGrad(KernelContext& c) {
     const Channels channels(c.node(), gradient);
     const Tensor inverse = inverseDeviation(c.input(4), c.node().real("epsilon"));
     const Tensor& x = c.input(1);
-    const Tensor scaleGradient =
-        channels.reduce(Reduction::Sum, (x - channels.spread(c.input(3))) * gradient) * inverse;
-    const Tensor offsetGradient = channels.reduce(Reduction::Sum, gradient);
+    const auto [offsetGradient, weightedDeviations] = kernels::sumChannels(gradient, x, channels.axis(), c.input(3));
+    const Tensor scaleGradient = weightedDeviations * inverse;
     const Tensor factor = c.input(2) * inverse;
     if (c.node().flag("is_training") && gradient.count() > 0) {  // the mean and the variance depend on x too
         const Tensor share = factor * (-static_cast<double>(inverse.count()) / static_cast<double>(gradient.count()));
