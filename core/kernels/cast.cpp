@@ -46,6 +46,7 @@ Index convertHalfVectors(To* target, const From* source, Index count) {
     using Source = PacketOf<From>;
     Index done = 0;
     if constexpr (lanes<From> == lanes<To>) {
+#pragma GCC unroll 4
         for (; done + lanes<From> <= count; done += lanes<From>) {
             simd::pstoreu(target + done, simd::pcast<Source, PacketOf<To>>(simd::ploadu<Source>(source + done)));
         }

@@ -25,6 +25,8 @@ extern const ElementOp sin, cos, tan, asin, acos, atan, atan2, angle, sinh, cosh
 extern const ElementOp relu, relu6, leakyRelu, elu, selu, sigmoid, swish, softplus, softsign;
 // These take the incoming gradient, then the function's input or (ELU and SELU) its output.
 extern const ElementOp reluGrad, relu6Grad, eluGrad, seluGrad, softplusGrad, softsignGrad;
+/// For 16-bit floats, whose SELU levels off at a rounded value.
+extern const ElementOp halfSeluGrad;
 // These take the function's output, then the incoming gradient.
 extern const ElementOp sigmoidGrad, tanhGrad, sqrtGrad, rsqrtGrad, reciprocalGrad;
 

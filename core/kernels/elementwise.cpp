@@ -30,14 +30,22 @@ void runInto(Tensor& result, ElementLoop loop, Index cost, const Tensor& x, cons
     });
 }
 
-/// A unary op is given its operand twice. An operand that nothing else sees becomes the result.
-Tensor run(const ElementOp& op, const ElementOp::Instance& instance, const Shape& shape, Tensor& x, Tensor& y) {
-    const DType dtype = instance.result == instance.operand ? x.dtype() : instance.result;
+/// An operand that nothing else sees, and that can become the result; or null.
+Tensor* spareOperand(DType dtype, const Shape& shape, Tensor& x, Tensor& y) {
     for (Tensor* operand : {&x, &y}) {
         if (operand->dtype() == dtype && operand->isSoleOwner() && operand->shape() == shape) {
-            runInto(*operand, instance.loop, op.cost, x, y);
-            return std::move(*operand);
+            return operand;
         }
+    }
+    return nullptr;
+}
+
+/// A unary op is given its operand twice.
+Tensor run(const ElementOp& op, const ElementOp::Instance& instance, const Shape& shape, Tensor& x, Tensor& y) {
+    const DType dtype = instance.result == instance.operand ? x.dtype() : instance.result;
+    if (Tensor* spare = spareOperand(dtype, shape, x, y)) {
+        runInto(*spare, instance.loop, op.cost, x, y);
+        return std::move(*spare);
     }
     Tensor result(dtype, shape);
     runInto(result, instance.loop, op.cost, x, y);
@@ -45,21 +53,24 @@ Tensor run(const ElementOp& op, const ElementOp::Instance& instance, const Shape
 }
 
 /// Widens a few elements at a time, so that they never leave the cache.
-Tensor runWidened(const ElementOp& op, const Shape& shape, const Tensor& x, const Tensor& y) {
+Tensor runWidened(const ElementOp& op, const Shape& shape, Tensor& x, Tensor& y) {
     const DType wide = widened(storageOf(x.dtype()));
     const ElementOp::Instance* instance = op.find(wide);
     require(instance != nullptr, "{} values are not supported here", x.dtype());
     const bool narrows = instance->result == wide;
     const ElementLoop widen = castLoop(x.dtype(), wide);
     const ElementLoop narrow = castLoop(wide, x.dtype());
-    Tensor result(narrows ? x.dtype() : instance->result, shape);
+    const DType dtype = narrows ? x.dtype() : instance->result;
+    const Tensor* spare = spareOperand(dtype, shape, x, y);
+    Tensor result = spare != nullptr ? *spare : Tensor(dtype, shape);
     const Index size = sizeOf(x.dtype());
     const Index resultSize = sizeOf(result.dtype());
     forEachBlock(shape, {&x, &y}, 2 + op.cost, [&](const Block& block) {
-        alignas(64) std::array<std::array<std::byte, smallCount * sizeof(Index)>, 2> wides;
-        const int operands = &x == &y ? 1 : 2;
-        for (Index done = 0; done < block.count; done += smallCount) {
-            const Index count = std::min(smallCount, block.count - done);
+        constexpr Index stretch = 256;
+        alignas(64) std::array<std::array<std::byte, stretch * sizeof(Index)>, 2> wides;
+        const int operands = block.operands[0] == block.operands[1] ? 1 : 2;
+        for (Index done = 0; done < block.count; done += stretch) {
+            const Index count = std::min(stretch, block.count - done);
             for (int i = 0; i < operands; ++i) {
                 widen(wides[i].data(), block.values<std::byte>(i) + done * size, nullptr, count);
             }

@@ -82,33 +82,71 @@ RunLoop runLoopFor(Reduction reduction, DType dtype) {
     });
 }
 
+DType accumulatorFor(Reduction reduction, DType dtype) {
+    if (dtype == DType::UInt8 && (reduction == Reduction::Max || reduction == Reduction::Min)) {
+        return dtype;
+    }
+    const DType wide = widened(storageOf(dtype));
+    return reduction == Reduction::Mean && wide == DType::Int32 ? DType::Int64 : wide;
+}
+
+/// Gives up to a chunk of a tensor's elements at a time in another dtype, so that they never leave the cache.
+class WideningReader {
+public:
+    WideningReader(const Tensor& tensor, DType dtype)
+        : bytes_(tensor.bytes()),
+          size_(sizeOf(tensor.dtype())),
+          widen_(tensor.dtype() == dtype ? nullptr : castLoop(tensor.dtype(), dtype)) {}
+
+    /// Valid until the next call.
+    const std::byte* read(Index first, Index count) {
+        if (widen_ == nullptr) {
+            return bytes_ + first * size_;
+        }
+        widen_(wide_.data(), bytes_ + first * size_, nullptr, count);
+        return wide_.data();
+    }
+
+private:
+    alignas(64) std::array<std::byte, chunkElements * sizeof(Index)> wide_;
+    const std::byte* bytes_;
+    Index size_;
+    ElementLoop widen_;
+};
+
 /// Reduces the middle axis of a tensor seen as [outer, length, inner].
 class AxisReducer {
 public:
     AxisReducer(Reduction reduction, DType dtype)
-        : runLoop_(runLoopFor(reduction, dtype)), pairLoop_(pairLoopOf(reduction, dtype)), size_(sizeOf(dtype)) {}
+        : runLoop_(runLoopFor(reduction, dtype)),
+          pairLoop_(pairLoopOf(reduction, dtype)),
+          dtype_(dtype),
+          size_(sizeOf(dtype)) {}
 
     Tensor reduce(const Tensor& tensor, Index outer, Index length, Index inner) const {
         const Index chunk = inner < wideRow ? chunkElements / inner : chunkRows;
         const Index chunks = divideRoundingUp(length, chunk);
-        Tensor result(tensor.dtype(), {outer * chunks * inner});
-        const std::byte* in = tensor.bytes();
+        Tensor result(dtype_, {outer * chunks * inner});
         std::byte* out = result.mutableBytes();
         if (inner == 1 && chunks == 1) {
             parallelFor(outer, length, [&](Index begin, Index end) {
-                runLoop_(out + begin * size_, in + begin * length * size_, end - begin, length);
+                WideningReader in(tensor, dtype_);
+                for (Index run = begin; run < end; run += chunkElements / length) {
+                    const Index runs = std::min(chunkElements / length, end - run);
+                    runLoop_(out + run * size_, in.read(run * length, runs * length), runs, length);
+                }
             });
             return result;
         }
         const Index tiles = divideRoundingUp(inner, tileColumns);
         const Index cost = std::min(chunk, length) * std::min(inner, tileColumns);
         parallelFor(outer * chunks * tiles, cost, [&](Index begin, Index end) {
+            WideningReader in(tensor, dtype_);
             for (Index item = begin; item < end; ++item) {
                 const Index column = item % tiles * tileColumns;
                 const Index part = item / tiles;
                 const Index row = part % chunks * chunk;
-                reduceRows(out + (part * inner + column) * size_,
-                           in + ((part / chunks * length + row) * inner + column) * size_,
+                reduceRows(out + (part * inner + column) * size_, in, (part / chunks * length + row) * inner + column,
                            std::min(chunk, length - row), std::min(tileColumns, inner - column), inner);
             }
         });
@@ -116,15 +154,15 @@ public:
     }
 
 private:
-    void reduceRows(std::byte* out, const std::byte* in, Index rows, Index width, Index stride) const {
+    void reduceRows(std::byte* out, WideningReader& in, Index first, Index rows, Index width, Index stride) const {
         if (stride == 1) {
-            runLoop_(out, in, 1, rows);
+            runLoop_(out, in.read(first, rows), 1, rows);
         } else if (stride < wideRow) {
-            reduceByHalving(out, in, rows, width);
+            reduceByHalving(out, in.read(first, rows * width), rows, width);
         } else {
-            std::memcpy(out, in, width * size_);
+            std::memcpy(out, in.read(first, width), width * size_);
             for (Index row = 1; row < rows; ++row) {
-                pairLoop_(out, out, in + row * stride * size_, width);
+                pairLoop_(out, out, in.read(first + row * stride, width), width);
             }
         }
     }
@@ -144,6 +182,7 @@ private:
 
     RunLoop runLoop_;
     ElementLoop pairLoop_;
+    DType dtype_;
     Index size_;
 };
 
@@ -159,7 +198,8 @@ AxisSet axisSetOf(const Shape& shape, std::span<const Index> axes) {
 
 /// Takes one stretch of neighbouring axes at a time, from the last to the first.
 Tensor reduceAxes(Reduction reduction, Tensor tensor, const AxisSet& isReduced) {
-    const AxisReducer reducer(reduction, tensor.dtype());
+    const DType accumulator = accumulatorFor(reduction, tensor.dtype());
+    const AxisReducer reducer(reduction, accumulator);
     const Shape shape = tensor.shape();
     Index inner = 1;
     for (int axis = shape.rank() - 1; axis >= 0; --axis) {
@@ -172,15 +212,7 @@ Tensor reduceAxes(Reduction reduction, Tensor tensor, const AxisSet& isReduced) 
         }
         inner *= axis >= 0 ? shape[axis] : 1;
     }
-    return tensor;
-}
-
-DType accumulatorFor(Reduction reduction, DType dtype) {
-    if (dtype == DType::UInt8 && (reduction == Reduction::Max || reduction == Reduction::Min)) {
-        return dtype;
-    }
-    const DType wide = widened(storageOf(dtype));
-    return reduction == Reduction::Mean && wide == DType::Int32 ? DType::Int64 : wide;
+    return cast(tensor, accumulator);
 }
 
 }  // namespace
@@ -206,8 +238,7 @@ Tensor reduce(Reduction reduction, const Tensor& tensor, std::span<const Index> 
         const bool isUndefined = reduction == Reduction::Mean && isFloating(dtype);
         return broadcastTo(isUndefined ? scalarOf(dtype, NAN) : identityOf(reduction, dtype), shape);
     }
-    Tensor result =
-        reduceAxes(reduction, cast(tensor, accumulatorFor(reduction, dtype)), axisSetOf(tensor.shape(), axes));
+    Tensor result = reduceAxes(reduction, tensor, axisSetOf(tensor.shape(), axes));
     if (reduction == Reduction::Mean) {
         const Index length = tensor.count() / result.count();
         const Tensor divisor = scalarOf(result.dtype(), static_cast<double>(length));

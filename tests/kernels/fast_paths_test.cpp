@@ -4,7 +4,9 @@
 #include "core/kernels/matmul.h"
 #include "core/kernels/normalization.h"
 #include "core/kernels/order.h"
+#include "core/kernels/pooling.h"
 #include "core/kernels/reduce.h"
+#include "core/kernels/scan.h"
 #include "core/kernels/strided.h"
 #include "core/ops/building.h"
 #include "tests/support/checks.h"
@@ -30,6 +32,29 @@ class FastPathsTest : public QObject {
         return cast(Tensor::of(shape, values), dtype);
     }
 
+    WindowAxis anyAxis(Index input) {
+        WindowAxis axis{.input = input, .size = draw(1, 5), .stride = draw(1, 3)};
+        axis.padBefore = draw(0, axis.size - 1);
+        axis.output = (input + axis.padBefore - 1) / axis.stride + 1;
+        return axis;
+    }
+
+    /// The positions in the input that lie under one output position.
+    static Indices positionsUnder(const Window& window, Index channels, Index output) {
+        const auto& [batch, depth, height, width] = window;
+        const Index pixel = output / channels;
+        Indices positions;
+        for (Index tap = 0; tap < window.taps(); ++tap) {
+            const Index y = height.source(pixel / width.output % height.output, tap / width.size);
+            const Index x = width.source(pixel % width.output, tap % width.size);
+            if (height.contains(y) && width.contains(x)) {
+                const Index row = pixel / window.outputPixels() * height.input + y;
+                positions.push_back((row * width.input + x) * channels + output % channels);
+            }
+        }
+        return positions;
+    }
+
 private slots:
     void float32FunctionsAgreeWithFloat64() {
         std::vector<float> points = {0, 0.5, 1, 2, 3, 8, 89, INFINITY, NAN};
@@ -46,7 +71,8 @@ private slots:
             {"sinh", &element::sinh, 0},   {"cosh", &element::cosh, 0},        {"asinh", &element::asinh, 0},
             {"acosh", &element::acosh, 0}, {"atanh", &element::atanh, 0},      {"round", &element::roundTiesAway, 0},
             {"tanh", &element::tanh, 0},   {"lgamma", &element::lgamma, 3e-7}, {"digamma", &element::digamma, 1e-6},
-            {"ndtri", &element::ndtri, 0}};
+            {"ndtri", &element::ndtri, 0}, {"i0e", &element::besselI0e, 0},    {"i1e", &element::besselI1e, 0},
+            {"rsqrt", &element::rsqrt, 0}};
         for (const auto& [name, op, slack] : functions) {
             const Tensor got = apply(*op, x);
             const Tensor expected = cast(apply(*op, cast(x, DType::Float64)), DType::Float32);
@@ -87,6 +113,7 @@ private slots:
                 const Tensor got = apply(*op, x, y);
                 const Tensor wide = apply(*op, cast(x, widened(dtype)), cast(y, widened(dtype)));
                 QCOMPARE(differenceBetween(got, cast(wide, op == &element::less ? DType::Bool : dtype), 0), ""s);
+                QCOMPARE(differenceBetween(kernels::apply(*op, x.clone(), y), got, 0), ""s);
             }
         }
     }
@@ -231,6 +258,81 @@ private slots:
                 expected[i] = values[i] / std::pow(2 + 0.25F * squares, beta);
             }
             QCOMPARE(differenceBetween(dampLocally(x, {2, 0.25F, 2, beta}), Tensor::of(x.shape(), expected)), ""s);
+        }
+    }
+
+    void poolingAndItsGradientsFollowTheirDefinitions() {
+        for (int round = 0; round < 24; ++round) {
+            const Index channels = std::array{3, 16, 43}[round % 3];
+            const Window window{draw(1, 2), {}, anyAxis(draw(30, 50)), anyAxis(draw(1, 30))};
+            const Tensor x = wholeNumbers({window.batch, window.inputPixels(), channels}, 9, DType::Float32);
+            const Tensor gradient = randomTensor(random_, {window.batch, window.outputPixels(), channels});
+            const std::span<const float> values = x.values<float>();
+            std::vector<float> maxima, averages, toMaxima(x.count()), toAll(x.count());
+            Indices places;
+            for (const float given : gradient.values<float>()) {
+                const Indices under = positionsUnder(window, channels, std::ssize(places));
+                places.push_back(*std::ranges::max_element(under, {}, [&](Index i) { return values[i]; }));
+                maxima.push_back(values[places.back()]);
+                toMaxima[places.back()] += given;
+                averages.push_back(0);
+                for (const Index i : under) {
+                    averages.back() += values[i] / static_cast<float>(under.size());
+                    toAll[i] += given / static_cast<float>(under.size());
+                }
+            }
+            Tensor pooled(DType::Float32, gradient.shape());
+            maxPool(pooled, x, window);
+            QCOMPARE(differenceBetween(pooled, Tensor::of(pooled.shape(), maxima), 0), ""s);
+            averagePool(pooled, x, window);
+            QCOMPARE(differenceBetween(pooled, Tensor::of(pooled.shape(), averages)), ""s);
+            QCOMPARE(locateMaxima(pooled, x, window), places);
+            Tensor spread = x.clone();
+            spreadToMaxima(spread, x, gradient, window);
+            QCOMPARE(differenceBetween(spread, Tensor::of(x.shape(), toMaxima), 0), ""s);
+            spreadAverages(spread, gradient, window);
+            QCOMPARE(differenceBetween(spread, Tensor::of(x.shape(), toAll)), ""s);
+        }
+    }
+
+    void channelsAreSummedAsIfInSeparatePasses() {
+        const Tensor x = wholeNumbers({5, 19, 67, 19}, 9, DType::Float32);
+        const Tensor weights = wholeNumbers(x.shape(), 9, DType::Float32);
+        const Tensor mean = wholeNumbers({19}, 9, DType::Float32);
+        for (const int axis : {1, 3}) {
+            const Indices others{0, 2, 4 - axis};
+            const Tensor deviations =
+                kernels::apply(element::subtract, x, axis == 1 ? mean.reshaped({19, 1, 1}) : mean);
+            const Tensor weighted = kernels::apply(element::multiply, weights, deviations);
+            const ChannelSums sums = sumChannels(weights, x, axis, mean);
+            QCOMPARE(differenceBetween(sums.ofWeights, reduce(Reduction::Sum, weights, others), 0), ""s);
+            QCOMPARE(differenceBetween(sums.ofWeightedDeviations, reduce(Reduction::Sum, weighted, others), 0), ""s);
+        }
+    }
+
+    void narrowTypesAreReducedAsIfWidened() {
+        for (const Shape& shape : {Shape{900, 50, 1}, Shape{3, 9000, 1}, Shape{2, 3000, 7}, Shape{2, 140, 1100}}) {
+            for (const DType dtype : {DType::Float16, DType::Int8, DType::UInt32}) {
+                const Tensor x = wholeNumbers(shape, 7, dtype);
+                const Tensor wide = reduce(Reduction::Sum, cast(x, widened(dtype)), Indices{1});
+                QCOMPARE(differenceBetween(reduce(Reduction::Sum, x, Indices{1}), cast(wide, dtype), 0), ""s);
+            }
+        }
+    }
+
+    void extremesAreFoundAlongRowsAsDownColumns() {
+        for (const DType dtype : {DType::Float32, DType::Float64, DType::Int32, DType::UInt64}) {
+            for (const Index length : {3, 16, 75}) {
+                Tensor x = wholeNumbers({200, length}, 30, dtype);
+                if (isFloating(dtype)) {
+                    x = kernels::apply(element::divide, x, wholeNumbers(x.shape(), 30, dtype));
+                    x = select(wholeNumbers(x.shape(), 4, DType::Bool), x, scalarOf(dtype, NAN));
+                }
+                for (const Reduction extreme : {Reduction::Max, Reduction::Min}) {
+                    QCOMPARE(positionsOf(extreme, x, 1).toIndices(),
+                             positionsOf(extreme, transpose(x, Indices{1, 0}), 0).toIndices());
+                }
+            }
         }
     }
 

@@ -27,6 +27,15 @@ private slots:
         QCOMPARE(g.fetch(fromDouble).toDouble(), 89.5);
     }
 
+    void aSaturatedSeluHasNoSlopeIn16Bits() {
+        for (const DType dtype : {DType::BFloat16, DType::Float16}) {
+            TestGraph g;
+            const Operation saturated = g.add("Selu", {g.add("Cast", {g.scalar(-30.F)}, {{"DstT", dtype}})});
+            const Operation gradient = g.add("Cast", {g.scalar(1000.F)}, {{"DstT", dtype}});
+            QCOMPARE(g.fetch(g.add("SeluGrad", {gradient, saturated})).toDouble(), 0.0);
+        }
+    }
+
     void manyShortOneHotRowsEqualFewLongOnes() {
         TestGraph g;
         Indices labels = countingIndices(50);

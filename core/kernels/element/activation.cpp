@@ -7,11 +7,18 @@ using Eigen::numext::conj;
 
 constexpr double seluScale = 1.0507009873554805;
 constexpr double seluScaledAlpha = 1.7580993408473768;
+/// What float16 and bfloat16 both round it to.
+constexpr double halfSeluScaledAlpha = 1.7578125;
 
 /// NaN stays NaN.
 template <class T>
 T positivePart(T x) {
     return x < constant<T>(0) ? constant<T>(0) : x;
+}
+
+template <class T>
+T seluSlope(T y, double scaledAlpha) {
+    return y < 0 ? y + T(scaledAlpha) : T(seluScale);
 }
 
 }  // namespace
@@ -34,7 +41,9 @@ constinit const ElementOp relu6Grad =
     plainOp(wideRealTypes, []<class T>(T dy, T x) { return dy * T((x > 0) & (x < 6)); });
 constinit const ElementOp eluGrad = plainOp(floatTypes, [](auto dy, auto y) { return y < 0 ? dy * (y + 1) : dy; });
 constinit const ElementOp seluGrad =
-    plainOp(floatTypes, []<class T>(T dy, T y) { return dy * (y < 0 ? y + T(seluScaledAlpha) : T(seluScale)); });
+    plainOp(floatTypes, [](auto dy, auto y) { return dy * seluSlope(y, seluScaledAlpha); });
+constinit const ElementOp halfSeluGrad =
+    plainOp(Types<float>{}, [](float dy, float y) { return dy * seluSlope(y, halfSeluScaledAlpha); });
 constinit const ElementOp softplusGrad = packetOp(floatTypes, [](auto dy, auto x) { return dy * logistic(x); });
 constinit const ElementOp softsignGrad = plainOp(floatTypes, [](auto dy, auto x) {
     const auto divisor = std::abs(x) + 1;

@@ -68,6 +68,21 @@ T integerPower(T base, T exponent) {
     return power;
 }
 
+/// Within 1.5 ulp, and faster than a root and a division. Halving the exponent gives a guess, which two steps refine.
+Packet inverseRoot(Packet x) {
+    const auto bits = std::bit_cast<PacketBits>(x);
+    const auto guess = std::bit_cast<Packet>(0x5F375A86 - (bits >> 1));
+    const Packet near = 0.5f * guess * (3.f - x * guess * guess);
+    const Packet shortfall = 1.f - x * near * near;
+    const Packet usual = near + near * shortfall * polynomial(shortfall, 0.5f, 0.375f);
+    // One comparison finds all but the positive normal numbers, since the sum wraps for infinity and NaN.
+    const PacketBits isUnusual = bits + (1 << 23) < (2 << 23);
+    if (!simd::predux_any(std::bit_cast<Packet>(isUnusual))) {
+        return usual;
+    }
+    return isUnusual ? 1.f / exactRoot(x) : usual;
+}
+
 /// Networks mostly square and cube, which need no call to the library.
 Packet packetPower(Packet base, Packet exponent) {
     return mended(exponent == 2.f ? base * base : base * base * base, (exponent == 2.f) | (exponent == 3.f),
@@ -97,7 +112,8 @@ constinit const ElementOp sign = plainOp(wideNumberTypes, []<class T>(T x) {
 constinit const ElementOp square = plainOp(wideNumberTypes, [](auto x) { return x * x; });
 constinit const ElementOp reciprocal = plainOp(inexactTypes, []<class T>(T x) { return T(1) / x; }, moderate);
 constinit const ElementOp sqrt = plainOp(inexactTypes, [](auto x) { return std::sqrt(x); }, moderate);
-constinit const ElementOp rsqrt = plainOp(inexactTypes, []<class T>(T x) { return T(1) / std::sqrt(x); }, moderate);
+constinit const ElementOp rsqrt =
+    packetOp(inexactTypes, [](Packet x) { return inverseRoot(x); }, []<class T>(T x) { return T(1) / std::sqrt(x); });
 constinit const ElementOp floor = plainOp(floatTypes, [](auto x) { return std::floor(x); });
 constinit const ElementOp ceil = plainOp(floatTypes, [](auto x) { return std::ceil(x); });
 constinit const ElementOp round = plainOp(wideRealTypes, []<class T>(T x) {

@@ -19,6 +19,15 @@ T zeroWhereZero(T x, T value) {
     return x == constant<T>(0) ? constant<T>(0) : value;
 }
 
+/// Eigen's is an estimate, and NaN for infinity. This becomes one instruction.
+inline Packet exactRoot(Packet x) {
+    Packet roots = {};
+    for (int lane = 0; lane < lanes<float>; ++lane) {
+        roots[lane] = std::sqrt(x[lane]);
+    }
+    return roots;
+}
+
 /// `usual`, with `exact(lane)` in the lanes where it does not hold.
 template <class Vector, class Bits, class Exact>
 Vector mended(Vector usual, Bits holds, const Exact& exact) {

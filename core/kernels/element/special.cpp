@@ -74,6 +74,30 @@ Packet logGammaSlope(Packet x) {
                   [&](int lane) { return special::digamma(double{x[lane]}); });
 }
 
+/// Maps every |x| into [0, 1], where the scaled Bessel functions have minimax fits.
+Packet besselArgument(Packet x) {
+    const Packet size = simd::pabs(x) > hugeArgument ? constant<Packet>(hugeArgument) : simd::pabs(x);
+    return size / (size + 4.f);
+}
+
+/// e^-|x| * I0(x)
+Packet scaledBesselI0(Packet x) {
+    const Packet s = besselArgument(x);
+    const Packet fit = polynomial(s - 0.5f, -1.07425934f, 1.60822172f, -1.95332045f, 0.93843164f, 3.4610689f,
+                                  -9.71519685f, 4.90758939f, 18.5508799f, -14.4084846f, -54.0080042f, 38.9405074f,
+                                  127.912336f, -69.4178251f, -195.849144f, 70.0865308f, 119.604608f);
+    return (1.f + s * fit) / exactRoot(simd::pabs(x) + 1.f);
+}
+
+/// e^-|x| * I1(x)
+Packet scaledBesselI1(Packet x) {
+    const Packet s = besselArgument(x);
+    const Packet fit = polynomial(s - 0.5f, 1.01116753f, -2.49884492f, 4.56147887f, -5.81683182f, 2.33348562f,
+                                  7.90984652f, -10.7178042f, -15.3098376f, 29.0590292f, 43.1378901f, -66.637415f,
+                                  -109.433262f, 107.816291f, 174.900737f, -85.2316803f, -122.763654f);
+    return (x < 0.f ? -s : s) * fit / exactRoot(simd::pabs(x) + 4.f);
+}
+
 /// erfc(x) = e^(-x^2) * t * P(1 - t) for x >= 0, where t = 1 / (1 + x / 2) and P is a minimax fit.
 Packet complementaryError(Packet x) {
     const Packet t = 1.f / (1.f + 0.5f * simd::pabs(x));
@@ -108,10 +132,16 @@ constinit const ElementOp igammaGradA = doubleOp([](double a, double x) { return
 constinit const ElementOp gammaSampleGrad =
     doubleOp([](double alpha, double sample) { return special::gamma_sample_der_alpha(alpha, sample); });
 
-constinit const ElementOp besselI0 = packetOp(floatTypes, [](auto x) { return simd::pbessel_i0(x); });
-constinit const ElementOp besselI0e = packetOp(floatTypes, [](auto x) { return simd::pbessel_i0e(x); });
-constinit const ElementOp besselI1 = packetOp(floatTypes, [](auto x) { return simd::pbessel_i1(x); });
-constinit const ElementOp besselI1e = packetOp(floatTypes, [](auto x) { return simd::pbessel_i1e(x); });
+constinit const ElementOp besselI0 = packetOp(
+    floatTypes, [](Packet x) { return exponential(simd::pabs(x)) * scaledBesselI0(x); },
+    [](double x) { return special::bessel_i0(x); });
+constinit const ElementOp besselI0e =
+    packetOp(floatTypes, [](Packet x) { return scaledBesselI0(x); }, [](double x) { return special::bessel_i0e(x); });
+constinit const ElementOp besselI1 = packetOp(
+    floatTypes, [](Packet x) { return exponential(simd::pabs(x)) * scaledBesselI1(x); },
+    [](double x) { return special::bessel_i1(x); });
+constinit const ElementOp besselI1e =
+    packetOp(floatTypes, [](Packet x) { return scaledBesselI1(x); }, [](double x) { return special::bessel_i1e(x); });
 constinit const ElementOp besselJ0 = packetOp(floatTypes, [](auto x) { return simd::pbessel_j0(x); });
 constinit const ElementOp besselJ1 = packetOp(floatTypes, [](auto x) { return simd::pbessel_j1(x); });
 constinit const ElementOp besselK0 = packetOp(floatTypes, [](auto x) { return simd::pbessel_k0(x); });

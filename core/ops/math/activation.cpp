@@ -25,6 +25,10 @@ void runLeakyReluGrad(KernelContext& c) {
     c.setOutput(0, kernels::select(isPositive, c.input(0), kernels::apply(element::multiply, c.input(0), slopeOf(c))));
 }
 
+void runSeluGrad(KernelContext& c) {
+    runElementOp(c, sizeOf(c.outputType(0)) == 2 ? element::halfSeluGrad : element::seluGrad);
+}
+
 int channelAxisOf(const Node& node) {
     return node.opName == "BiasAddV1" || choiceOf(node, "data_format", {"NHWC", "NCHW"}) == 0 ? -1 : 1;
 }
@@ -80,7 +84,8 @@ void addGradientRows(OpRegistry& ops) {
                   {gradientFromInput.inputs, gradientFromInput.outputs, inferMergedShape, leakyAttributes},
                   "The gradient of LeakyRelu.", runLeakyReluGrad);
     addElementRow<element::eluGrad>(ops, "EluGrad", gradientFromActivation, "The gradient of Elu.");
-    addElementRow<element::seluGrad>(ops, "SeluGrad", gradientFromActivation, "The gradient of Selu.");
+    addElementRow(ops, "SeluGrad", gradientFromActivation, "The gradient of Selu.", runSeluGrad,
+                  element::seluGrad.floatLoop());
     addElementRow<element::softplusGrad>(ops, "SoftplusGrad", gradientFromInput, "The gradient of Softplus.");
     addElementRow<element::softsignGrad>(ops, "SoftsignGrad", gradientFromInput, "The gradient of Softsign.");
     addElementRow<element::sigmoidGrad>(ops, "SigmoidGrad", gradientFromOutput, "The gradient of Sigmoid.");
