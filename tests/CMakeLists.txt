@@ -1,5 +1,6 @@
 # Tests are built without optimization, which keeps them quick to compile; the code under test keeps its own.
-add_compile_options(-O0)
+set(TENSORSCOPE_TEST_OPTIMIZATION -O0 CACHE STRING "How far to optimize the tests themselves")
+add_compile_options(${TENSORSCOPE_TEST_OPTIMIZATION})
 
 add_layer(tensorscope_test_support FOLDERS support USES tensorscope_core Qt6::Test PRECOMPILE <QTest> <filesystem>)
 

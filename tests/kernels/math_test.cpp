@@ -68,6 +68,12 @@ private slots:
         }
     }
 
+    void besselFunctionsAreFiniteAsFarAsTheExponential() {
+        const Tensor x = Tensor::scalar(-88.5F);
+        QCOMPARE(kernels::apply(element::besselI0, x).only<float>(), static_cast<float>(std::cyl_bessel_i(0, 88.5)));
+        QCOMPARE(kernels::apply(element::besselI1, x).only<float>(), static_cast<float>(-std::cyl_bessel_i(1, 88.5)));
+    }
+
     void resultDoesNotDependOnPosition() {
         const Tensor x = randomTensor(random_, {67});
         const Tensor whole = kernels::apply(element::sigmoid, x);
