@@ -38,21 +38,11 @@ double angleOf(double y, double x) {
     return std::atan2(y, x);
 }
 
-/// Exact. Eigen's starts from an estimate that differs from one CPU to the next.
-Packet squareRoot(Packet x) {
-    Packet roots = {};
-#pragma GCC unroll 16
-    for (int lane = 0; lane < lanes<float>; ++lane) {
-        roots[lane] = std::sqrt(x[lane]);
-    }
-    return roots;
-}
-
 /// For |x| up to 1/2, asin(|x|); beyond, half of acos(|x|).
 Packet reducedArcsine(Packet x) {
     const Packet size = simd::pabs(x);
     const Packet square = size > 0.5f ? 0.5f - 0.5f * size : size * size;
-    const Packet root = size > 0.5f ? squareRoot(square) : size;
+    const Packet root = size > 0.5f ? exactRoot(square) : size;
     return root +
            root * square * polynomial(square, 0.166666725f, 0.0749885325f, 0.0450014296f, 0.0265551007f, 0.0380829248f);
 }
@@ -89,12 +79,12 @@ constexpr float hugeArgument = 1e9f;
 
 Packet inverseHyperbolicSine(Packet x) {
     const Packet size = simd::pabs(x);
-    const Packet usual = logarithmOfOnePlus(size + x * x / (1.f + squareRoot(x * x + 1.f)));
+    const Packet usual = logarithmOfOnePlus(size + x * x / (1.f + exactRoot(x * x + 1.f)));
     return mended(oddIn(x, usual), size < hugeArgument, [&](int lane) { return std::asinh(x[lane]); });
 }
 
 Packet inverseHyperbolicCosine(Packet x) {
-    const Packet usual = logarithmOfOnePlus(x - 1.f + squareRoot((x - 1.f) * (x + 1.f)));
+    const Packet usual = logarithmOfOnePlus(x - 1.f + exactRoot((x - 1.f) * (x + 1.f)));
     return mended(usual, (x >= 1.f) & (x < hugeArgument), [&](int lane) { return std::acosh(x[lane]); });
 }
 
