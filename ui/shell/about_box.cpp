@@ -25,7 +25,7 @@ constexpr Credit credits[] = {
     {"libzip, zlib", "Archives and compressed files", "BSD, zlib"},
     {"RE2", "Regular expressions", "BSD"},
     {"ICU, utf8proc", "Unicode", "Unicode, MIT"},
-    {"FarmHash", "String hashes", "MIT"},
+    {"FarmHash, robin-map", "Hashes and lookup tables", "MIT"},
     {"libpng, libjpeg-turbo, GIFLIB", "Pictures", "libpng, IJG and BSD, MIT"},
     {"libexif", "Which way up a photo is", "LGPL 2.1"},
     {"libsamplerate", "Resampling sound", "BSD"},

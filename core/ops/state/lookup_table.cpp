@@ -7,6 +7,8 @@
 #include "core/kernels/rows.h"
 #include "core/tensor/value_text.h"
 
+#include <cstring>
+
 namespace tensorscope {
 namespace {
 
@@ -36,15 +38,27 @@ bool sameElements(const Tensor& a, const Tensor& b) {
     return std::equal(a.bytes(), a.bytes() + a.byteCount(), b.bytes());
 }
 
-bool hasWordKeys(const LookupTable::Layout& layout) {
-    return isInteger(layout.keyType) &&
-           layout.keyShape.count() <= Index{sizeof(std::uint64_t)} / sizeOf(layout.keyType);
-}
-
 }  // namespace
 
+// Most keys that are numbers are int64. The map reads the low bits of a hash, so all others are mixed into those.
+std::size_t LookupTable::KeyHash::operator()(std::string_view key) const {
+    std::size_t number = 0;
+    if (key.size() != sizeof number) {
+        return std::hash<std::string_view>()(key);
+    }
+    std::memcpy(&number, key.data(), sizeof number);
+    const std::size_t mixed = (number ^ number >> 32) * 0x9e3779b97f4a7c15;
+    return mixed ^ mixed >> 32;
+}
+
+// With a size that is known here, no call compares them.
+bool LookupTable::KeyEquality::operator()(std::string_view a, std::string_view b) const {
+    constexpr std::size_t size = sizeof(std::int64_t);
+    return a.size() == size && b.size() == size ? std::memcmp(a.data(), b.data(), size) == 0 : a == b;
+}
+
 LookupTable::LookupTable(const Layout& layout)
-    : layout_(layout), rows_(hasWordKeys(layout)), keys_(layout.keyType, {0}), values_(layout.valueType, {0}) {
+    : layout_(layout), keys_(layout.keyType, {0}), values_(layout.valueType, {0}) {
     require(isInteger(layout.keyType) || layout.keyType == DType::String, "a table's keys cannot be {}",
             layout.keyType);
     require(layout.keyShape.count() > 0, "a table's keys cannot have the shape {}", layout.keyShape);
@@ -107,15 +121,11 @@ Tensor LookupTable::find(const Tensor& keys, const Tensor& fallback) const {
     const std::span<Index> rows = found.mutableValues<Index>();
     Tensor isFound(DType::Bool, batch + Shape(Indices(layout_.valueShape.rank(), 1)));
     parallelFor(std::ssize(rows), keyCost, [&, flags = isFound.mutableData<bool>()](Index begin, Index end) {
-        const Tensor piece = keys.part(begin * keyLength, {(end - begin) * keyLength});
-        const std::span<Index> pieceRows = rows.subspan(begin, end - begin);
-        if (keys.dtype() == DType::String) {
-            forEachKey(piece, [&](Index i, std::string_view key) { pieceRows[i] = rows_.find(key); });
-        } else {
-            rows_.findEach({reinterpret_cast<const char*>(piece.bytes()), static_cast<std::size_t>(piece.byteCount())},
-                           pieceRows);
-        }
-        std::ranges::transform(pieceRows, flags + begin, [](Index row) { return row != kernels::noRow; });
+        forEachKey(keys.part(begin * keyLength, {(end - begin) * keyLength}), [&](Index i, std::string_view key) {
+            const auto entry = rows_.find(key);
+            flags[begin + i] = entry != rows_.end();
+            rows[begin + i] = entry != rows_.end() ? entry->second : kernels::noRow;
+        });
     });
     return kernels::select(isFound, rowsAt(values_, rows, layout_.valueShape).reshaped(batch + layout_.valueShape),
                            fallback);
@@ -124,9 +134,11 @@ Tensor LookupTable::find(const Tensor& keys, const Tensor& fallback) const {
 void LookupTable::put(std::string_view key, const Tensor& keys, const Tensor& values, Index position) {
     const Index keyLength = layout_.keyShape.count();
     const Index length = layout_.valueShape.count();
-    makeRoom(keys_, rows_.nextRow() + 1, keyLength);
-    makeRoom(values_, rows_.nextRow() + 1, length);
-    const auto [row, isNew] = rows_.insert(key);
+    makeRoom(keys_, usedRows_ + 1, keyLength);
+    makeRoom(values_, usedRows_ + 1, length);
+    const auto [entry, isNew] = rows_.try_emplace(std::string(key), usedRows_);
+    const Index row = entry->second;
+    usedRows_ += isNew ? 1 : 0;
     if (!isNew && !layout_.isMutable &&
         !sameElements(values_.part(row * length, {length}), values.part(position * length, {length}))) {
         fail("the key '{}' is given two different values", elementText(keys, position));
@@ -156,7 +168,7 @@ void LookupTable::remove(const Tensor& keys) {
     batchOf(keys);
     forEachKey(keys, [&](Index, std::string_view key) {
         requireUsable(key);
-        rows_.erase(key);
+        rows_.erase(std::string(key));
     });
 }
 
@@ -164,6 +176,7 @@ void LookupTable::load(const Tensor& keys, const Tensor& values) {
     requireValues(values, batchOf(keys));
     LookupTable loaded(layout_);
     loaded.reservedKeys_ = reservedKeys_;
+    loaded.rows_.reserve(batchOf(keys).count());
     forEachKey(keys, [&](Index i, std::string_view key) {
         if (std::ranges::count(reservedKeys_, key) == 0) {
             loaded.put(key, keys, values, i);
@@ -176,7 +189,12 @@ void LookupTable::load(const Tensor& keys, const Tensor& values) {
 }
 
 std::pair<Tensor, Tensor> LookupTable::contents() const {
-    const Indices rows = rows_.rows();
+    Indices rows;
+    rows.reserve(rows_.size());
+    for (const auto& entry : rows_) {
+        rows.push_back(entry.second);
+    }
+    std::ranges::sort(rows);
     return {rowsAt(keys_, rows, layout_.keyShape), rowsAt(values_, rows, layout_.valueShape)};
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/graph/state.h"
-#include "core/ops/state/key_rows.h"
+
+#include <tsl/robin_map.h>
 
 namespace tensorscope {
 
@@ -21,7 +22,7 @@ public:
 
     std::unique_ptr<Resource> clone() const override { return std::make_unique<LookupTable>(*this); }
     const Layout& layout() const { return layout_; }
-    Index size() const { return rows_.size(); }
+    Index size() const { return std::ssize(rows_); }
 
     /// A dense table marks its free buckets with such keys, so they occur in checkpoints and cannot be used.
     void reserveKey(const Tensor& key);
@@ -36,6 +37,15 @@ public:
     std::pair<Tensor, Tensor> contents() const;
 
 private:
+    struct KeyHash {
+        using is_transparent = void;
+        std::size_t operator()(std::string_view key) const;
+    };
+    struct KeyEquality {
+        using is_transparent = void;
+        bool operator()(std::string_view a, std::string_view b) const;
+    };
+
     /// The shape of `keys` without the axes of each key. Throws if they do not fit the table.
     Shape batchOf(const Tensor& keys) const;
     /// Gives each key's position, and bytes that are equal only for equal keys.
@@ -47,10 +57,11 @@ private:
     Layout layout_;
     bool isLoaded_ = false;
     std::vector<std::string> reservedKeys_;
-    /// Where each entry lies in the two vectors.
-    KeyRows rows_;
+    /// Where each entry lies in the two vectors, of which `usedRows_` rows are or were in use.
+    tsl::robin_map<std::string, Index, KeyHash, KeyEquality> rows_;
     Tensor keys_;
     Tensor values_;
+    Index usedRows_ = 0;
 };
 
 }  // namespace tensorscope
