@@ -80,6 +80,14 @@ void sumPlane(T& ofWeights, T& ofDeviations, const T* weights, const T* x, T mea
     ofDeviations = static_cast<T>(total(deviationSums));
 }
 
+template <class T>
+T meanOf(const T* row, Index length, auto term) {
+    std::array<T, 4 * lanes<T>> sums = {};
+    forEachInLanes<sums.size()>(length, [&](std::size_t lane, std::size_t i) { sums[lane] += term(row[i]); });
+    const auto part = [&](int i) { return simd::ploadu<PacketOf<T>>(sums.data() + i * lanes<T>); };
+    return simd::predux<PacketOf<T>>((part(0) + part(1)) + (part(2) + part(3))) / static_cast<T>(length);
+}
+
 }  // namespace
 
 void scaleChannels(Tensor& target, const Tensor& x, int channelAxis, const ChannelScaling& scaling,
@@ -157,6 +165,26 @@ ChannelSums sumChannels(const Tensor& weights, const Tensor& x, int channelAxis,
     });
     return {reduce(Reduction::Sum, parts.ofWeights, Indices{0}),
             reduce(Reduction::Sum, parts.ofWeightedDeviations, Indices{0})};
+}
+
+Moments normalizeRows(Tensor& target, const Tensor& x, const Tensor& scale, const Tensor& offset, float epsilon) {
+    Moments moments{Tensor(x.dtype(), scale.shape()), Tensor(x.dtype(), scale.shape())};
+    const Index length = x.count() / scale.count();
+    dispatch(floatTypes, x.dtype(), [&]<class T>() {
+        parallelFor(scale.count(), 3 * length, [&](Index begin, Index end) {
+            for (Index row = begin; row < end; ++row) {
+                const T* const values = x.data<T>() + row * length;
+                const T mean = meanOf(values, length, std::identity());
+                const T variance = meanOf(values, length, [=](T value) { return (value - mean) * (value - mean); });
+                const T factor = scale.data<T>()[row] / std::sqrt(variance + epsilon);
+                std::transform(values, values + length, target.mutableData<T>() + row * length,
+                               [=, shift = offset.data<T>()[row]](T value) { return (value - mean) * factor + shift; });
+                moments.mean.mutableData<T>()[row] = mean;
+                moments.variance.mutableData<T>()[row] = variance;
+            }
+        });
+    });
+    return moments;
 }
 
 Tensor neighbourSums(const Tensor& x, Index radius) {

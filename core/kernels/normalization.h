@@ -26,6 +26,18 @@ struct ChannelSums {
 /// The sums of `weights` and of weights * (x - mean), in one pass.
 ChannelSums sumChannels(const Tensor& weights, const Tensor& x, int channelAxis, const Tensor& mean);
 
+/// One value for each row.
+struct Moments {
+    Tensor mean;
+    Tensor variance;
+};
+
+/// Rows up to this long stay in the cache between passes, and lose little to rounding in their sums.
+inline constexpr Index longestNormalizedRow = 16384;
+
+/// target = (x - mean) / sqrt(variance + epsilon) * scale + offset, for a matrix with a row for each scale and offset.
+Moments normalizeRows(Tensor& target, const Tensor& x, const Tensor& scale, const Tensor& offset, float epsilon);
+
 /// Each element added to its neighbours within `radius` along the last axis.
 Tensor neighbourSums(const Tensor& x, Index radius);
 

@@ -310,6 +310,25 @@ private slots:
         }
     }
 
+    void rowsAreNormalizedAsIfInSeparatePasses() {
+        for (const Index length : {2, 64, 301}) {
+            const Tensor x = wholeNumbers({150, length}, 99, DType::Float32);
+            const Tensor scale = randomTensor(random_, {150});
+            const Tensor offset = randomTensor(random_, {150});
+            const Tensor mean = reduce(Reduction::Mean, x, Indices{1});
+            const Tensor squares = kernels::apply(element::squaredDifference, x, mean.reshaped({150, 1}));
+            const Tensor variance = reduce(Reduction::Mean, squares, Indices{1});
+            const Tensor deviation = apply(element::sqrt, kernels::apply(element::add, variance, Tensor::scalar(3.F)));
+            Tensor expected(x.dtype(), x.shape());
+            scaleChannels(expected, x, 0, {mean, kernels::apply(element::divide, scale, deviation), offset});
+            Tensor got(x.dtype(), x.shape());
+            const Moments moments = normalizeRows(got, x, scale, offset, 3);
+            QCOMPARE(differenceBetween(got, expected), ""s);
+            QCOMPARE(differenceBetween(moments.mean, mean), ""s);
+            QCOMPARE(differenceBetween(moments.variance, variance), ""s);
+        }
+    }
+
     void narrowTypesAreReducedAsIfWidened() {
         for (const Shape& shape : {Shape{900, 50, 1}, Shape{3, 9000, 1}, Shape{2, 3000, 7}, Shape{2, 140, 1100}}) {
             for (const DType dtype : {DType::Float16, DType::Int8, DType::UInt32}) {

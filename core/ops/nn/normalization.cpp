@@ -77,15 +77,30 @@ Tensor updatedStatistic(const KernelContext& c, int input, const Tensor& ofBatch
     return share == 1 ? ofBatch : c.input(input) * (1 - share) + ofBatch * share;
 }
 
-void runBatchNorm(KernelContext& c) {
+/// Sets output 0, and gives the moments by which it normalized.
+kernels::Moments normalize(KernelContext& c, Index samples) {
     const Tensor& x = c.input(0);
     const Channels channels(c.node(), x);
-    Tensor mean = c.input(3);
-    Tensor variance = c.input(4);
+    const float epsilon = c.node().real("epsilon");
+    kernels::Moments moments{c.input(3), c.input(4)};
     if (c.node().flag("is_training")) {
-        mean = channels.reduce(Reduction::Mean, x);
-        variance = channels.reduce(Reduction::Mean, apply(element::squaredDifference, x, channels.spread(mean)));
-        const Index samples = x.count() / std::max<Index>(mean.count(), 1);
+        // Keras spells a layer norm like this.
+        if (samples > 1 && samples <= kernels::longestNormalizedRow && x.shape().count(0, channels.axis()) == 1) {
+            return kernels::normalizeRows(c.makeOutput(0), x, c.input(1), c.input(2), epsilon);
+        }
+        moments.mean = channels.reduce(Reduction::Mean, x);
+        moments.variance =
+            channels.reduce(Reduction::Mean, apply(element::squaredDifference, x, channels.spread(moments.mean)));
+    }
+    const Tensor factor = inverseDeviation(moments.variance, epsilon) * c.input(1);
+    kernels::scaleChannels(c.makeOutput(0), x, channels.axis(), {moments.mean, factor, c.input(2)});
+    return moments;
+}
+
+void runBatchNorm(KernelContext& c) {
+    const Index samples = c.input(0).count() / std::max<Index>(c.input(1).count(), 1);
+    const auto [mean, variance] = normalize(c, samples);
+    if (c.node().flag("is_training")) {
         const double unbiasing = samples > 1 ? static_cast<double>(samples) / static_cast<double>(samples - 1) : 1;
         c.setOutput(1, updatedStatistic(c, 3, mean));
         c.setOutput(2, updatedStatistic(c, 4, variance * unbiasing));
@@ -93,8 +108,6 @@ void runBatchNorm(KernelContext& c) {
         c.setOutput(1, mean);
         c.setOutput(2, variance);
     }
-    const Tensor factor = inverseDeviation(variance, c.node().real("epsilon")) * c.input(1);
-    kernels::scaleChannels(c.makeOutput(0), x, channels.axis(), {mean, factor, c.input(2)});
     c.setOutput(3, mean);
     c.setOutput(4, variance);
     if (c.outputCount() > 5) {
