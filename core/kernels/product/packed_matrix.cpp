@@ -9,6 +9,10 @@
 namespace tensorscope::kernels {
 namespace {
 
+/// A worker packs so much at a time, so that whole cache lines and pages of the source are used.
+constexpr Index blockPanels = 8;
+constexpr Index blockRows = 512;
+
 /// Where one matrix is packed from and to.
 template <class T>
 struct Packing {
@@ -86,14 +90,14 @@ bool areFinite(std::span<const float> values) {
     return others == 0;
 }
 
-/// Packs panels [begin, end), and tells whether they are finite float32. It goes through the source in strips of
-/// rows, so that it is read in order.
+/// Packs rows of panels [begin, end) from `firstRow` on, and tells whether they are finite float32. It goes through the
+/// source in strips of rows, so that it is read in order.
 template <class T>
-bool packPanels(const Packing<T>& packing, Index begin, Index end) {
+bool packBlock(const Packing<T>& packing, Index firstRow, Index begin, Index end) {
     constexpr Index stripRows = 16;
     const auto& [source, matrix, scale, bias, panels, width] = packing;
     bool isFiniteFloat = std::is_same_v<T, float>;
-    for (Index row = 0; row == 0 || row < matrix.rows; row += stripRows) {
+    for (Index row = firstRow; row == 0 || row < std::min(matrix.rows, firstRow + blockRows); row += stripRows) {
         for (Index first = begin * width; first < end * width; first += width) {
             MatrixView strip = matrix;
             strip.rows = std::min(stripRows, matrix.rows - row);
@@ -136,11 +140,17 @@ PackedMatrix::PackedMatrix(const Tensor& tensor, const MatrixView& matrix, const
         const Packing<T> packing{tensor.data<T>() + matrix.offset, matrix,
                                  channels(affine.scale),           channels(affine.bias),
                                  panels_.mutableData<T>(),         width};
-        // Several panels at a time, so that whole cache lines and pages of the source are used.
-        constexpr Index group = 8;
-        parallelFor(divideRoundingUp(panels, group), group * depth_ * width, [&](Index begin, Index end) {
-            if (!packPanels(packing, begin * group, std::min(panels, end * group))) {
-                isFiniteFloat = false;
+        const Index across = divideRoundingUp(panels, blockPanels);
+        const Index down = divideRoundingUp(std::max<Index>(depth_, 1), blockRows);
+        parallelFor(across * down, blockPanels * std::min(depth_, blockRows) * width, [&](Index begin, Index end) {
+            for (Index block = begin; block < end;) {
+                const Index first = block % across;
+                const Index count = std::min(end - block, across - first);
+                if (!packBlock(packing, block / across * blockRows, first * blockPanels,
+                               std::min(panels, (first + count) * blockPanels))) {
+                    isFiniteFloat = false;
+                }
+                block += count;
             }
         });
     });
