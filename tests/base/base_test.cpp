@@ -1,3 +1,4 @@
+#include "core/base/block_pool.h"
 #include "core/base/error.h"
 #include "core/base/heap.h"
 #include "core/base/input_file.h"
@@ -12,6 +13,7 @@
 
 #include <QTemporaryFile>
 
+#include <random>
 #include <thread>
 
 using namespace tensorscope;
@@ -65,6 +67,27 @@ private slots:
     }
 
     void impossibleMemoryIsRefused() { VERIFY_ERROR(allocateBytes(Index{1} << 50), "1.0 PiB of memory"); }
+
+    void pooledBlocksNeverOverlapAndOutliveTheirPool() {
+        std::mt19937 random(1);
+        std::array<std::pair<std::shared_ptr<std::byte>, Index>, 90> blocks;
+        {
+            BlockPool pool;
+            const BlockPool::Use use(&pool);
+            for (int round = 0; round < 2000; ++round) {
+                const std::size_t which = random() % blocks.size();
+                auto& [bytes, size] = blocks[which];
+                size = 1 + static_cast<Index>(random() % 200'000);
+                bytes = allocateBytes(size);
+                std::memset(bytes.get(), static_cast<int>(which), size);
+            }
+            std::fill_n(blocks.begin(), 70, std::pair(nullptr, 0));
+        }
+        for (std::size_t which = 70; which < blocks.size(); ++which) {
+            const auto& [bytes, size] = blocks[which];
+            QCOMPARE(std::count(bytes.get(), bytes.get() + size, static_cast<std::byte>(which)), size);
+        }
+    }
 
     void unwrittenTensorsCountAsTaken() {
         const Index share = availableMemory() / 5 * 3;

@@ -87,7 +87,7 @@ private slots:
     void matmulAgreesWithItsDefinition() {
         for (int round = 0; round < 100; ++round) {
             const Index rows = pick({1, 2, 5, 7, 50, 200});
-            const Index depth = pick({0, 1, 3, 33, 150});
+            const Index depth = pick({0, 1, 3, 33, 150, rows < 50 ? 1100 : 16});
             const Index columns = pick({1, 3, 8, 17, 64, 110, 250});
             const Tensor left = activations({rows, depth});
             const Tensor right = randomTensor(random_, {depth, columns});
@@ -143,6 +143,16 @@ private slots:
                 compareConvolutions({pick({1, 2}), {}, axis(), axis()}, 1, 19, 17);
                 const WindowAxis line = completed({pick({70, 73}), 0, 3, 1, size * dilation / 2, dilation});
                 compareConvolutions({pick({1, 2}), {}, completed({dilation, 0, 1, 1, 1, 0}), line}, 1, 49, 51);
+            }
+        }
+    }
+
+    void depthwiseWindowsThatMoveByOneAgreeWithTheDefinition() {
+        for (const Index size : {3, 5, 7}) {
+            for (const Index width : {7, 9, 23}) {
+                const WindowAxis across = completed({width, 0, size, 1, 1, pick({0, size / 2, size / 2, size - 1})});
+                const WindowAxis down = completed({8, 0, pick({1, size}), pick({1, 2}), 1, pick({0, 2})});
+                compareConvolutions({pick({1, 2}), {}, down, across}, pick({16, 19, 48}), 1, 1);
             }
         }
     }

@@ -92,7 +92,8 @@ private:
                     {x, weights(channels), weights(channels), weights(channels), add("Exp", {weights(channels)})},
                     {{"is_training", false}});
             case 4:
-                return add(pickName({"Relu", "Relu6", "Tanh", "Sigmoid"}), {x});
+                return pick({0, 0, 0, 1}) == 1 ? add("Mul", {add("Sigmoid", {x}), x})
+                                               : add(pickName({"Relu", "Relu6", "LeakyRelu", "Tanh", "Sigmoid"}), {x});
             case 5: {
                 const auto sizeOrOne = [&](int axis) { return pick({1, 1, shape[axis]}); };
                 const Operation operand = weights({sizeOrOne(0), sizeOrOne(1), sizeOrOne(2), sizeOrOne(3)});
@@ -265,7 +266,7 @@ private slots:
             {{"is_training", false}});
         const Operation block = g.add("Relu", {g.add("AddV2", {x, normal})});
         const Operation swish = g.add("Mul", {block, g.add("Sigmoid", {block})});
-        QCOMPARE(stepsOf(g, x, swish), "Conv2D _FusedElementwise");
+        QCOMPARE(stepsOf(g, x, swish), "Conv2D _FusedSwish");
     }
 
     void aNonFiniteInputReachesOnlyTheWindowsThatHoldIt() {
