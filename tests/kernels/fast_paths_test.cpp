@@ -360,11 +360,11 @@ private slots:
         const std::span<const std::int32_t> values = numbers.values<std::int32_t>();
         Indices expected = countingIndices(numbers.count());
         std::ranges::stable_sort(expected, {}, [&](Index i) { return values[i]; });
-        const Partition partition = partitionByValue(numbers, 6).value();
+        const Partition partition = partitionByValue(numbers, 6);
         QCOMPARE(partition.positions.toIndices(), expected);
         QCOMPARE(partition.starts[1], std::ranges::count(values, 0));
         QCOMPARE(partition.starts[5], numbers.count());
-        QVERIFY(!partitionByValue(numbers, 4));
+        VERIFY_ERROR(partitionByValue(numbers, 4), "is not in [0, 4)");
     }
 };
 
