@@ -4,8 +4,8 @@
 #include "core/base/parallel.h"
 #include "core/kernels/element_ops.h"
 #include "core/kernels/lane_sums.h"
-#include "core/kernels/packet.h"
 #include "core/kernels/reduce.h"
+#include "core/kernels/row_fold.h"
 #include "core/tensor/dispatch.h"
 
 namespace tensorscope::kernels {
@@ -81,11 +81,8 @@ void sumPlane(T& ofWeights, T& ofDeviations, const T* weights, const T* x, T mea
 }
 
 template <class T>
-T meanOf(const T* row, Index length, auto term) {
-    std::array<T, 4 * lanes<T>> sums = {};
-    forEachInLanes<sums.size()>(length, [&](std::size_t lane, std::size_t i) { sums[lane] += term(row[i]); });
-    const auto part = [&](int i) { return simd::ploadu<PacketOf<T>>(sums.data() + i * lanes<T>); };
-    return simd::predux<PacketOf<T>>((part(0) + part(1)) + (part(2) + part(3))) / static_cast<T>(length);
+[[gnu::flatten]] T meanOf(const T* row, Index length, auto term) {
+    return foldRow(row, length, simd::scalar_sum_op<T, T>{}, term) / static_cast<T>(length);
 }
 
 }  // namespace
@@ -171,16 +168,22 @@ Moments normalizeRows(Tensor& target, const Tensor& x, const Tensor& scale, cons
     Moments moments{Tensor(x.dtype(), scale.shape()), Tensor(x.dtype(), scale.shape())};
     const Index length = x.count() / scale.count();
     dispatch(floatTypes, x.dtype(), [&]<class T>() {
-        parallelFor(scale.count(), 3 * length, [&](Index begin, Index end) {
+        const T* const from = x.data<T>();
+        const T* const scales = scale.data<T>();
+        const T* const offsets = offset.data<T>();
+        T* const to = target.mutableData<T>();
+        T* const means = moments.mean.mutableData<T>();
+        T* const variances = moments.variance.mutableData<T>();
+        parallelFor(scale.count(), 3 * length, [=](Index begin, Index end) {
             for (Index row = begin; row < end; ++row) {
-                const T* const values = x.data<T>() + row * length;
+                const T* const values = from + row * length;
                 const T mean = meanOf(values, length, std::identity());
-                const T variance = meanOf(values, length, [=](T value) { return (value - mean) * (value - mean); });
-                const T factor = scale.data<T>()[row] / std::sqrt(variance + epsilon);
-                std::transform(values, values + length, target.mutableData<T>() + row * length,
-                               [=, shift = offset.data<T>()[row]](T value) { return (value - mean) * factor + shift; });
-                moments.mean.mutableData<T>()[row] = mean;
-                moments.variance.mutableData<T>()[row] = variance;
+                const T variance = meanOf(values, length, [=](auto value) { return (value - mean) * (value - mean); });
+                const T factor = scales[row] / std::sqrt(variance + epsilon);
+                std::transform(values, values + length, to + row * length,
+                               [=, shift = offsets[row]](T value) { return (value - mean) * factor + shift; });
+                means[row] = mean;
+                variances[row] = variance;
             }
         });
     });

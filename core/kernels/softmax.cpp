@@ -3,7 +3,7 @@
 #include "core/base/checked_math.h"
 #include "core/base/parallel.h"
 #include "core/kernels/element_ops.h"
-#include "core/kernels/packet.h"
+#include "core/kernels/row_fold.h"
 #include "core/tensor/dispatch.h"
 
 namespace tensorscope::kernels {
@@ -16,24 +16,6 @@ constexpr Index blockSize = 2048;
 template <class T>
 PacketOf<T> load(const T* values) {
     return simd::ploadu<PacketOf<T>>(values);
-}
-
-/// Eigen's own reductions would add in an order that depends on the row's address.
-template <class T, class Operation>
-T fold(const T* row, Index length, const Operation& operation) {
-    T result = row[0];
-    Index i = 1;
-    if (length >= lanes<T>) {
-        PacketOf<T> results = load(row);
-        for (i = lanes<T>; i + lanes<T> <= length; i += lanes<T>) {
-            results = operation.packetOp(results, load(row + i));
-        }
-        result = operation.predux(results);
-    }
-    for (; i < length; ++i) {
-        result = operation(result, row[i]);
-    }
-    return result;
 }
 
 /// target = row * factor - shift, perhaps in place. The last vector overlaps the one before it.
@@ -67,11 +49,11 @@ void normalizeRows(Tensor& target, const Tensor& logits, bool takesLog) {
             T* powers = takesLog ? scratch.data() : values;
             for (Index row = 0; row < count; row += length) {
                 rescale<T>(values + row, source + row, length, 1,
-                           fold(source + row, length, simd::scalar_max_op<T, T>{}));
+                           foldRow(source + row, length, simd::scalar_max_op<T, T>{}));
             }
             exponentiate(powers, values, nullptr, count);
             for (Index row = 0; row < count; row += length) {
-                const T total = fold(powers + row, length, simd::scalar_sum_op<T, T>{});
+                const T total = foldRow(powers + row, length, simd::scalar_sum_op<T, T>{});
                 rescale<T>(values + row, values + row, length, takesLog ? 1 : 1 / total,
                            takesLog ? std::log(total) : 0);
             }

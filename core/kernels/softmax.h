@@ -3,6 +3,7 @@
 #include "core/tensor/tensor.h"
 
 // Both work along the last axis of float32 or float64 logits, into a target of the same shape and dtype.
+// That may be the logits themselves.
 namespace tensorscope::kernels {
 
 void softmax(Tensor& target, const Tensor& logits);

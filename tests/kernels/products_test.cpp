@@ -108,6 +108,18 @@ private slots:
         }
     }
 
+    void aBatchIsMultipliedAsIfOneByOne() {
+        for (const Index batch : {2, 3, 7}) {
+            const Tensor left = activations({batch, 50, 40});
+            const Tensor right = randomTensor(random_, {batch, 40, 70});
+            const Tensor products = matmul(left, right);
+            for (Index i = 0; i < batch; ++i) {
+                const Tensor alone = matmul(left.part(i * 2000, {50, 40}), right.part(i * 2800, {40, 70}));
+                QCOMPARE(differenceBetween(products.part(i * 3500, {50, 70}), alone, 0), "");
+            }
+        }
+    }
+
     void aZeroTimesAnInfiniteWeightIsNan() {
         Tensor weights = randomTensor(random_, {128, 256});
         weights.mutableData<float>()[77 * 256 + 5] = INFINITY;

@@ -33,7 +33,7 @@ void multiplyMatrices(const Tensor& left, const Tensor& right, const ProductLayo
     for (const ProductLayout::Axis& axis : batch) {
         products *= axis.size;
     }
-    parallelFor(products, (rows.size / 4 + 1) * depth.size * columns.size, [&](Index begin, Index end) {
+    const auto multiply = [&](Index begin, Index end) {
         ProductRows placed = ProductRows::dense(rows.size, rows.left, rows.result);
         for (Index product = begin; product < end; ++product) {
             MatrixView matrix{0, depth.size, columns.size, depth.right, columns.right};
@@ -46,7 +46,12 @@ void multiplyMatrices(const Tensor& left, const Tensor& right, const ProductLayo
             }
             PackedMatrix(right, matrix).multiply(left, placed, result);
         }
-    });
+    };
+    // A last round of whole products could leave most workers idle, so then they all share each of those.
+    const Index leftOver = products % threadCount();
+    const Index whole = 2 * leftOver <= threadCount() ? products - leftOver : products;
+    parallelFor(whole, (rows.size / 4 + 1) * depth.size * columns.size, multiply);
+    multiply(whole, products);
 }
 
 Tensor matmul(const Tensor& left, const Tensor& right, Transposes transposes) {

@@ -84,6 +84,14 @@ void runInTopK(KernelContext& c) {
 }
 
 template <void (*Kernel)(Tensor&, const Tensor&)>
+void runSoftmax(KernelContext& c) {
+    const Tensor logits = c.takeInput(0);
+    Tensor result = logits.isSoleOwner() ? logits : Tensor(logits.dtype(), logits.shape());
+    Kernel(result, logits);
+    c.setOutput(0, std::move(result));
+}
+
+template <void (*Kernel)(Tensor&, const Tensor&)>
 OpDef softmaxRow(std::string_view name, std::string_view outputs, std::string_view summary) {
     return {.name = name,
             .inputs = "logits: T",
@@ -92,7 +100,7 @@ OpDef softmaxRow(std::string_view name, std::string_view outputs, std::string_vi
             .summary = summary,
             .infer = [](InferContext& c) { c.setShape(0, c.shape(0).withRankAtLeast(1)); },
             .cost = costPerOutputElementTimes<5>,
-            .kernel = [](KernelContext& c) { Kernel(c.makeOutput(0), c.input(0)); },
+            .kernel = runSoftmax<Kernel>,
             .widens = true};
 }
 
