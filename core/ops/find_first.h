@@ -7,7 +7,8 @@
 
 namespace tensorscope {
 
-/// The first position below `count` that passes a cheap test, or else `count`. All workers look.
+/// The first position below `count` that passes a cheap test, or else `count`. All workers look,
+/// and test at least every position before that one.
 template <class Test>
 Index findFirst(Index count, const Test& test) {
     std::mutex mutex;

@@ -1,10 +1,10 @@
 #include "core/ops/array/gather.h"
 
-#include "core/base/parallel.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/order.h"
 #include "core/ops/arguments.h"
 #include "core/ops/find_first.h"
+#include "core/tensor/dispatch.h"
 
 #include <fmt/ranges.h>
 
@@ -17,7 +17,8 @@ int checkedBatchAxes(const Shape& indices, Index batchAxes) {
     return static_cast<int>(batchAxes < 0 ? batchAxes + indices.rank() : batchAxes);
 }
 
-Index flatPosition(std::span<const Index> index, std::span<const Index> sizes) {
+template <class T>
+Index flatPosition(std::span<const T> index, std::span<const Index> sizes) {
     Index position = 0;
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
         if (index[axis] < 0 || index[axis] >= sizes[axis]) {
@@ -170,20 +171,21 @@ Indices checkedRows(const Tensor& indices, Index size, std::string_view noun) {
 
 Indices flatPositions(const Tensor& indices, const Shape& grid, BadIndices bad) {
     require(indices.dim(-1) == grid.rank(), "indices of shape {} do not fit the shape {}", indices.shape(), grid);
-    const Tensor wide = kernels::cast(indices, DType::Int64);
-    const std::span<const Index> coordinates = wide.values<Index>();
     const std::span<const Index> sizes = grid.sizes();
-    const auto indexAt = [&](Index i) { return coordinates.subspan(i * sizes.size(), sizes.size()); };
     Indices positions = filledIndices(indices.shape().count(0, indices.rank() - 1));
-    parallelFor(std::ssize(positions), 2 * std::ssize(sizes), [&](Index begin, Index end) {
-        for (Index i = begin; i < end; ++i) {
-            positions[i] = flatPosition(indexAt(i), sizes);
+    const Tensor usual = indices.dtype() == DType::Int32 ? indices : kernels::cast(indices, DType::Int64);
+    dispatch(Types<std::int32_t, Index>{}, usual.dtype(), [&]<class T>() {
+        const auto indexAt = [sizes, coordinates = usual.values<T>()](Index i) {
+            return coordinates.subspan(i * sizes.size(), sizes.size());
+        };
+        const Index stray = findFirst(std::ssize(positions), [=, places = positions.data()](Index i) {
+            places[i] = flatPosition(indexAt(i), sizes);
+            return places[i] == kernels::noRow && bad == BadIndices::Fail;
+        });
+        if (stray < std::ssize(positions)) {
+            fail("index {}, at position {}, lies outside the shape {}", indexAt(stray), stray, grid);
         }
     });
-    const Index stray = findFirst(std::ssize(positions), [&](Index i) { return positions[i] == kernels::noRow; });
-    if (bad == BadIndices::Fail && stray < std::ssize(positions)) {
-        fail("index {}, at position {}, lies outside the shape {}", indexAt(stray), stray, grid);
-    }
     return positions;
 }
 

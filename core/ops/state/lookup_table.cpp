@@ -7,8 +7,6 @@
 #include "core/kernels/rows.h"
 #include "core/tensor/value_text.h"
 
-#include <cstring>
-
 namespace tensorscope {
 namespace {
 
@@ -39,23 +37,6 @@ bool sameElements(const Tensor& a, const Tensor& b) {
 }
 
 }  // namespace
-
-// Most keys that are numbers are int64. The map reads the low bits of a hash, so all others are mixed into those.
-std::size_t LookupTable::KeyHash::operator()(std::string_view key) const {
-    std::size_t number = 0;
-    if (key.size() != sizeof number) {
-        return std::hash<std::string_view>()(key);
-    }
-    std::memcpy(&number, key.data(), sizeof number);
-    const std::size_t mixed = (number ^ number >> 32) * 0x9e3779b97f4a7c15;
-    return mixed ^ mixed >> 32;
-}
-
-// With a size that is known here, no call compares them.
-bool LookupTable::KeyEquality::operator()(std::string_view a, std::string_view b) const {
-    constexpr std::size_t size = sizeof(std::int64_t);
-    return a.size() == size && b.size() == size ? std::memcmp(a.data(), b.data(), size) == 0 : a == b;
-}
 
 LookupTable::LookupTable(const Layout& layout)
     : layout_(layout), keys_(layout.keyType, {0}), values_(layout.valueType, {0}) {
@@ -122,9 +103,8 @@ Tensor LookupTable::find(const Tensor& keys, const Tensor& fallback) const {
     Tensor isFound(DType::Bool, batch + Shape(Indices(layout_.valueShape.rank(), 1)));
     parallelFor(std::ssize(rows), keyCost, [&, flags = isFound.mutableData<bool>()](Index begin, Index end) {
         forEachKey(keys.part(begin * keyLength, {(end - begin) * keyLength}), [&](Index i, std::string_view key) {
-            const auto entry = rows_.find(key);
-            flags[begin + i] = entry != rows_.end();
-            rows[begin + i] = entry != rows_.end() ? entry->second : kernels::noRow;
+            rows[begin + i] = rows_.find(key);
+            flags[begin + i] = rows[begin + i] != kernels::noRow;
         });
     });
     return kernels::select(isFound, rowsAt(values_, rows, layout_.valueShape).reshaped(batch + layout_.valueShape),
@@ -136,8 +116,8 @@ void LookupTable::put(std::string_view key, const Tensor& keys, const Tensor& va
     const Index length = layout_.valueShape.count();
     makeRoom(keys_, usedRows_ + 1, keyLength);
     makeRoom(values_, usedRows_ + 1, length);
-    const auto [entry, isNew] = rows_.try_emplace(std::string(key), usedRows_);
-    const Index row = entry->second;
+    const Index row = rows_.insert(key, usedRows_);
+    const bool isNew = row == usedRows_;
     usedRows_ += isNew ? 1 : 0;
     if (!isNew && !layout_.isMutable &&
         !sameElements(values_.part(row * length, {length}), values.part(position * length, {length}))) {
@@ -168,7 +148,7 @@ void LookupTable::remove(const Tensor& keys) {
     batchOf(keys);
     forEachKey(keys, [&](Index, std::string_view key) {
         requireUsable(key);
-        rows_.erase(std::string(key));
+        rows_.erase(key);
     });
 }
 
@@ -176,7 +156,6 @@ void LookupTable::load(const Tensor& keys, const Tensor& values) {
     requireValues(values, batchOf(keys));
     LookupTable loaded(layout_);
     loaded.reservedKeys_ = reservedKeys_;
-    loaded.rows_.reserve(batchOf(keys).count());
     forEachKey(keys, [&](Index i, std::string_view key) {
         if (std::ranges::count(reservedKeys_, key) == 0) {
             loaded.put(key, keys, values, i);
@@ -189,11 +168,7 @@ void LookupTable::load(const Tensor& keys, const Tensor& values) {
 }
 
 std::pair<Tensor, Tensor> LookupTable::contents() const {
-    Indices rows;
-    rows.reserve(rows_.size());
-    for (const auto& entry : rows_) {
-        rows.push_back(entry.second);
-    }
+    Indices rows = rows_.rows();
     std::ranges::sort(rows);
     return {rowsAt(keys_, rows, layout_.keyShape), rowsAt(values_, rows, layout_.valueShape)};
 }

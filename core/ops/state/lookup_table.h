@@ -1,8 +1,7 @@
 #pragma once
 
 #include "core/graph/state.h"
-
-#include <tsl/robin_map.h>
+#include "core/ops/state/key_rows.h"
 
 namespace tensorscope {
 
@@ -22,7 +21,7 @@ public:
 
     std::unique_ptr<Resource> clone() const override { return std::make_unique<LookupTable>(*this); }
     const Layout& layout() const { return layout_; }
-    Index size() const { return std::ssize(rows_); }
+    Index size() const { return rows_.size(); }
 
     /// A dense table marks its free buckets with such keys, so they occur in checkpoints and cannot be used.
     void reserveKey(const Tensor& key);
@@ -37,15 +36,6 @@ public:
     std::pair<Tensor, Tensor> contents() const;
 
 private:
-    struct KeyHash {
-        using is_transparent = void;
-        std::size_t operator()(std::string_view key) const;
-    };
-    struct KeyEquality {
-        using is_transparent = void;
-        bool operator()(std::string_view a, std::string_view b) const;
-    };
-
     /// The shape of `keys` without the axes of each key. Throws if they do not fit the table.
     Shape batchOf(const Tensor& keys) const;
     /// Gives each key's position, and bytes that are equal only for equal keys.
@@ -58,7 +48,7 @@ private:
     bool isLoaded_ = false;
     std::vector<std::string> reservedKeys_;
     /// Where each entry lies in the two vectors, of which `usedRows_` rows are or were in use.
-    tsl::robin_map<std::string, Index, KeyHash, KeyEquality> rows_;
+    KeyRows rows_;
     Tensor keys_;
     Tensor values_;
     Index usedRows_ = 0;
