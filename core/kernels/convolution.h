@@ -16,7 +16,7 @@ public:
 };
 
 /// The filter's last two axes are the input channels of one group, and all the output channels.
-/// `isReused` allows methods that take longer to prepare.
+/// `isReused` favours methods that take longer to prepare.
 std::unique_ptr<Convolution> prepareConvolution(const Window& window, Index inputChannels, const Tensor& filter,
                                                 const ChannelAffine& affine, bool isReused);
 

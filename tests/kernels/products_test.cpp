@@ -159,6 +159,10 @@ private slots:
         }
     }
 
+    void aLargeWindowOfTwoByTwoAgreesWithTheDefinition() {
+        compareConvolutions({1, {}, completed({22, 0, 2, 1, 1, 1}), completed({25, 0, 2, 1, 1, 0})}, 1, 33, 35);
+    }
+
     void depthwiseWindowsThatMoveByOneAgreeWithTheDefinition() {
         for (const Index size : {3, 5, 7}) {
             for (const Index width : {7, 9, 23}) {

@@ -7,7 +7,7 @@ std::unique_ptr<Convolution> prepareConvolution(const Window& window, Index inpu
     if (suitsDepthwise(inputChannels, filter)) {
         return depthwiseConvolution(window, inputChannels, filter, affine);
     }
-    if (isReused && suitsWinograd(window, inputChannels, filter)) {
+    if (suitsWinograd(window, inputChannels, filter, isReused)) {
         return winogradConvolution(window, filter, affine);
     }
     return directConvolution(window, inputChannels, filter, affine);

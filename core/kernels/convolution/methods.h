@@ -14,7 +14,7 @@ std::unique_ptr<Convolution> depthwiseConvolution(const Window& window, Index in
                                                   const ChannelAffine& affine);
 
 /// Winograd's method needs a half to a quarter of the multiplications, but more weights and two transforms.
-bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filter);
+bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filter, bool isReused);
 std::unique_ptr<Convolution> winogradConvolution(const Window& window, const Tensor& filter,
                                                  const ChannelAffine& affine);
 

@@ -8,7 +8,7 @@
 
 #include <atomic>
 
-// A patch of 6 x 6 inputs gives a tile of 4 x 4 outputs of a 3 x 3 filter, or 2 x 2 of a 5 x 5 one, in 36 products.
+// In 36 products, a patch of 6 x 6 inputs gives 5 x 5 outputs of a 2 x 2 filter, 4 x 4 of a 3 x 3, or 2 x 2 of a 5 x 5.
 // For a filter of 1 x 3, as along a sequence, 6 inputs give 4 outputs in 6 products.
 namespace tensorscope::kernels {
 namespace {
@@ -226,7 +226,7 @@ private:
             for (Index row = 0; row < rows; ++row) {
                 const auto sums = transformOutput<tileWidth>(loadAll<patchWidth>(down[row], lanes<float>));
                 total = simd::padd(total, simd::padd(sums.front(), sums.back()));
-#pragma GCC unroll 4
+#pragma GCC unroll 5
                 for (Index column = 0; column < tileWidth; ++column) {
                     if (column < columns) {
                         float* const place = results + row * rowStep + column * columnStep + channel;
@@ -256,21 +256,23 @@ private:
 
 }  // namespace
 
-bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filter) {
+bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filter, bool isReused) {
     const auto& [batch, depth, height, width] = window;
     const bool isFlat = depth.input == 1 && depth.output == 1 && depth.size == 1 && depth.padBefore == 0;
     const bool isLine = height.size == 1 && width.size == 3;
-    const bool isSquare = height.size == width.size && (width.size == 3 || width.size == 5);
-    const Index fewestChannels = isLine ? 48 : 16;
+    const bool isSquare = height.size == width.size && (width.size == 2 || width.size == 3 || width.size == 5);
+    const Index fewestChannels = isLine ? 48 : width.size == 2 ? 32 : 16;
     if (filter.dtype() != DType::Float32 || !isFlat || !(isLine || isSquare) || height.stride != 1 ||
         width.stride != 1 || filter.dim(-2) != inputChannels ||
         std::min(inputChannels, filter.dim(-1)) < fewestChannels) {
         return false;
     }
-    // Fewer tiles than this take as long, since they wait for the weights.
+    // Fewer tiles than this take as long, since they wait for the weights. Transforming those takes as long as many.
     constexpr Index fewestTiles = 16;
+    const Index preparation = isReused ? 0 : 48;
     const Index tiles = batch * std::ssize(tileStarts(height)) * std::ssize(tileStarts(width));
-    const Index products = std::max(tiles, fewestTiles) * patchSideFor(height.size) * patchSideFor(width.size);
+    const Index products =
+        (std::max(tiles, fewestTiles) + preparation) * patchSideFor(height.size) * patchSideFor(width.size);
     return products + products / (isLine ? 2 : 1) <= batch * window.outputPixels() * window.taps();
 }
 
@@ -278,6 +280,9 @@ std::unique_ptr<Convolution> winogradConvolution(const Window& window, const Ten
                                                  const ChannelAffine& affine) {
     if (window.height.size == 1) {
         return std::make_unique<WinogradConvolution<1, 3>>(window, filter, affine);
+    }
+    if (window.height.size == 2) {
+        return std::make_unique<WinogradConvolution<2, 2>>(window, filter, affine);
     }
     if (window.height.size == 3) {
         return std::make_unique<WinogradConvolution<3, 3>>(window, filter, affine);

@@ -4,7 +4,7 @@
 
 #include <array>
 
-/// Winograd's method along one axis: six inputs and a filter of 3 or 5 taps give 4 or 2 outputs in six products.
+/// Winograd's method along one axis: six inputs and a filter of n taps give 7 - n outputs in six products.
 /// It evaluates polynomials at 0, a, -a, b, -b and infinity.
 namespace tensorscope::kernels::winograd {
 
@@ -60,17 +60,17 @@ template <std::size_t Taps>
 
 template <std::size_t Outputs>
 [[gnu::always_inline]] inline std::array<Packet, Outputs> transformOutput(const Six& m) {
-    const Packet sumA = simd::padd(m[1], m[2]);
-    const Packet differenceA = simd::psub(m[1], m[2]);
-    const Packet sumB = simd::padd(m[3], m[4]);
-    const Packet differenceB = simd::psub(m[3], m[4]);
-    const Packet first = simd::padd(m[0], simd::padd(sumA, sumB));
-    if constexpr (Outputs == 2) {
-        return {first, timesPlus(a, differenceA, timesPlus(b, differenceB, m[5]))};
-    } else {
-        return {first, timesPlus(a, differenceA, times(b, differenceB)), timesPlus(a * a, sumA, times(b * b, sumB)),
-                timesPlus(a * a * a, differenceA, timesPlus(b * b * b, differenceB, m[5]))};
+    const std::array ofA{simd::padd(m[1], m[2]), simd::psub(m[1], m[2])};
+    const std::array ofB{simd::padd(m[3], m[4]), simd::psub(m[3], m[4])};
+    std::array<Packet, Outputs> outputs{simd::padd(m[0], simd::padd(ofA[0], ofB[0]))};
+    float powerOfA = a;
+    float powerOfB = b;
+#pragma GCC unroll 4
+    for (std::size_t i = 1; i < Outputs; ++i, powerOfA *= a, powerOfB *= b) {
+        outputs[i] = timesPlus(powerOfA, ofA[i % 2],
+                               i + 1 < Outputs ? times(powerOfB, ofB[i % 2]) : timesPlus(powerOfB, ofB[i % 2], m[5]));
     }
+    return outputs;
 }
 
 inline One transformInput(const One& d) {
