@@ -163,6 +163,21 @@ private slots:
         compareConvolutions({1, {}, completed({22, 0, 2, 1, 1, 1}), completed({25, 0, 2, 1, 1, 0})}, 1, 33, 35);
     }
 
+    void volumesThatSuitWinogradAgreeWithTheirFloat64Results() {
+        for (const Index size : {1, 2, 3}) {
+            const WindowAxis depth = completed({6, 0, size, pick({1, 2}), pick({1, 2}), pick({0, 1})});
+            const Window window{2, depth, completed({8, 0, 3, 1, 1, 1}), completed({13, 0, 3, 1, 1, 0})};
+            const Tensor input = randomTensor(random_, {2, 6, 8, 13, 19});
+            const Tensor filter = randomTensor(random_, {size, 3, 3, 19, 17});
+            const auto resultIn = [&](DType dtype) {
+                Tensor result(dtype, {2, depth.output, 8, 11, 17});
+                prepareConvolution(window, 19, cast(filter, dtype), {}, true)->run(cast(input, dtype), result, {});
+                return cast(result, DType::Float32);
+            };
+            QCOMPARE(differenceBetween(resultIn(DType::Float32), resultIn(DType::Float64), 1e-4), "");
+        }
+    }
+
     void depthwiseWindowsThatMoveByOneAgreeWithTheDefinition() {
         for (const Index size : {3, 5, 7}) {
             for (const Index width : {7, 9, 23}) {

@@ -9,7 +9,8 @@
 #include <atomic>
 
 // In 36 products, a patch of 6 x 6 inputs gives 5 x 5 outputs of a 2 x 2 filter, 4 x 4 of a 3 x 3, or 2 x 2 of a 5 x 5.
-// For a filter of 1 x 3, as along a sequence, 6 inputs give 4 outputs in 6 products.
+// For a filter of 1 x 3, as along a sequence, 6 inputs give 4 outputs in 6 products. In a volume, the planes under a
+// window count as further input channels.
 namespace tensorscope::kernels {
 namespace {
 
@@ -63,18 +64,21 @@ public:
         : window_(window),
           filter_(filter),
           affine_(affine),
-          inputs_(filter.dim(-2)),
+          channels_(filter.dim(-2)),
+          inputs_(window.depth.size * channels_),
           outputs_(filter.dim(-1)),
           patchSize_(points * inputs_ + patchGap),
           productSize_(points * outputs_ + patchGap),
           tops_(tileStarts(window.height)),
           lefts_(tileStarts(window.width)),
           bias_(affine.bias ? affine.bias : Tensor::zeros(DType::Float32, {outputs_})),
-          zeros_(inputs_) {
+          zeros_(channels_) {
         parallelFor(patchHeight, heavyItem, [&](Index begin, Index end) {
             Tensor transformed(DType::Float32, {patchWidth, inputs_, outputs_});
             for (Index row = begin; row < end; ++row) {
-                transformFilterRow(row, transformed.mutableData<float>());
+                for (Index plane = 0; plane < window.depth.size; ++plane) {
+                    transformFilterRow(plane, row, transformed.mutableData<float>());
+                }
                 for (Index column = 0; column < patchWidth; ++column) {
                     weights_[row * patchWidth + column] = {
                         transformed, {column * inputs_ * outputs_, inputs_, outputs_, outputs_}, {affine.scale}};
@@ -84,7 +88,7 @@ public:
     }
 
     void run(const Tensor& input, Tensor& output, const Epilogue& epilogue) const override {
-        const Index tiles = window_.batch * std::ssize(tops_) * std::ssize(lefts_);
+        const Index tiles = window_.batch * window_.depth.output * std::ssize(tops_) * std::ssize(lefts_);
         // Weights that stay in the shared cache let each worker take a few tiles all the way, in its own cache.
         // Otherwise the workers share each stage of many tiles, and read the weights once.
         constexpr Index cachedWeights = 1 << 18;
@@ -107,7 +111,7 @@ public:
         });
         // The transforms would spread a NaN over its whole tile, and turn an infinity into one.
         if (!isFinite) {
-            direct_.get([&] { return directConvolution(window_, inputs_, filter_, affine_); })
+            direct_.get([&] { return directConvolution(window_, channels_, filter_, affine_); })
                 ->run(input, output, epilogue);
         }
     }
@@ -120,6 +124,7 @@ private:
     static constexpr Index points = Index{patchHeight} * patchWidth;
 
     struct Corner {
+        /// Counts through the planes of all outputs.
         Index image;
         Index y;
         Index x;
@@ -136,7 +141,10 @@ private:
         Tensor products(DType::Float32, {count, productSize_});
         parallelFor(count, patchSize_, [&](Index begin, Index end) {
             for (Index tile = begin; tile < end; ++tile) {
-                readPatch(input.data<float>(), first + tile, patches.mutableData<float>() + tile * patchSize_);
+                for (Index plane = 0; plane < window_.depth.size; ++plane) {
+                    readPatch(input.data<float>(), first + tile, plane,
+                              patches.mutableData<float>() + tile * patchSize_ + plane * channels_);
+                }
             }
         });
         parallelFor(points, count * inputs_ * outputs_, [&](Index begin, Index end) {
@@ -158,31 +166,33 @@ private:
         return isFinite;
     }
 
-    [[gnu::flatten]] void transformFilterRow(Index row, float* target) const {
-        const Index size = inputs_ * outputs_;
-        const float* taps = filter_.data<float>();
+    [[gnu::flatten]] void transformFilterRow(Index plane, Index row, float* target) const {
+        const Index size = channels_ * outputs_;
+        const float* taps = filter_.data<float>() + plane * TapsDown * TapsAcross * size;
         forEachPacket(size, [&](Index at) {
             std::array<Packet, TapsAcross> down;
 #pragma GCC unroll 5
             for (Index x = 0; x < TapsAcross; ++x) {
                 down[x] = transformFilter(loadAll<TapsDown>(taps + x * size + at, TapsAcross * size))[row];
             }
-            storeAll(target + at, size, transformFilter(down));
+            storeAll(target + plane * size + at, inputs_ * outputs_, transformFilter(down));
         });
     }
 
-    [[gnu::flatten]] void readPatch(const float* input, Index tile, float* patch) const {
+    [[gnu::flatten]] void readPatch(const float* input, Index tile, Index plane, float* patch) const {
         const Corner corner = cornerOf(tile);
-        const WindowAxis& height = window_.height;
-        const WindowAxis& width = window_.width;
-        const Index channels = inputs_;
+        const auto& [batch, depth, height, width] = window_;
+        const Index z = depth.source(corner.image % depth.output, plane);
+        const Index image = corner.image / depth.output * depth.input + z;
+        const Index channels = channels_;
+        const Index inputs = inputs_;
         const float* pixels[patchHeight][patchWidth];
         for (int row = 0; row < patchHeight; ++row) {
             for (int column = 0; column < patchWidth; ++column) {
                 const Index y = height.source(corner.y, row);
                 const Index x = width.source(corner.x, column);
-                pixels[row][column] = height.contains(y) && width.contains(x)
-                                          ? input + ((corner.image * height.input + y) * width.input + x) * channels
+                pixels[row][column] = depth.contains(z) && height.contains(y) && width.contains(x)
+                                          ? input + ((image * height.input + y) * width.input + x) * channels
                                           : zeros_.data();
             }
         }
@@ -195,7 +205,7 @@ private:
             for (Index column = 0; column < patchWidth; ++column) {
                 const auto down =
                     loadAll<patchHeight>(&across[0][0] + column * lanes<float>, patchWidth * lanes<float>);
-                storeAll(patch + column * channels + channel, patchWidth * channels, transformInput(down));
+                storeAll(patch + column * inputs + channel, patchWidth * inputs, transformInput(down));
             }
         });
     }
@@ -242,6 +252,7 @@ private:
     Window window_;
     Tensor filter_;
     ChannelAffine affine_;
+    Index channels_;
     Index inputs_;
     Index outputs_;
     Index patchSize_;
@@ -258,22 +269,20 @@ private:
 
 bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filter, bool isReused) {
     const auto& [batch, depth, height, width] = window;
-    const bool isFlat = depth.input == 1 && depth.output == 1 && depth.size == 1 && depth.padBefore == 0;
     const bool isLine = height.size == 1 && width.size == 3;
     const bool isSquare = height.size == width.size && (width.size == 2 || width.size == 3 || width.size == 5);
     const Index fewestChannels = isLine ? 48 : width.size == 2 ? 32 : 16;
-    if (filter.dtype() != DType::Float32 || !isFlat || !(isLine || isSquare) || height.stride != 1 ||
-        width.stride != 1 || filter.dim(-2) != inputChannels ||
-        std::min(inputChannels, filter.dim(-1)) < fewestChannels) {
+    if (filter.dtype() != DType::Float32 || !(isLine || isSquare) || height.stride != 1 || width.stride != 1 ||
+        filter.dim(-2) != inputChannels || std::min(inputChannels, filter.dim(-1)) < fewestChannels) {
         return false;
     }
     // Fewer tiles than this take as long, since they wait for the weights. Transforming those takes as long as many.
     constexpr Index fewestTiles = 16;
     const Index preparation = isReused ? 0 : 48;
-    const Index tiles = batch * std::ssize(tileStarts(height)) * std::ssize(tileStarts(width));
+    const Index tiles = batch * depth.output * std::ssize(tileStarts(height)) * std::ssize(tileStarts(width));
     const Index products =
         (std::max(tiles, fewestTiles) + preparation) * patchSideFor(height.size) * patchSideFor(width.size);
-    return products + products / (isLine ? 2 : 1) <= batch * window.outputPixels() * window.taps();
+    return products + products / (isLine ? 2 : 1) <= batch * window.outputPixels() * height.size * width.size;
 }
 
 std::unique_ptr<Convolution> winogradConvolution(const Window& window, const Tensor& filter,
