@@ -10,22 +10,32 @@
 namespace tensorscope::kernels {
 namespace {
 
-using RowCopier = void (*)(std::byte* target, const std::byte* source, std::span<const Index> rows, Index rowBytes);
+/// From a source that is larger than this, rows are asked for early.
+constexpr Index cachedBytes = 1 << 20;
+
+using RowCopier = void (*)(std::byte* target, std::span<const std::byte> source, std::span<const Index> rows,
+                           Index rowBytes);
 
 /// With a `fixedBytes` other than 0, no copy calls the library.
 template <Index fixedBytes>
-void copyPlainRows(std::byte* target, const std::byte* source, std::span<const Index> rows, Index rowBytes) {
+void copyPlainRows(std::byte* target, std::span<const std::byte> source, std::span<const Index> rows, Index rowBytes) {
     const Index bytes = fixedBytes > 0 ? fixedBytes : rowBytes;
-    for (const Index row : rows) {
+    const auto placeOf = [&](Index row) { return source.data() + std::max<Index>(row, 0) * bytes; };
+    const std::size_t ahead = std::ssize(source) > cachedBytes ? 32 : rows.size();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const Index row = rows[i];
+        if (i + ahead < rows.size()) {
+            __builtin_prefetch(placeOf(rows[i + ahead]));
+        }
         if constexpr (fixedBytes > 0) {
             // No processor could predict a branch on which rows are there.
             static constexpr std::array<std::byte, fixedBytes> zeros{};
-            const std::array choices{zeros.data(), source + std::max<Index>(row, 0) * bytes};
+            const std::array choices{zeros.data(), placeOf(row)};
             std::memcpy(target, choices[row != noRow], bytes);
         } else if (row == noRow) {
             std::memset(target, 0, bytes);
         } else {
-            std::memcpy(target, source + row * bytes, bytes);
+            std::memcpy(target, placeOf(row), bytes);
         }
         target += bytes;
     }
@@ -169,8 +179,8 @@ Tensor takeRows(const Tensor& source, const RowLayout& layout, std::span<const I
             const Index to = begin * length;
             const Index from = block * layout.rows * length;
             if (copyRows != nullptr) {
-                copyRows(result.mutableBytes() + to * elementBytes, source.bytes() + from * elementBytes, listed,
-                         length * elementBytes);
+                const std::span choices(source.bytes() + from * elementBytes, layout.rows * length * elementBytes);
+                copyRows(result.mutableBytes() + to * elementBytes, choices, listed, length * elementBytes);
             } else {
                 copyObjectRows(result.part(to, {result.count() - to}), source, from, listed, length);
             }
