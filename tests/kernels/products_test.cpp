@@ -147,14 +147,21 @@ private slots:
     }
 
     void windowsThatSuitWinogradAgreeWithTheDefinition() {
-        for (const Index size : {3, 5}) {
+        for (const Index size : {3, 4, 5}) {
             for (const Index dilation : {1, 2}) {
                 const auto axis = [&] {
                     return completed({pick({15, 16}), 0, size, 1, dilation, size / 2 * dilation});
                 };
                 compareConvolutions({pick({1, 2}), {}, axis(), axis()}, 1, 19, 17);
-                const WindowAxis line = completed({pick({70, 73}), 0, 3, 1, size * dilation / 2, dilation});
-                compareConvolutions({pick({1, 2}), {}, completed({dilation, 0, 1, 1, 1, 0}), line}, 1, 49, 51);
+            }
+        }
+    }
+
+    void linesThatSuitWinogradAgreeWithTheDefinition() {
+        for (const Index size : {2, 3, 4, 5}) {
+            for (const Index dilation : {1, 3}) {
+                const WindowAxis line = completed({pick({90, 133}), 0, size, 1, dilation, pick({0, dilation})});
+                compareConvolutions({pick({1, 2}), {}, completed({pick({1, 2}), 0, 1, 1, 1, 0}), line}, 1, 49, 51);
             }
         }
     }

@@ -8,9 +8,8 @@
 
 #include <atomic>
 
-// In 36 products, a patch of 6 x 6 inputs gives 5 x 5 outputs of a 2 x 2 filter, 4 x 4 of a 3 x 3, or 2 x 2 of a 5 x 5.
-// For a filter of 1 x 3, as along a sequence, 6 inputs give 4 outputs in 6 products. In a volume, the planes under a
-// window count as further input channels.
+// In 36 products, a patch of 6 x 6 inputs gives 4 x 4 outputs of a 3 x 3 filter, and likewise for 2 to 5 taps. Along a
+// sequence, 6 inputs take 6 products. In a volume, the planes under a window count as further input channels.
 namespace tensorscope::kernels {
 namespace {
 
@@ -265,14 +264,22 @@ private:
     Lazy<std::unique_ptr<Convolution>> direct_;
 };
 
+template <int Taps>
+std::unique_ptr<Convolution> make(const Window& window, const Tensor& filter, const ChannelAffine& affine) {
+    if (window.height.size == 1) {
+        return std::make_unique<WinogradConvolution<1, Taps>>(window, filter, affine);
+    }
+    return std::make_unique<WinogradConvolution<Taps, Taps>>(window, filter, affine);
+}
+
 }  // namespace
 
 bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filter, bool isReused) {
     const auto& [batch, depth, height, width] = window;
-    const bool isLine = height.size == 1 && width.size == 3;
-    const bool isSquare = height.size == width.size && (width.size == 2 || width.size == 3 || width.size == 5);
+    const bool isLine = height.size == 1;
+    const bool hasTransforms = width.size >= 2 && width.size <= 5 && (isLine || height.size == width.size);
     const Index fewestChannels = isLine ? 48 : width.size == 2 ? 32 : 16;
-    if (filter.dtype() != DType::Float32 || !(isLine || isSquare) || height.stride != 1 || width.stride != 1 ||
+    if (filter.dtype() != DType::Float32 || !hasTransforms || height.stride != 1 || width.stride != 1 ||
         filter.dim(-2) != inputChannels || std::min(inputChannels, filter.dim(-1)) < fewestChannels) {
         return false;
     }
@@ -287,16 +294,8 @@ bool suitsWinograd(const Window& window, Index inputChannels, const Tensor& filt
 
 std::unique_ptr<Convolution> winogradConvolution(const Window& window, const Tensor& filter,
                                                  const ChannelAffine& affine) {
-    if (window.height.size == 1) {
-        return std::make_unique<WinogradConvolution<1, 3>>(window, filter, affine);
-    }
-    if (window.height.size == 2) {
-        return std::make_unique<WinogradConvolution<2, 2>>(window, filter, affine);
-    }
-    if (window.height.size == 3) {
-        return std::make_unique<WinogradConvolution<3, 3>>(window, filter, affine);
-    }
-    return std::make_unique<WinogradConvolution<5, 5>>(window, filter, affine);
+    constexpr std::array makers{make<2>, make<3>, make<4>, make<5>};
+    return makers.at(window.width.size - 2)(window, filter, affine);
 }
 
 }  // namespace tensorscope::kernels
