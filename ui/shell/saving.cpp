@@ -36,17 +36,19 @@ void askQuestion(ModelPage& page, const QString& question, const std::vector<Ans
     box->open();
 }
 
+bool isSamePath(const std::string& first, const std::string& second) {
+    return QFileInfo(QString::fromStdString(first)).absoluteFilePath() ==
+           QFileInfo(QString::fromStdString(second)).absoluteFilePath();
+}
+
 QString lossBySaving(const std::string& path, const std::string& knownStamp, const std::string& attached) {
     QStringList losses;
     if (diskStamp(path) != knownStamp) {
         losses << modelTitle(path) + " has changed on disk since it was opened. Saving would replace those changes.";
     }
-    const auto absolute = [](const std::string& name) {
-        return QFileInfo(QString::fromStdString(name)).absoluteFilePath();
-    };
     const std::string own =
         checkpointPrefixFor(isFolder(path) ? findSavedModelFile(path).value_or(path).native() : path);
-    if (!attached.empty() && isCheckpointPrefix(own) && absolute(own) != absolute(attached)) {
+    if (!attached.empty() && isCheckpointPrefix(own) && !isSamePath(own, attached)) {
         losses << "Saving would replace the model's own checkpoint, " + shown(own) + ", with the values of " +
                       shown(attached) + '.';
     }
@@ -100,8 +102,11 @@ void FileCommands::saveAs(ModelPage& page) {
     const Snapshot model = page.document().contents().model;
     askWhereToSave(&page, "Save As", modelTitle(model->path).section('.', 0, 0), saveTypes(*model),
                    [this, &page](const std::string& path) {
-                       askBeforeReplacing(page, std::bind_front(lossBySavingAs, path),
-                                          [this, &page, path] { saveTo(page, path, saveModel, {}); });
+                       const auto findLoss = [path, own = page.editor().path(), stamp = page.editor().stamp(),
+                                              attached = page.editor().attachedPath()] {
+                           return isSamePath(path, own) ? lossBySaving(own, stamp, attached) : lossBySavingAs(path);
+                       };
+                       askBeforeReplacing(page, findLoss, [this, &page, path] { saveTo(page, path, saveModel, {}); });
                    });
 }
 
