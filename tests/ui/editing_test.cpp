@@ -17,6 +17,7 @@
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QPlainTextEdit>
+#include <QTimer>
 
 #include <random>
 
@@ -235,6 +236,23 @@ private slots:
         QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 8.0);
     }
 
+    void savingAsTheOwnFileAsksAboutAnAttachedCheckpointToo() {
+        User user;
+        openTrainer(user);
+        pick(user, "Attach Checkpoint…");
+        user.answerDialog("tests/data/models/trainer.index");
+        paste(user, "7");
+        pick(user, "Save As…");
+        // The file dialog's own question, which names only that file.
+        QTimer::singleShot(0, QApplication::activeModalWidget(), [] {
+            qobject_cast<QMessageBox*>(QApplication::activeModalWidget())->button(QMessageBox::Yes)->click();
+        });
+        user.answerDialog(user.pathOf("m.meta"));
+        QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 1.0);
+        answer(user, "Overwrite");
+        QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 7.0);
+    }
+
     void aTypedCellUpdatesTheWatch() {
         User user;
         openTrainer(user);
@@ -276,6 +294,20 @@ private slots:
         QTest::keyClick(&user.find<QLineEdit>("New value"), Qt::Key_Return);
         user.window().finishWork();
         QCOMPARE(stored(), refusal.isEmpty() ? bytes.toStdString() + 'z' : "z");
+    }
+
+    void copiedStringsArePastedExactly() {
+        User user;
+        user.open(user.write("s.pbtxt", R"(dtype: DT_STRING tensor_shape { dim { size: 6 } }
+                                           string_val: ['a\xff\t\n%41', '=1', '', 'x', 'y', 'z'])"));
+        user.type("Go to index", "0");
+        user.press(Qt::SHIFT | Qt::Key_Down);
+        user.press(Qt::SHIFT | Qt::Key_Down);
+        user.press(QKeySequence::Copy);
+        user.type("Go to index", "3");
+        user.press(QKeySequence::Paste);
+        const Tensor stored = modelOf(user)->stored->tensors()[0].source->read();
+        QVERIFY(std::ranges::equal(stored.values<std::string>().first(3), stored.values<std::string>().last(3)));
     }
 
     void selectedRowsAreResetTogether() {

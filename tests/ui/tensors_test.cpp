@@ -309,7 +309,7 @@ private slots:
 
     void aCopiedStringIsNoFormula() {
         const Tensor texts = Tensor::vector<std::string>({"=1+1", "a"});
-        QCOMPARE(spreadsheetText(*sourceOf(texts), TensorSlice({2}), {{0, 0}, {2, 1}}, Progress()), "'=1+1\na");
+        QCOMPARE(CopiedCells::read(*sourceOf(texts), TensorSlice({2}), {{0, 0}, {2, 1}}, Progress()).text, "'=1+1\na");
     }
 
     void aPictureKeepsItsColours() {

@@ -39,24 +39,30 @@ QString ValueBlock::whyInexact(GridPoint point) const {
     return shown(bytes).toStdString() == bytes ? "" : "has bytes that are not plain text";
 }
 
-QString spreadsheetText(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
-                        const Progress& progress) {
+CopiedCells CopiedCells::read(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
+                              const Progress& progress) {
     require(range.rows() * range.columns() <= mostCopiedValues,
             "more than a million values are too many to copy; export the tensor instead");
     const Tensor values = slice.read(source, range, progress);
     std::string text;
+    QByteArray encoded;
     for (Index position = 0; position < values.count(); ++position) {
         if (position > 0) {
             text += position % range.columns() == 0 ? '\n' : '\t';
         }
-        const std::string cell = printable(elementText(values, position));
+        const std::string bytes = elementText(values, position);
+        if (values.dtype() == DType::String) {
+            encoded += QByteArray::fromStdString(bytes).toPercentEncoding();
+            encoded += (position + 1) % range.columns() == 0 ? '\n' : '\t';
+        }
+        const std::string cell = printable(bytes);
         // An opening quote would swallow the cells that follow.
         if (values.dtype() == DType::String && (looksLikeFormula(cell) || trimmed(cell).starts_with('"'))) {
             text += '\'';
         }
         text += cell;
     }
-    return QString::fromStdString(text);
+    return {QString::fromStdString(text), encoded};
 }
 
 }  // namespace tensorscope::ui

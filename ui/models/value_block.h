@@ -27,8 +27,16 @@ struct ValueBlock {
     qsizetype longestText = 0;
 };
 
-/// Exact values with tabs and line breaks between them, as a spreadsheet takes them. Throws if there are too many.
-QString spreadsheetText(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
-                        const Progress& progress);
+/// Values with tabs and line breaks between them.
+struct CopiedCells {
+    /// Throws if there are too many.
+    static CopiedCells read(const TensorSource& source, const TensorSlice& slice, const GridRange& range,
+                            const Progress& progress);
+
+    /// As a spreadsheet takes them. Numbers are exact, but a string may be escaped or get an apostrophe.
+    QString text;
+    /// The strings themselves, each percent-encoded; empty for other dtypes.
+    QByteArray encodedStrings;
+};
 
 }  // namespace tensorscope::ui

@@ -43,9 +43,14 @@ Snapshot withCellsSet(const Snapshot& model, EditableTensor tensor, const Tensor
 }
 
 Snapshot withTypedCells(const Snapshot& model, const std::string& name, const TensorSlice& slice, GridPoint corner,
-                        const std::string& text) {
+                        const std::string& text, bool isEncoded) {
     const EditableTensor tensor = editable(model, name);
-    const Tensor cells = withSubject(name, [&] { return parseCells(text, tensor.source->dtype()); });
+    Tensor cells = withSubject(name, [&] { return parseCells(text, tensor.source->dtype()); });
+    if (isEncoded) {
+        for (std::string& cell : cells.mutableValues<std::string>()) {
+            cell = QByteArray::fromPercentEncoding(QByteArray::fromStdString(cell)).toStdString();
+        }
+    }
     const GridRange range{corner, {corner.row + cells.dim(0), corner.column + cells.dim(1)}};
     require(GridRange{{}, slice.size()}.contains(range), "{} rows of {} cells do not fit there", cells.dim(0),
             cells.dim(1));
@@ -178,12 +183,13 @@ void enableCellEditing(ModelPage& page) {
     ValueGrid& grid = page.valueGrid();
     const auto follow = [&page, &grid] { grid.setEditable(hasEditableTensor(page)); };
     QObject::connect(&page.probe(), &Probe::changed, &grid, follow);
-    QObject::connect(&grid, &ValueGrid::edited, &grid, [&page, &grid](GridPoint corner, const QString& text) {
-        page.editor().apply("Edit Cells", [name = editableName(page), slice = grid.slice(), corner,
-                                           cells = text.toStdString()](const Snapshot& model, Progress&) {
-            return withTypedCells(model, name, slice, corner, cells);
+    QObject::connect(
+        &grid, &ValueGrid::edited, &grid, [&page, &grid](GridPoint corner, const QString& text, bool isEncoded) {
+            page.editor().apply("Edit Cells", [name = editableName(page), slice = grid.slice(), corner, isEncoded,
+                                               cells = text.toStdString()](const Snapshot& model, Progress&) {
+                return withTypedCells(model, name, slice, corner, cells, isEncoded);
+            });
         });
-    });
     follow();
 }
 

@@ -8,6 +8,7 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QKeyEvent>
+#include <QMimeData>
 #include <QScrollBar>
 #include <QSignalBlocker>
 
@@ -17,6 +18,7 @@
 namespace tensorscope::ui {
 namespace {
 
+constexpr auto stringsFormat = "application/x-tensorscope-strings";
 constexpr qsizetype mostCharacters = 60;
 /// Cells beyond the screen that are loaded ahead of scrolling.
 constexpr Index spareRows = 64;
@@ -210,18 +212,26 @@ void ValueGrid::selectAll() {
 }
 
 void ValueGrid::paste() {
-    emit edited(selectedRange().begin, QApplication::clipboard()->text());
+    const QMimeData* data = QApplication::clipboard()->mimeData();
+    const bool isEncoded =
+        data != nullptr && data->hasFormat(stringsFormat) && source_ && source_->dtype() == DType::String;
+    emit edited(selectedRange().begin, isEncoded ? data->data(stringsFormat) : QApplication::clipboard()->text(),
+                isEncoded);
 }
 
 void ValueGrid::copySelection() {
     copying_.start([source = source_, slice = slice_, range = selectedRange()](
-                       Progress& progress) { return spreadsheetText(*source, slice, range, progress); },
-                   [this](const Result<QString>& text) {
-                       if (text) {
-                           QApplication::clipboard()->setText(*text);
-                       } else {
-                           describe_(sentence(text.error().message));
+                       Progress& progress) { return CopiedCells::read(*source, slice, range, progress); },
+                   [this](const Result<CopiedCells>& cells) {
+                       if (!cells) {
+                           return describe_(sentence(cells.error().message));
                        }
+                       auto* data = new QMimeData;
+                       data->setText(cells->text);
+                       if (!cells->encodedStrings.isEmpty()) {
+                           data->setData(stringsFormat, cells->encodedStrings);
+                       }
+                       QApplication::clipboard()->setMimeData(data);
                    });
 }
 

@@ -47,7 +47,8 @@ signals:
     /// The user moved the cursor.
     void moved(tensorscope::ui::GridPoint point);
     /// What was typed into a cell, or a pasted block with tabs and line breaks whose first cell goes there.
-    void edited(tensorscope::ui::GridPoint point, const QString& text);
+    /// Strings that come from such a grid are percent-encoded.
+    void edited(tensorscope::ui::GridPoint point, const QString& text, bool isEncoded = false);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
