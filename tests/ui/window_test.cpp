@@ -203,6 +203,20 @@ private slots:
         QVERIFY(!isDarkAfter(1));
     }
 
+    void aChangeOfThemeAndBackLeavesNoTrace() {
+        User user;
+        user.open(digits);
+        user.showTab("Variables");
+        const auto pictureIn = [&](Appearance appearance) {
+            applyTheme(appearance);
+            user.window().finishWork();
+            return user.window().grab().toImage();
+        };
+        const QImage before = pictureIn(Appearance::Light);
+        QVERIFY(pictureIn(Appearance::Dark) != before);
+        QCOMPARE(pictureIn(Appearance::Light), before);
+    }
+
     void tabReachesEveryControlAndEachHasAName() {
         User user;
         user.open(digits);

@@ -108,6 +108,7 @@ void applyTheme(Appearance appearance) {
     QToolTip::setPalette(QApplication::palette());
     for (QWidget* widget : QApplication::topLevelWidgets()) {
         if (qobject_cast<QMainWindow*>(widget) != nullptr) {
+            widget->setStyleSheet({});  // replacing a sheet would style every widget twice
             widget->setStyleSheet(themeStyleSheet());
         }
     }
