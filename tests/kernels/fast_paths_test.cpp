@@ -1,4 +1,5 @@
 #include "core/kernels/cast.h"
+#include "core/kernels/counting.h"
 #include "core/kernels/element_steps.h"
 #include "core/kernels/linear_algebra.h"
 #include "core/kernels/matmul.h"

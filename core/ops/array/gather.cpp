@@ -1,7 +1,7 @@
 #include "core/ops/array/gather.h"
 
 #include "core/kernels/cast.h"
-#include "core/kernels/order.h"
+#include "core/kernels/counting.h"
 #include "core/ops/arguments.h"
 #include "core/ops/find_first.h"
 #include "core/tensor/dispatch.h"

@@ -1,4 +1,5 @@
 // Ops that count how often values occur, in dense, sparse and ragged tensors.
+#include "core/kernels/counting.h"
 #include "core/kernels/cast.h"
 #include "core/kernels/element_ops.h"
 #include "core/kernels/reduce.h"
