@@ -47,7 +47,7 @@ def to_bool(g, op):
 
 @generator("Case", "StatelessCase")
 def case(g, op):
-    branches = [concrete(function, tf.float32) for function in (tf.negative, tf.square, tf.reduce_sum)]
+    branches = [concrete(function, tf.float32) for function in (tf.negative, tf.square, tf.reduce_max)]
     return g.op(op, branch_index=np.int32(g.integer(-1, 3)), input=[g.values(g.shape())], Tout=[tf.float32],
                 branches=branches)
 
