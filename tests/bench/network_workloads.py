@@ -91,6 +91,11 @@ def causal(x):
     return x
 
 
+def phrases(x):
+    return layers.Concatenate()([layers.GlobalMaxPool1D()(layers.Conv1D(128, size, activation="relu")(x))
+                                 for size in (2, 3, 4, 5, 7)])
+
+
 application("resnet50", applications.ResNet50)
 application("mobilenet_v2", applications.MobileNetV2)
 application("mobilenet_v2_batch16", applications.MobileNetV2, batch=16)
@@ -107,5 +112,6 @@ network("dilated", (1, 65, 65, 96), dilated)
 network("vision_transformer", (1, 224, 224, 3), vision_transformer)
 network("bert", (1, 256, 512), bert)
 network("causal", (1, 4000, 64), causal)
+network("phrases", (4, 200, 128), phrases)
 network("gru", (1, 200, 64), lambda x: layers.GRU(128)(layers.GRU(256, return_sequences=True)(x)))
 network("bidirectional_lstm_batch16", (16, 50, 128), layers.Bidirectional(layers.LSTM(128)))
