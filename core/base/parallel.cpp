@@ -4,6 +4,7 @@
 #include "core/base/denormals.h"
 #include "core/base/progress.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <xmmintrin.h>
 
@@ -65,6 +66,7 @@ public:
         if (busy_.load(std::memory_order_relaxed) || busy_.exchange(true, std::memory_order_acquire)) {
             return false;
         }
+        keepWorkersOffThisCore();
         const std::int64_t pieces = divideRoundingUp(job.count, job.pieceSize);
         const std::int64_t threads = std::ssize(shares_);
         for (std::int64_t thread = 0; thread < threads; ++thread) {
@@ -84,6 +86,19 @@ public:
     }
 
 private:
+    /// Linux may start or wake a worker on its caller's core and leave it there for longer than a whole run.
+    void keepWorkersOffThisCore() {
+        const int core = sched_getcpu();
+        cpu_set_t others;
+        if (std::exchange(callersCore_, core) == core || sched_getaffinity(0, sizeof others, &others) != 0) {
+            return;
+        }
+        CPU_CLR(core, &others);
+        for (std::jthread& worker : workers_) {
+            pthread_setaffinity_np(worker.native_handle(), sizeof others, &others);  // refused if there are none
+        }
+    }
+
     void serve(int thread) {
         for (int seen = 0; !stopping_;) {
             awaitChange(seen);
@@ -131,6 +146,7 @@ private:
     std::atomic<bool> stopping_ = false;
     alignas(64) std::atomic<int> helpers_ = 0;
     alignas(64) std::atomic<bool> busy_ = false;
+    int callersCore_ = -1;
     std::vector<std::jthread> workers_;
 };
 
