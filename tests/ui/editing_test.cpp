@@ -219,6 +219,24 @@ private slots:
         QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 8.0);
     }
 
+    void anAnswerAboutAPageThatHasClosedDoesNothing() {
+        User user;
+        openTrainer(user);
+        paste(user, "7");
+        for (const auto role : {QMessageBox::DestructiveRole, QMessageBox::AcceptRole}) {
+            QVERIFY(!user.window().close());
+            const auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+            for (QAbstractButton* button : box->buttons()) {
+                if (box->buttonRole(button) == role) {
+                    button->click();
+                }
+            }
+        }
+        user.window().finishWork();
+        QCOMPARE(user.window().currentPage(), nullptr);
+        QCOMPARE(firstValue(reopen(user.pathOf("m.meta"))), 1.0);
+    }
+
     void savingAsksBeforeAnAttachedCheckpointReplacesTheOwn() {
         User user;
         openTrainer(user);

@@ -29,8 +29,13 @@ void askQuestion(ModelPage& page, const QString& question, const std::vector<Ans
     box->setTextFormat(Qt::PlainText);
     box->setText(question);
     for (const Answer& answer : answers) {
-        // Queued, since an answer may close the page, and the box with it.
-        QObject::connect(box->addButton(answer.text, answer.role), &QPushButton::clicked, page.window(), answer.act,
+        // Queued, since an answer may close the page, and the box with it. So may an answer to an earlier question.
+        const auto act = [page = QPointer(&page), act = answer.act] {
+            if (page) {
+                act();
+            }
+        };
+        QObject::connect(box->addButton(answer.text, answer.role), &QPushButton::clicked, page.window(), act,
                          Qt::QueuedConnection);
     }
     box->open();
