@@ -90,7 +90,7 @@ public:
         const Index tiles = window_.batch * window_.depth.output * std::ssize(tops_) * std::ssize(lefts_);
         // Weights that stay in the shared cache let each worker take a few tiles all the way, in its own cache.
         // Otherwise the workers share each stage of many tiles, and read the weights once.
-        constexpr Index cachedWeights = 1 << 18;
+        constexpr Index cachedWeights = 1 << 19;
         const bool sharesTiles = points * inputs_ * outputs_ <= cachedWeights && tiles >= Index{12} * threadCount();
         const Index fitting = (sharesTiles ? 1 << 16 : 1 << 20) / (patchSize_ + productSize_);
         const Index mostTiles = std::max<Index>(fitting, sharesTiles ? 18 : 96);
