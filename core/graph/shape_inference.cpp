@@ -1,5 +1,6 @@
 #include "core/graph/shape_inference.h"
 
+#include "core/base/denormals.h"
 #include "core/base/error.h"
 #include "core/base/parallel.h"
 #include "core/graph/function_inference.h"
@@ -187,6 +188,7 @@ Facts FunctionInference::inferCall(const FunctionName& name, const Facts& argume
 
 std::vector<NodeFacts> inferShapes(const Graph& graph, const FunctionLibrary& library,
                                    std::span<const GivenFact> given) {
+    const DenormalScope asInARun(true);
     FunctionInference calls(library);
     return GraphInference(graph, calls, given).run();
 }

@@ -167,6 +167,14 @@ private slots:
         }
     }
 
+    void inferenceTakesDenormalsForZeroAsARunDoes() {
+        TestGraph g;
+        const Output tiny = g.add("Mul", {g.scalar(1e-30F), g.scalar(1e-10F)}).asOutput();
+        const Tensor inferred = inferShapes(g.graph(), g.library())[tiny.node].outputs[0].value;
+        QVERIFY(inferred.only<float>() == 0);
+        QVERIFY(g.fetch(tiny).only<float>() == 0);
+    }
+
     void aVocabularyFillsATable_data() {
         QTest::addColumn<QByteArray>("text");
         QTest::addColumn<int>("keyPart");
