@@ -266,7 +266,9 @@ private slots:
             {{"is_training", false}});
         const Operation block = g.add("Relu", {g.add("AddV2", {x, normal})});
         const Operation swish = g.add("Mul", {block, g.add("Sigmoid", {block})});
+        const Operation gated = g.add("Mul", {g.add("LeakyRelu", {block}), g.add("Sigmoid", {block})});
         QCOMPARE(stepsOf(g, x, swish), "Conv2D _FusedSwish");
+        QCOMPARE(stepsOf(g, x, gated), "Conv2D _FusedElementwise");
     }
 
     void aNonFiniteInputReachesOnlyTheWindowsThatHoldIt() {
