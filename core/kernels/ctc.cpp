@@ -152,7 +152,7 @@ std::vector<double> arrivals(const CtcScores& scores, const Indices& states, boo
             return table[(time - 1) * count + state] + scores.at(time - 1)[states[state]];
         };
         for (Index state = 0; state < count; ++state) {
-            const bool isBlank = states[state] == scores.blank;
+            const bool isBlank = states[state] == scores.blank();
             double sum = mergesRepeats || isBlank ? leaving(state) : impossible;
             if (state > 0) {
                 sum = logSum(sum, leaving(state - 1));
@@ -171,7 +171,7 @@ std::vector<double> arrivals(const CtcScores& scores, const Indices& states, boo
 std::vector<CtcPath> beamSearch(const CtcScores& scores, Index width, Index pathCount) {
     Beam beam(width);
     for (Index time = 0; time < scores.steps; ++time) {
-        beam.advance(scores.at(time), scores.blank);
+        beam.advance(scores.at(time), scores.blank());
     }
     const Indices best = beam.takeSorted();
     require(pathCount <= std::ssize(best), "{} paths were asked for, but the search found {}", pathCount, best.size());
@@ -183,9 +183,9 @@ std::vector<CtcPath> beamSearch(const CtcScores& scores, Index width, Index path
 }
 
 double ctcLoss(const CtcScores& scores, std::span<const Index> labels, bool mergesRepeats, double* gradient) {
-    Indices states = {scores.blank};
+    Indices states = {scores.blank()};
     for (const Index label : labels) {
-        states.insert(states.end(), {label, scores.blank});
+        states.insert(states.end(), {label, scores.blank()});
     }
     CtcScores backwards = scores;
     backwards.first = scores.at(scores.steps - 1).data();

@@ -15,8 +15,8 @@ struct CtcScores {
     Index steps;
     Index classes;
     Index stepStride;
-    Index blank;
 
+    Index blank() const { return classes - 1; }
     std::span<const double> at(Index time) const {
         return {first + time * stepStride, static_cast<std::size_t>(classes)};
     }

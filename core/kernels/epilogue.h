@@ -15,7 +15,8 @@ struct ChannelAffine {
 
 /// What happens to each sum before it is stored. Only for float32, but for the addend.
 struct Epilogue {
-    /// Has the output's layout, and may be the output itself.
+    /// Has the output's layout. It may be the output itself only in PackedMatrix::multiply, since convolutions store
+    /// some sums twice.
     const Tensor* addend = nullptr;
     float low = -std::numeric_limits<float>::infinity();
     float high = std::numeric_limits<float>::infinity();

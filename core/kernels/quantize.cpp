@@ -1,6 +1,6 @@
 #include "core/kernels/quantize.h"
 
-#include "core/base/parallel.h"
+#include "core/kernels/map_channels.h"
 #include "core/kernels/rounding.h"
 #include "core/tensor/dispatch.h"
 
@@ -29,29 +29,6 @@ Tensor dispatchRounding(Rounding rounding, const Visit& visit) {
     return rounding == Rounding::Down       ? visit.template operator()<Rounding::Down>()
            : rounding == Rounding::TiesAway ? visit.template operator()<Rounding::TiesAway>()
                                             : visit.template operator()<Rounding::TiesToEven>();
-}
-
-/// Fills a tensor whose elements have the size of `To` with formula(value, the value's channel).
-template <class To, class From, class Channel, class Formula>
-Tensor mapChannels(const Tensor& values, std::span<const Channel> channels, Index axis, DType dtype, Formula formula) {
-    Tensor result(dtype, values.shape());
-    const Index width = std::ssize(channels);
-    const Index run = width == 1 ? values.count() : values.shape().count(values.shape().axis(axis) + 1, values.rank());
-    parallelFor(values.count(), 2, [&](Index begin, Index end) {
-        for (Index count = 0; begin < end; begin += count) {
-            const From* __restrict in = values.data<From>() + begin;
-            To* __restrict out = reinterpret_cast<To*>(result.mutableBytes()) + begin;
-            const Index first = begin / run % width;
-            count = std::min(end - begin, run == 1 ? width - first : run - begin % run);
-            if (run == 1) {
-                std::transform(in, in + count, channels.data() + first, out, formula);
-            } else {
-                std::transform(in, in + count, out,
-                               [formula, channel = channels[first]](From value) { return formula(value, channel); });
-            }
-        }
-    });
-    return result;
 }
 
 template <class Code>

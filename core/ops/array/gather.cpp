@@ -174,7 +174,7 @@ Indices flatPositions(const Tensor& indices, const Shape& grid, BadIndices bad) 
     const std::span<const Index> sizes = grid.sizes();
     Indices positions = filledIndices(indices.shape().count(0, indices.rank() - 1));
     const Tensor usual = indices.dtype() == DType::Int32 ? indices : kernels::cast(indices, DType::Int64);
-    dispatch(Types<std::int32_t, Index>{}, usual.dtype(), [&]<class T>() {
+    dispatch(indexTypes, usual.dtype(), [&]<class T>() {
         const auto indexAt = [sizes, coordinates = usual.values<T>()](Index i) {
             return coordinates.subspan(i * sizes.size(), sizes.size());
         };

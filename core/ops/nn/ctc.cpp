@@ -45,7 +45,7 @@ public:
         parallelFor(count(), 10 * scores_.dim(0) * classes, [&](Index begin, Index end) {
             for (Index i = begin; i < end; ++i) {
                 work(i, {scores_.data<double>() + (lengths_[i] > 0 ? i * classes : 0), lengths_[i], classes,
-                         count() * classes, classes - 1});
+                         count() * classes});
             }
         });
     }
